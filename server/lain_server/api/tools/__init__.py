@@ -1,0 +1,1 @@
+"""The tools that MCP clients and commands call, one module per subject."""

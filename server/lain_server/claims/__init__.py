@@ -1,0 +1,1 @@
+"""Agents, conflict rules, recent work and their stores."""

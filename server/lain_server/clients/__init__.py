@@ -1,0 +1,1 @@
+"""One adapter per agent client: its payloads in, its replies out."""

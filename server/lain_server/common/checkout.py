@@ -1,0 +1,54 @@
+"""Find the git checkout around a path, without starting git."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Checkout:
+    root: Path
+    git_dir: Path
+    common_dir: Path
+    """Shared by all worktrees of one repository."""
+
+    @property
+    def is_linked_worktree(self) -> bool:
+        return self.git_dir != self.common_dir
+
+
+def find_checkout(path: str | Path) -> Checkout | None:
+    """The innermost checkout that holds `path`, which need not exist."""
+    return checkout_around(os.path.realpath(path))
+
+
+def checkout_around(real_path: str) -> Checkout | None:
+    """`find_checkout` for a path whose links are already resolved."""
+    folder = real_path
+    while True:
+        if os.access(folder + "/.git", os.F_OK) and (checkout := _checkout_at(folder)):
+            return checkout
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+
+
+def _checkout_at(root: str) -> Checkout | None:
+    marker = Path(root, ".git")
+    if os.path.isdir(marker):
+        return Checkout(marker.parent, marker, marker)
+    pointer = _first_line(marker)
+    if not pointer.startswith("gitdir:"):
+        return None
+    git_dir = Path(os.path.realpath(Path(root, pointer.removeprefix("gitdir:").strip())))
+    common_dir = Path(os.path.realpath(git_dir / _first_line(git_dir / "commondir")))
+    return Checkout(marker.parent, git_dir, common_dir)
+
+
+def _first_line(file: Path) -> str:
+    if not os.path.isfile(file):
+        return ""
+    try:
+        with file.open("rb") as stream:
+            return os.fsdecode(stream.readline(4096).partition(b"\0")[0]).strip()
+    except OSError:
+        return ""

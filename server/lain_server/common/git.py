@@ -1,0 +1,84 @@
+"""Run git for reading, in a repository whose configuration is not trusted."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from lain_server.common.errors import LainError
+
+# Each of these settings can name a program that a reading command would start.
+_INERT = {
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "log.showSignature": "false",
+    "submodule.recurse": "false",
+    "diff.submodule": "short",
+    "status.submoduleSummary": "false",
+}
+_DIFF_FLAGS = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
+_FLAGS = {
+    "status": ("--ignore-submodules=all",),
+    "diff": _DIFF_FLAGS,
+    "diff-tree": _DIFF_FLAGS,
+    "log": _DIFF_FLAGS,
+    "show": _DIFF_FLAGS,
+}
+_RUNS_FILTERS = {"status", "diff", "ls-files"}
+
+
+class GitError(LainError):
+    """Git is missing, too slow, or refused the command."""
+
+
+def git(
+    root: Path, command: str, *arguments: str, stdin: bytes = b"", timeout: float = 20
+) -> bytes:
+    """The output of a reading git command. It blocks, so keep it off the event loop."""
+    settings = _INERT | (_disabled_filters(root) if command in _RUNS_FILTERS else {})
+    result = _run(root, [command, *_FLAGS.get(command, ()), *arguments], settings, stdin, timeout)
+    if result.returncode:
+        reason = result.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise GitError(f"git {command} failed in {root}: {reason or 'no reason given'}")
+    return result.stdout
+
+
+def git_paths(root: Path, command: str, *arguments: str, timeout: float = 20) -> list[str]:
+    """The NUL-separated fields that a command prints with `-z`."""
+    output = git(root, command, "-z", *arguments, timeout=timeout)
+    return [os.fsdecode(field) for field in output.split(b"\0") if field]
+
+
+def _disabled_filters(root: Path) -> dict[str, str]:
+    arguments = ["config", "-z", "--name-only", "--get-regexp", r"^filter\."]
+    keys = os.fsdecode(_run(root, arguments, {}, b"", 5).stdout).split("\0")
+    return {key: "false" if key.endswith(".required") else "" for key in keys if key}
+
+
+def _run(
+    root: Path, arguments: list[str], settings: dict[str, str], stdin: bytes, timeout: float
+) -> subprocess.CompletedProcess[bytes]:
+    # A coordinator started from a git hook inherits GIT_DIR and GIT_INDEX_FILE.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment |= {
+        "GIT_OPTIONAL_LOCKS": "0",
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_NO_LAZY_FETCH": "1",
+        "GIT_ALLOW_PROTOCOL": "none",
+        "GIT_CONFIG_COUNT": str(len(settings)),
+        "LC_ALL": "C",
+    }
+    for number, (key, value) in enumerate(settings.items()):
+        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    try:
+        return subprocess.run(
+            ["git", "--no-pager", "-C", root, *arguments],
+            input=stdin,
+            capture_output=True,
+            env=environment,
+            timeout=timeout,
+            check=False,
+        )
+    except FileNotFoundError:
+        raise GitError("git is not installed, or not on the coordinator's PATH.") from None
+    except (subprocess.TimeoutExpired, OSError) as error:
+        raise GitError(f"git {arguments[0]} did not finish in {root}: {error}") from None

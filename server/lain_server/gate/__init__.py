@@ -1,0 +1,1 @@
+"""Where claims meet impact: the policy, evidence and what agents are told."""

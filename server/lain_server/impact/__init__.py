@@ -1,0 +1,1 @@
+"""Questions about the code: dependents, edits, co-change, dispatch, similar code."""

@@ -1,0 +1,1 @@
+"""Scanning, the fact cache and the resolved graph."""

@@ -1,0 +1,1 @@
+"""One folder or module per language, behind one Protocol."""

@@ -1,0 +1,1 @@
+"""Real parts for tests: repositories, coordinators, hooks and clients."""
