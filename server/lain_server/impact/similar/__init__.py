@@ -1,0 +1,1 @@
+"""Code that resembles a snippet, by the identifiers that both use."""
