@@ -1,0 +1,24 @@
+"""Tell the user, once in each window, that edits are going through unchecked."""
+
+import json
+
+from lain_hook import NotInstalled, Overdue
+from lain_hook.marks import mark
+from lain_hook.payload import event_of, window_of
+
+_SLOW = (
+    "The coordinator did not answer within 2 seconds; it may still be starting. "
+    "`lain doctor` tells."
+)
+
+
+def protection_is_off(script: str, payload: bytes, failure: BaseException) -> bytes:
+    """The hook JSON to print, or nothing."""
+    event = event_of(payload)
+    before_edit = script == "pre" or (script == "session" and event in ("PreToolUse", "BeforeTool"))
+    at_start = event == "SessionStart" and isinstance(failure, NotInstalled)
+    if not (before_edit or at_start) or not mark(f"protection is off in {window_of(payload)}"):
+        return b""
+    reason = _SLOW if isinstance(failure, Overdue) else str(failure)
+    message = f"lain: protection is off, so edits go through unchecked. {reason}"
+    return json.dumps({"systemMessage": message}).encode()
