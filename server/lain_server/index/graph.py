@@ -1,0 +1,156 @@
+"""Who uses what, in one checkout at one moment. Paths are relative to the checkout.
+
+Answers are worked out on demand and remembered until a file that they read changes, so asking
+again is cheap. Treat returned lists as read-only.
+"""
+
+from collections.abc import Callable, Collection, Hashable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from lain_server.common.checkout import Checkout
+from lain_server.index.caveats import caveats_for
+from lain_server.index.edges import ResolvedImport, Use
+from lain_server.index.imports import imports_of
+from lain_server.index.journal import Journal
+from lain_server.index.users import Users
+from lain_server.languages.expressions import Expr
+from lain_server.languages.facts import Import
+from lain_server.languages.project import Project
+from lain_server.languages.resolver import Resolver
+from lain_server.languages.symbols import DEFINES, USES, SourceFile, Symbol
+from lain_server.languages.values import Entity, String, Values
+
+T = TypeVar("T")
+Parse = Callable[[str, bytes], SourceFile]
+
+
+class Graph:
+    def __init__(self, checkout: Checkout, parse: Parse) -> None:
+        self.checkout = checkout
+        self.root = checkout.root
+        self.project = Project(checkout.root)
+        self.resolver = Resolver(self.project)
+        self.journal = Journal()
+        self.gaps: list[str] = []
+        """Why files may be missing from the graph, such as that it is still indexing."""
+        self.complete = True
+        self._parse = parse
+        self._users = Users(self.resolver)
+
+    # Files
+
+    def files(self) -> Collection[str]:
+        """Source files, skipped ones too."""
+        return self.project.sources()
+
+    def other_files(self) -> Collection[str]:
+        """Files that git does not ignore and no language reads."""
+        return self.project.others()
+
+    def file(self, path: str) -> SourceFile | None:
+        """Has the `facts`, the `symbols`, the content's `digest` and `packed.skipped`."""
+        return self.project.file(path)
+
+    def text(self, path: str) -> str:
+        """Any listed file's text with LF line ends; empty if it is unreadable or oversized."""
+        return self.project.text(path)
+
+    def line(self, path: str, number: int) -> str:
+        lines = self.project.lines(path)
+        return lines[number - 1] if 0 < number <= len(lines) else ""
+
+    def parse(self, path: str, source: bytes) -> SourceFile:
+        """The facts that `path` would have with these bytes. The graph does not change."""
+        return self._parse(path, source)
+
+    @contextmanager
+    def assuming(self, file: SourceFile) -> Iterator[None]:
+        """Answer as if a parsed version were on disk: how to find users of a removed name."""
+        with self.project.replaced(file):
+            yield
+
+    # Definitions
+
+    def definitions(self, name: str, path: str | None = None) -> list[Symbol]:
+        """Definitions called `name` or `Class.name`, in one file or in all."""
+        last = name.rpartition(".")[2]
+        files = self.project.having(DEFINES + last) if path is None else [self.file(path)]
+        return [
+            symbol
+            for file in files
+            if file
+            for symbol in file.symbols_by_name.get(last, ())
+            if f".{symbol.qualified}".endswith(f".{name}")
+        ]
+
+    def defined_names(self) -> list[str]:
+        return self.project.keys(DEFINES)
+
+    def files_mentioning(self, name: str) -> list[SourceFile]:
+        """Files with a reference by this name: see their `references_by_name`."""
+        return self.project.having(USES + name)
+
+    # Edges
+
+    def users(self, symbol: Symbol) -> list[Use]:
+        """Every use of a definition, in its own file too, by path and line.
+
+        A constructor is used by calls of its class. A file's `top` is used by its importers.
+        """
+        return self._users.of(symbol)
+
+    def file_users(self, path: str) -> list[Use]:
+        """Uses, in other files, of this file or of anything that it defines."""
+        return self._users.of_file(path)
+
+    def uses(self, symbol: Symbol) -> list[Use]:
+        """What a definition and those inside it use; for a file's `top`, the whole file."""
+        return self._users.within(symbol)
+
+    def imports(self, path: str) -> list[ResolvedImport]:
+        return imports_of(self.resolver, path)
+
+    def caveats(self, path: str | None = None, symbol: Symbol | None = None) -> list[str]:
+        """Why the users of a definition, or else of a whole file, may be incomplete."""
+        file = self.file(path) if path else None
+        target = symbol or (file.top if file else None)
+        return self.gaps + (caveats_for(self.resolver, target) if target else [])
+
+    # Expressions
+
+    def evaluate(self, scope: Symbol, expr: Expr) -> Values:
+        """What `expr` is. Take the scope from `file.scopes[reference.scope]` or `scope_at`."""
+        return self.resolver.evaluate(scope, expr)
+
+    def resolve(self, scope: Symbol, expr: Expr) -> list[Symbol]:
+        """The definitions or files that an expression, such as `dotted("a.b")`, names."""
+        named = self.resolver.named(scope, expr)
+        return [value.symbol for value in named if isinstance(value, Entity)]
+
+    def strings(self, scope: Symbol, expr: Expr) -> list[str]:
+        """The literals that an expression may be, following constants across files."""
+        return [value.text for value in self.evaluate(scope, expr) if isinstance(value, String)]
+
+    def resolve_import(self, scope: Symbol, module: str, name: str = "") -> list[Symbol]:
+        """What importing `module`, or its member `name` (may be dotted), would give in `scope`."""
+        language = scope.file.language
+        values = self.resolver.names.module(scope, Import(module, "", "", 0))
+        for part in name.split(".") if name else ():
+            values = self.resolver.attribute(language, values, part)
+        return [value.symbol for value in values if isinstance(value, Entity)]
+
+    # Change
+
+    @property
+    def version(self) -> int:
+        """Grows whenever a listed file is written, added or removed."""
+        return self.journal.version
+
+    def changed_since(self, version: int) -> set[str] | None:
+        """The paths that changed after `version`, or None when that is no longer known."""
+        return self.journal.since(version)
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Cache a result until something that `compute` read from this graph changes."""
+        return self.project.memo.get(key, compute)

@@ -1,0 +1,187 @@
+"""Collects a file's facts while a language walks its tree."""
+
+import re
+from collections import ChainMap
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tree_sitter import Node
+
+from lain_server.languages import syntax
+from lain_server.languages.expressions import (
+    Arguments,
+    Attr,
+    Builtin,
+    Call,
+    Declared,
+    Expr,
+    Imported,
+    Local,
+    Text,
+    This,
+    last_name,
+)
+from lain_server.languages.facts import (
+    FILE,
+    Definition,
+    FileFacts,
+    Import,
+    Kind,
+    Reference,
+    UseKind,
+)
+
+_WORD = re.compile(r"[^\W\d]\w*")
+_MAX_SIGNATURE = 2000
+_SMALL = (str, type(None), Local, Declared, Imported, This, Text)
+
+
+class FactsBuilder:
+    def __init__(self, source: bytes, root: Node) -> None:
+        self.source = source
+        last_line = source.count(b"\n") + 1
+        whole = Definition("", "file", FILE, "", 1, 1, last_line, (0, len(source)))
+        self.facts = FileFacts([whole])
+        self.scope = FILE
+        """The definition being walked."""
+        self.namespace = ""
+        """Given to the top-level definitions that follow."""
+        self.variables: ChainMap[str, Expr] = ChainMap()
+        """The local variables in sight, innermost block first."""
+        self._note_errors(root)
+
+    @property
+    def current(self) -> Definition:
+        return self.facts.definitions[self.scope]
+
+    def define(
+        self,
+        name: Node | str,
+        kind: Kind,
+        node: Node,
+        *,
+        body: Node | None = None,
+        receiver: Expr = None,
+        owner: int | None = None,
+    ) -> int:
+        """Add a definition that spans `node`. Its signature is the text before `body`."""
+        owner = self.scope if owner is None else owner
+        line = syntax.line(node if isinstance(name, str) else name)
+        name = name if isinstance(name, str) else syntax.text(name)
+        holder = "" if kind == "extension" else last_name(receiver)
+        holder = holder or self.facts.definitions[owner].qualified
+        end_row, end_column = node.end_point
+        self.facts.definitions.append(
+            Definition(
+                name,
+                kind,
+                owner,
+                f"{holder}.{name}" if holder else name,
+                line,
+                syntax.line(node),
+                max(end_row + bool(end_column), line),
+                (node.start_byte, node.end_byte),
+                self.header(node, body),
+                namespace=self.namespace if owner == FILE else "",
+                receiver=receiver,
+            )
+        )
+        return len(self.facts.definitions) - 1
+
+    def header(self, node: Node, body: Node | None) -> str:
+        """The text of `node` before `body`, on one line."""
+        end = min(body.start_byte if body else node.end_byte, node.start_byte + _MAX_SIGNATURE)
+        return " ".join(self.source[node.start_byte : end].decode(errors="replace").split())
+
+    @contextmanager
+    def inside(self, index: int) -> Iterator[Definition]:
+        """Walk a definition's header and body, in a block of their own."""
+        outer, self.scope = self.scope, index
+        with self.block():
+            yield self.current
+        self.scope = outer
+
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        """Variables bound here are forgotten at the end."""
+        self.variables.maps.insert(0, {})
+        yield
+        del self.variables.maps[0]
+
+    def bind(self, name: str, value: Expr) -> None:
+        """Declare a local variable or a parameter."""
+        self.variables[name] = self.shared(value)
+
+    def shared(self, expr: Expr) -> Expr:
+        """A small stand-in for `expr`, which keeps the current scope wherever it is used."""
+        if isinstance(expr, _SMALL) or (isinstance(expr, Builtin) and not expr.arguments):
+            return expr
+        self.facts.locals.append((self.scope, expr))
+        return Local(len(self.facts.locals) - 1)
+
+    def name(self, node: Node, kind: UseKind = "value", arguments: Arguments | None = None) -> Expr:
+        """An identifier: a local variable's value, or else a recorded reference."""
+        name = syntax.text(node)
+        for block in self.variables.maps:
+            if name in block:
+                return block[name]
+        return self.refer(name, node, kind, arguments)
+
+    def member(
+        self, base: Expr, node: Node, kind: UseKind = "value", arguments: Arguments | None = None
+    ) -> Expr:
+        """Record `base.name`, where `node` is the name."""
+        base = self.shared(base) if isinstance(base, Call) else base
+        return self.refer(Attr(base, syntax.text(node)), node, kind, arguments)
+
+    def refer(
+        self,
+        expr: Expr,
+        node: Node,
+        kind: UseKind = "value",
+        arguments: Arguments | None = None,
+        *,
+        name: str = "",
+        alias: str = "",
+    ) -> Expr:
+        """Record a reference. It is found by `name`, by default the one that `expr` ends in."""
+        self.facts.references.append(
+            Reference(
+                name or last_name(expr), expr, syntax.line(node), self.scope, kind, arguments, alias
+            )
+        )
+        return expr
+
+    def call(self, callee: Expr, arguments: Arguments) -> Expr:
+        """A call's result. Record the callee with `name` or `member`, as a `call`."""
+        return self.shared(Call(callee, arguments))
+
+    def add_import(
+        self, module: str, name: str, alias: str, node: Node, *, exported: bool = False
+    ) -> Expr:
+        """Record an import, and a reference to the member that it takes."""
+        self.facts.imports.append(
+            Import(module, name, alias, syntax.line(node), self.scope, exported)
+        )
+        imported = Imported(len(self.facts.imports) - 1)
+        if name not in ("", "*"):
+            self.refer(imported, node, "import", name=name, alias="" if alias == name else alias)
+        return imported
+
+    def export(self, exported_as: str, expr: Expr, node: Node, *, name: str = "") -> None:
+        """Offer `expr` to importers. Pass its own `name` unless `expr` ends in it."""
+        self.facts.exports[exported_as] = expr
+        if name := name or (last_name(expr) if isinstance(expr, str | Attr) else ""):
+            alias = "" if exported_as == name else exported_as
+            self.refer(expr, node, "export", name=name, alias=alias)
+
+    def _note_errors(self, root: Node) -> None:
+        words: set[str] = set()
+        read_to = 0
+        for error in syntax.errors(root):
+            self.facts.error_line = self.facts.error_line or syntax.line(error)
+            start = max(self.source.rfind(b"\n", read_to, error.start_byte), read_to)
+            end = self.source.find(b"\n", max(error.end_byte, start))
+            read_to = len(self.source) if end < 0 else end
+            words.update(_WORD.findall(self.source[start:read_to].decode(errors="replace")))
+        self.facts.unparsed_words = sorted(words)

@@ -1,0 +1,36 @@
+"""Whether a call's arguments fit a list of parameters."""
+
+from collections.abc import Sequence
+
+from lain_server.languages.expressions import Arguments
+from lain_server.languages.facts import Parameter
+
+
+def fits(parameters: Sequence[Parameter] | None, arguments: Arguments | None) -> bool | None:
+    """Judged by count and by name, not by type. None where a spread hides the answer."""
+    if parameters is None or arguments is None:
+        return None
+    kinds = {parameter.kind for parameter in parameters}
+    slots = [each for each in parameters if each.kind in ("positional", "either")]
+    if len(arguments.positional) > len(slots) and "variadic" not in kinds:
+        return False
+    by_position = slots[: len(arguments.positional)]
+    unfilled = slots[len(by_position) :] + [each for each in parameters if each.kind == "keyword"]
+    for keyword, _ in arguments.keywords:
+        named = [each for each in unfilled if each.name == keyword and each.kind != "positional"]
+        if named:
+            unfilled.remove(named[0])
+        elif "keywords" not in kinds or any(
+            each.name == keyword and each.kind == "either" for each in by_position
+        ):
+            return False
+    missing = [each for each in unfilled if not each.optional]
+    if not all(_may_be_spread(each, arguments) for each in missing):
+        return False
+    return None if arguments.spread or arguments.keyword_spread else True
+
+
+def _may_be_spread(parameter: Parameter, arguments: Arguments) -> bool:
+    return (arguments.spread and parameter.kind != "keyword") or (
+        arguments.keyword_spread and parameter.kind != "positional"
+    )

@@ -1,0 +1,195 @@
+"""What a piece of code stands for, in a form that is the same for every language.
+
+Each expression describes a value. `"Cart"` is the class itself and `Instance("Cart")` is one
+cart, so the annotation `cart: Cart` is written `Instance("Cart")`. A plain string is a name that
+is not a local variable, and `None` is a value about which nothing is known.
+"""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+import msgspec
+
+
+class _Form(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    pass
+
+
+class Arguments(_Form, frozen=True):
+    positional: tuple[Expr, ...] = ()
+    keywords: tuple[tuple[str, Expr], ...] = ()
+    spread: bool = False
+    """More positional arguments follow, as in `f(*rest)`."""
+    keyword_spread: bool = False
+
+
+class Attr(_Form, frozen=True, tag=0):
+    """A member of an object, a type, a module or a namespace."""
+
+    base: Expr
+    name: str
+
+
+class Call(_Form, frozen=True, tag=1):
+    """What a function returns. Calling a type gives an instance of it."""
+
+    callee: Expr
+    arguments: Arguments = Arguments()
+
+
+class Instance(_Form, frozen=True, tag=2):
+    """A value of a type, with type arguments: `Instance("Box", (Instance("Cart"),))`."""
+
+    type: Expr
+    arguments: tuple[Expr, ...] = ()
+
+
+class Builtin(_Form, frozen=True, tag=3):
+    """A value of a type from outside the repository: `Builtin("list", (Instance("Cart"),))`."""
+
+    name: str
+    arguments: tuple[Expr, ...] = ()
+
+
+class Item(_Form, frozen=True, tag=4):
+    """`base[...]`, or with a position one part of a tuple."""
+
+    base: Expr
+    position: int | None = None
+
+
+class Each(_Form, frozen=True, tag=5):
+    """What a loop over `base` yields."""
+
+    base: Expr
+
+
+class Await(_Form, frozen=True, tag=6):
+    base: Expr
+
+
+class Either(_Form, frozen=True, tag=7):
+    """A union, or the branches of a condition. With no options it is null."""
+
+    options: tuple[Expr, ...] = ()
+
+
+class Text(_Form, frozen=True, tag=8):
+    """A string literal."""
+
+    value: str
+
+
+class This(_Form, frozen=True, tag=9):
+    """The current object, or with `static` its type."""
+
+    static: bool = False
+
+
+class Super(_Form, frozen=True, tag=10):
+    """The current object, seen as its bases."""
+
+
+class Local(_Form, frozen=True, tag=11):
+    """An entry of `FileFacts.locals`: stored and evaluated once, however often it is used."""
+
+    index: int
+
+
+class Declared(_Form, frozen=True, tag=12):
+    """An entry of `FileFacts.definitions`."""
+
+    index: int
+
+
+class Imported(_Form, frozen=True, tag=13):
+    """What an entry of `FileFacts.imports` brings in."""
+
+    index: int
+
+
+class Namespace(_Form, frozen=True, tag=14):
+    """A namespace by its full dotted name. The global one is `Namespace("")`."""
+
+    name: str
+
+
+class Lambda(_Form, frozen=True, tag=15):
+    """An anonymous function, or a value of a function type."""
+
+    returns: Expr = None
+    parameters: tuple[Expr, ...] = ()
+
+
+class Passed(_Form, frozen=True, tag=16):
+    """What `callee` declares for its argument at `position`.
+
+    With `parameter`, that argument is a callback and this is what the callback receives there.
+    """
+
+    callee: Expr
+    position: int
+    parameter: int | None = None
+
+
+class Special(_Form, frozen=True, tag=17):
+    """A form that only one language has, evaluated by its `Language.special`."""
+
+    form: str
+    operands: tuple[Expr, ...] = ()
+
+
+Expr: TypeAlias = (
+    str
+    | Attr
+    | Call
+    | Instance
+    | Builtin
+    | Item
+    | Each
+    | Await
+    | Either
+    | Text
+    | This
+    | Super
+    | Local
+    | Declared
+    | Imported
+    | Namespace
+    | Lambda
+    | Passed
+    | Special
+    | None
+)
+
+NULL = Either()
+
+
+def either(*options: Expr) -> Expr:
+    """A union without repeats, nesting or nulls."""
+    flat: dict[Expr, None] = {}
+    for option in options:
+        flat.update(dict.fromkeys(option.options if isinstance(option, Either) else (option,)))
+    return next(iter(flat)) if len(flat) == 1 else Either(tuple(flat))
+
+
+def dotted(name: str, separator: str = ".") -> Expr:
+    """`a.b.c` as an expression."""
+    first, *rest = name.split(separator)
+    expr: Expr = first
+    for part in rest:
+        expr = Attr(expr, part)
+    return expr
+
+
+def last_name(expr: Expr) -> str:
+    """The name that an expression ends in: `c` for `a.b.c`, `a.b.c()` and `c<T>`."""
+    match expr:
+        case str():
+            return expr
+        case Attr(name=name) | Builtin(name=name):
+            return name
+        case Call(callee=inner) | Instance(type=inner):
+            return last_name(inner)
+    return ""

@@ -1,0 +1,133 @@
+"""What a language provides. Only `family` and `extract` have no default.
+
+Hooks must read other files through `resolver.project`, and cache only through
+`resolver.project.memo`: that is how their answers stay fresh.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Protocol
+
+from lain_server.common.errors import LainError
+from lain_server.languages.expressions import Arguments, Special
+from lain_server.languages.facts import FileFacts, Import
+from lain_server.languages.symbols import Symbol
+from lain_server.languages.values import (
+    UNKNOWN,
+    Entity,
+    Foreign,
+    Object,
+    Package,
+    Value,
+    Values,
+)
+
+if TYPE_CHECKING:
+    from lain_server.languages.resolver import Resolver
+
+_TEST_FOLDERS = frozenset({"test", "tests", "__tests__"})
+
+
+class Language(Protocol):
+    family: str
+    """Languages of one family see each other's names, as Java and Kotlin do."""
+
+    common_members: frozenset[str] = frozenset()
+    """Members of built-in types. On an unknown receiver, such a name alone proves little."""
+
+    def extract(self, source: bytes, extension: str) -> FileFacts:
+        """Read UTF-8 source. The result is cached by content, so the path is not given."""
+
+    def is_test_file(self, path: str) -> bool:
+        return not _TEST_FOLDERS.isdisjoint(path.lower().split("/")[:-1])
+
+    def caveats(self, resolver: Resolver, symbol: Symbol) -> list[str]:
+        """Sentences on why users of this definition or file may be missing."""
+        return []
+
+    # Names
+
+    def resolve_module(self, resolver: Resolver, scope: Symbol, imported: Import) -> Values:
+        """What `imported.module` names: files, packages, types, or something `Foreign`.
+
+        Return nothing for what should be in the repository and is not: that becomes a caveat.
+        """
+        if resolver.names.has_namespace(self.family, imported.module):
+            return (Package(self.family, imported.module),)
+        return (Foreign(imported.module),)
+
+    def import_words(self, resolver: Resolver, path: str) -> list[str]:
+        """An import of this file has one of these among the last three words of its module."""
+        folder, _, name = path.rpartition("/")
+        stem = name.partition(".")[0]
+        return [*re.findall(r"\w+", stem)[-1:], *re.findall(r"\w+", folder)[-1:]]
+
+    def namespace_of(self, resolver: Resolver, symbol: Symbol) -> str:
+        """The namespace of a top-level definition, or of a file."""
+        return symbol.definition.namespace
+
+    def lookup(self, resolver: Resolver, scope: Symbol, name: str) -> Values:
+        """What a bare name means. Compose it from the steps in `resolver.names`."""
+        return resolver.names.lexical(scope, name) or (Foreign(name),)
+
+    def member(self, resolver: Resolver, base: Value, name: str) -> Values:
+        """`base.name`, or nothing. Override it for submodules, dereferencing and the like."""
+        return resolver.members.of(base, name)
+
+    def star_imported(self, resolver: Resolver, module: Value, name: str) -> Values:
+        """What importing everything from `module` binds to `name`."""
+        return () if isinstance(module, Foreign) else resolver.member(self, module, name)
+
+    # Values
+
+    def call(
+        self, resolver: Resolver, scope: Symbol, callee: Value, arguments: Arguments
+    ) -> Values:
+        """A call's result. Override it for built-in functions and containers' methods."""
+        return resolver.calls.result(scope, callee, arguments)
+
+    def item(self, resolver: Resolver, base: Value, position: int | None) -> Values:
+        """`base[...]`: a tuple's part, or a built-in container's last type argument."""
+        if not isinstance(base, Foreign) or not base.arguments:
+            return UNKNOWN
+        if base.name == "tuple" and position is not None and position < len(base.arguments):
+            return base.arguments[position]
+        return base.arguments[-1]
+
+    def each(self, resolver: Resolver, base: Value) -> Values:
+        """What a loop yields: a built-in container's first type argument."""
+        return base.arguments[0] if isinstance(base, Foreign) and base.arguments else UNKNOWN
+
+    def awaited(self, resolver: Resolver, base: Value) -> Values:
+        return base.arguments[-1] if isinstance(base, Foreign) and base.arguments else (base,)
+
+    def special(self, resolver: Resolver, scope: Symbol, expr: Special) -> Values:
+        """Evaluate one of the language's own forms."""
+        return UNKNOWN
+
+    # Uses
+
+    def overloads(
+        self, resolver: Resolver, scope: Symbol, candidates: list[Entity], arguments: Arguments
+    ) -> list[Entity]:
+        """Which of several definitions a call uses. `resolver.calls.fitting` picks by arity."""
+        return candidates
+
+    def passed_arguments(self, callee: Entity, arguments: Arguments) -> Arguments:
+        """A call's arguments without an explicit receiver, as in `Base.save(self)`."""
+        return arguments
+
+    def linearize(self, own: Object, lineages: list[Values]) -> Values:
+        """The order in which a type and its bases, each with its own lineage, are searched."""
+        return tuple(dict.fromkeys([own, *(each for line in lineages for each in line)]))
+
+
+class Unreadable(Language):
+    family = ""
+
+    def __init__(self, reason: str) -> None:
+        self._reason = reason
+
+    def extract(self, source: bytes, extension: str) -> FileFacts:
+        raise LainError(self._reason)

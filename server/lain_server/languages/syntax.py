@@ -1,0 +1,46 @@
+"""Helpers for reading tree-sitter's trees."""
+
+import importlib
+from collections.abc import Iterator
+from functools import cache
+
+from tree_sitter import Language, Node, Parser
+
+
+@cache
+def grammar(package: str, entry: str = "language") -> Language:
+    return Language(getattr(importlib.import_module(package), entry)())
+
+
+def parse(source: bytes, package: str, entry: str = "language") -> Node:
+    """The root of a tree, as in `parse(source, "tree_sitter_go")`."""
+    return Parser(grammar(package, entry)).parse(source).root_node
+
+
+def text(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def line(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def child(node: Node | None, *types: str) -> Node | None:
+    """The first child of one of these types."""
+    return next((each for each in node.children if each.type in types), None) if node else None
+
+
+def parts(node: Node | None) -> list[Node]:
+    """The named children, without comments."""
+    return [each for each in node.named_children if not each.is_extra] if node else []
+
+
+def errors(root: Node) -> Iterator[Node]:
+    """The outermost nodes that the parser skipped or made up, in order."""
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        inner = [] if node.is_error else [each for each in node.children if each.has_error]
+        if not inner:
+            yield node
+        pending.extend(reversed(inner))
