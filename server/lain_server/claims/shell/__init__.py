@@ -1,0 +1,1 @@
+"""What a shell command would do, worked out without running it. Start at `analysis`."""

@@ -1,0 +1,77 @@
+"""The effects of one shell command. Paths are absolute, with links unresolved."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+How = Literal["edit", "append", "overwrite", "move", "delete"]
+GitAction = Literal["discard", "stash", "stage", "unstage", "commit"]
+State = Literal["staged", "unstaged", "untracked", "ignored"]
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    path: str
+    how: How
+    """`edit` starts from the bytes that are there. `move` is the old name of a moved file."""
+    below: Callable[[str], bool] | None = None
+    """Set when `path` may be a folder: whether a file inside it is reached."""
+    content: bytes | None = None
+    """The new bytes of an overwritten file, when the command spells them out."""
+    origin: str = ""
+    """The file or folder that is moved here."""
+
+    def reaches(self, file: str) -> bool:
+        if self.below is None:
+            return file == self.path
+        return f"{file}/".startswith(self.path.rstrip("/") + "/") and self.below(file)
+
+
+@dataclass(slots=True)
+class GitOperation:
+    """A git command that acts on uncommitted work."""
+
+    subcommand: str
+    action: GitAction
+    folder: str
+    states: frozenset[State]
+    """The kinds of uncommitted file that it reaches."""
+    pathspecs: tuple[str, ...] = ()
+    """As typed, relative to `folder`. None at all means the whole checkout."""
+    may_name_revision: bool = False
+    """Only git can tell whether the first pathspec is really a branch or a commit."""
+    enters_new_folders: bool = True
+    excluded: tuple[str, ...] = ()
+    message: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class TestRun:
+    runner: str
+    folder: str
+    paths: tuple[str, ...] = ()
+    """Files and folders. None at all means the whole suite under `folder`."""
+    filtered: bool = False
+    """It picks tests by name, so only some of those in `paths` run."""
+
+
+@dataclass(slots=True)
+class Effects:
+    writes: list[Write] = field(default_factory=list)
+    reads: list[str] = field(default_factory=list)
+    """Files that the command prints, whole or in part."""
+    git: list[GitOperation] = field(default_factory=list)
+    moved_trees: list[str] = field(default_factory=list)
+    """Where git brings in committed content, which is nobody's uncommitted work."""
+    opaque_in: list[str] = field(default_factory=list)
+    """Where a program runs that may write anything."""
+    tests: list[TestRun] = field(default_factory=list)
+    runs_lain: bool = False
+
+    @property
+    def opaque(self) -> bool:
+        return bool(self.opaque_in)
+
+    @property
+    def reads_only(self) -> bool:
+        return not (self.writes or self.git or self.moved_trees or self.opaque_in)
