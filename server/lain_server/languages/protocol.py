@@ -13,6 +13,7 @@ from lain_server.common.errors import LainError
 from lain_server.languages.expressions import Arguments, Special
 from lain_server.languages.facts import FileFacts, Import
 from lain_server.languages.symbols import Symbol
+from lain_server.languages.tokens import Lexicon
 from lain_server.languages.values import (
     UNKNOWN,
     Entity,
@@ -35,6 +36,9 @@ class Language(Protocol):
 
     common_members: frozenset[str] = frozenset()
     """Members of built-in types. On an unknown receiver, such a name alone proves little."""
+
+    lexicon: Lexicon = Lexicon()
+    """What counts as a comment or as layout, and so as no change."""
 
     def extract(self, source: bytes, extension: str) -> FileFacts:
         """Read UTF-8 source. The result is cached by content, so the path is not given."""

@@ -1,0 +1,61 @@
+"""Dependents grouped by file, with how risky their number makes a change."""
+
+from typing import Literal
+
+import msgspec
+
+from lain_server.impact.dependents import reach_of
+from lain_server.impact.rows import label
+from lain_server.impact.targets import Target
+from lain_server.index.edges import STRENGTH, Confidence, Use
+from lain_server.index.graph import Graph
+from lain_server.languages.registry import is_test_file
+
+RiskLevel = Literal["low", "medium", "high", "critical"]
+_RISK_STEPS: tuple[tuple[int, RiskLevel], ...] = ((5, "low"), (15, "medium"), (30, "high"))
+
+
+class DependentFile(msgspec.Struct, frozen=True):
+    filepath: str
+    hops: int
+    confidence: Confidence
+    """That of its surest use."""
+    usages: list[tuple[int, str]]
+    """Each line, with the definition that holds it."""
+
+
+class DependentFiles(msgspec.Struct, frozen=True):
+    files: list[DependentFile]
+    exhausted: bool
+
+    @property
+    def risk_level(self) -> RiskLevel:
+        count = sum(not is_test_file(file.filepath) for file in self.files)
+        return next((level for most, level in _RISK_STEPS if count <= most), "critical")
+
+
+def dependent_files(graph: Graph, target: Target, depth: int) -> DependentFiles:
+    """Other files only, each at its least distance."""
+    return graph.remember(("files", target.key, depth), lambda: _by_file(graph, target, depth))
+
+
+def _by_file(graph: Graph, target: Target, depth: int) -> DependentFiles:
+    reach = reach_of(graph, target, depth)
+    nearest: dict[str, tuple[int, list[Use]]] = {}
+    for hops, uses in enumerate(reach.hops, 1):
+        for use in uses:
+            if use.path != target.path and nearest.setdefault(use.path, (hops, []))[0] == hops:
+                nearest[use.path][1].append(use)
+    files = [
+        DependentFile(
+            path,
+            hops,
+            max((use.confidence for use in uses), key=STRENGTH.__getitem__),
+            sorted({use.line: label(use.user) for use in uses}.items()),
+        )
+        for path, (hops, uses) in nearest.items()
+    ]
+    files.sort(
+        key=lambda f: (f.hops, is_test_file(f.filepath), -STRENGTH[f.confidence], f.filepath)
+    )
+    return DependentFiles(files, reach.exhausted)

@@ -1,0 +1,63 @@
+"""Who depends on a definition or a file."""
+
+from lain_server.common.text import plain
+from lain_server.impact.reach import Reach, walk, weakened
+from lain_server.impact.rows import Row, rows_of
+from lain_server.impact.targets import Target
+from lain_server.index.edges import STRENGTH, Confidence, Use
+from lain_server.index.graph import Graph
+from lain_server.languages.registry import is_indexed
+
+MAX_DEPTH = 10
+_SYMBOL_BUDGET = 1000
+_FILE_BUDGET = 200
+
+
+def direct_uses(graph: Graph, target: Target) -> list[Use]:
+    """For a definition, those in its own file too, but not its uses of itself."""
+    if not graph.file(target.path):
+        return []
+    if not target.symbols:
+        return graph.file_users(target.path)
+    own = set(target.symbols)
+    return [
+        use
+        for symbol in target.symbols
+        for use in graph.users(symbol)
+        if use.path != target.path or own.isdisjoint(use.user.outward())
+    ]
+
+
+def direct_users(graph: Graph, target: Target) -> list[Row]:
+    return graph.remember(("direct_users", target.key), lambda: rows_of(direct_uses(graph, target)))
+
+
+def reach_of(graph: Graph, target: Target, depth: int) -> Reach:
+    """From definition to definition, or for a whole file from file to file."""
+    direct = direct_uses(graph, target)
+    if target.symbols:
+        return walk(graph, direct, depth, _SYMBOL_BUDGET)
+    hops, seen = [direct], {target.path}
+    while len(hops) < depth and hops[-1]:
+        frontier: dict[str, Confidence] = {}
+        for use in sorted(hops[-1], key=lambda use: -STRENGTH[use.confidence]):
+            if use.path not in seen:
+                frontier.setdefault(use.path, use.confidence)
+        affordable = list(frontier.items())[: _FILE_BUDGET - len(seen)]
+        seen.update(frontier)
+        further = [
+            weakened(use, sure) for path, sure in affordable for use in graph.file_users(path)
+        ]
+        hops.append([use for use in further if use.path not in seen])
+        if len(affordable) < len(frontier) or len(seen) > _FILE_BUDGET:
+            return Reach(hops, exhausted=True)
+    return Reach(hops, exhausted=False)
+
+
+def caveats_of(graph: Graph, target: Target) -> list[str]:
+    """Why the list of users may be incomplete."""
+    caveats = graph.caveats(target.path, target.symbols[0] if target.symbols else None)
+    if graph.file(target.path) or not graph.complete:
+        return caveats
+    reason = "it is ignored or missing" if is_indexed(target.path) else "no language reads it"
+    return [*caveats, f"{plain(target.path)} is not indexed ({reason}), so its users are unknown."]

@@ -1,0 +1,129 @@
+"""The real impact of one edit: what changed, who uses it, and which tests reach it."""
+
+from contextlib import nullcontext
+
+import msgspec
+from msgspec.structs import replace
+
+from lain_server.common.text import counted, plain
+from lain_server.impact.edits.callers import callers_of_change, judged, uses_of_change
+from lain_server.impact.edits.change import Caller, Change
+from lain_server.impact.edits.describe import describe
+from lain_server.impact.edits.differences import differences, is_mid_edit
+from lain_server.impact.edits.lost_exports import lost_exports
+from lain_server.impact.edits.renames import with_renames
+from lain_server.impact.edits.version import Version
+from lain_server.impact.reaching_tests import tests_reaching
+from lain_server.impact.rows import is_local
+from lain_server.index.edges import Use
+from lain_server.index.graph import Graph
+from lain_server.languages.facts import CALLABLES
+from lain_server.languages.registry import is_indexed, is_test_file
+
+__all__ = ["Caller", "Change", "EditImpact", "callers_of_change", "edit_impact", "touched_symbols"]
+
+_MAX_BODIES = 25
+
+
+class EditImpact(msgspec.Struct, frozen=True):
+    changes: list[Change] = []
+    """Those with broken callers first, then others that may break one, then the rest."""
+    tests: list[str] = []
+    caveats: list[str] = []
+
+
+def edit_impact(graph: Graph, path: str, before: bytes | None, after: bytes | None) -> EditImpact:
+    """None stands for no file. Callers are those in the graph, whichever version it holds."""
+    if before == after or not is_indexed(path):
+        return EditImpact()
+    old, new = Version(graph, path, before), Version(graph, path, after)
+    if reason := new.file.packed.skipped or old.file.packed.skipped:
+        return EditImpact(caveats=[f"The edit to {plain(path)} was not analysed: {reason}."])
+    changes: list[Change] = []
+    reaching: list[Use] = []
+    bodies = 0
+    for change in _changes(graph, old, new):
+        bodies += change.kind == "body"
+        if change.kind == "added" or (change.kind == "body" and bodies > _MAX_BODIES):
+            changes.append(change)
+            continue
+        uses = uses_of_change(graph, path, change, old.file)
+        changes.append(replace(change, callers=judged(graph, change, uses)))
+        reaching += uses or _uses_of_owner(graph, path, change)
+    if not is_mid_edit(old, new):
+        changes += lost_exports(graph, old, new, {change.symbol for change in changes})
+    changes.sort(key=lambda each: (not each.broken_callers, not each.may_break, not each.callers))
+    return EditImpact(
+        changes, _tests(graph, changes, reaching), _caveats(graph, path, changes, old, new, bodies)
+    )
+
+
+def touched_symbols(
+    graph: Graph, path: str, before: bytes | None, after: bytes | None
+) -> list[str] | None:
+    """The innermost definitions whose text an edit alters, adds or removes.
+
+    Code outside any definition, such as an import, is not listed. None when it cannot be told.
+    """
+    if not is_indexed(path):
+        return None
+    old, new = Version(graph, path, before), Version(graph, path, after)
+    if old.file.packed.skipped or new.file.packed.skipped or is_mid_edit(old, new):
+        return None
+    changed = {difference.name for difference in differences(old, new)}
+    return [
+        name
+        for name, group in (old.groups | new.groups).items()
+        if not is_local(group[0])
+        and (
+            name in changed
+            or (
+                group[0].definition.kind in CALLABLES
+                and old.own_text(old.groups[name]) != new.own_text(group)
+            )
+        )
+    ]
+
+
+def _changes(graph: Graph, old: Version, new: Version) -> list[Change]:
+    found = with_renames(differences(old, new), old, new)
+    # What happens inside a function is that function's change, unless a local's users break.
+    found = [
+        each
+        for each in found
+        if not is_local((each.old or each.new)[0]) or each.kind == "signature"
+    ]
+    current = graph.file(new.file.path)
+    is_current = current is not None and current.digest == new.file.digest
+    if is_current and current:
+        new.file = current
+    needs_lookup = any(each.kind in ("removed", "signature") for each in found)
+    with graph.assuming(new.file) if needs_lookup and not is_current else nullcontext():
+        return [describe(graph, difference, old, new) for difference in found]
+
+
+def _uses_of_owner(graph: Graph, path: str, change: Change) -> list[Use]:
+    """An operator or a hook is never called by name, but runs wherever its class is used."""
+    holder = change.symbol.rpartition(".")[0]
+    owners = graph.definitions(holder, path) if holder and change.kind == "body" else []
+    return [use for owner in owners for use in graph.users(owner)]
+
+
+def _tests(graph: Graph, changes: list[Change], reaching: list[Use]) -> list[str]:
+    tests = tests_reaching(graph, reaching)
+    callers = (caller.filepath for change in changes for caller in change.broken_callers)
+    return list(dict.fromkeys([*filter(is_test_file, callers), *tests]))
+
+
+def _caveats(
+    graph: Graph, path: str, changes: list[Change], old: Version, new: Version, bodies: int
+) -> list[str]:
+    caveats = list(graph.gaps)
+    if (line := new.file.facts.error_line) and is_mid_edit(old, new):
+        caveats.append(
+            f"{plain(path)} has a syntax error at line {line}, so changes may be missing."
+        )
+    if bodies > _MAX_BODIES:
+        skipped = counted(bodies - _MAX_BODIES, "more changed body", "more changed bodies")
+        caveats.append(f"The callers of {skipped} were not looked up.")
+    return caveats

@@ -1,0 +1,42 @@
+"""What an edit did to one definition. It can be stored or sent, and holds no body text."""
+
+from typing import Literal
+
+import msgspec
+
+from lain_server.impact.rows import Row
+from lain_server.languages.facts import Kind, Parameter
+
+Overloads = tuple[tuple[Parameter, ...] | None, ...]
+
+
+class Caller(Row, frozen=True):
+    fits: bool | None = None
+    """Whether this use still works. None when that cannot be told."""
+
+
+class Change(msgspec.Struct, frozen=True):
+    symbol: str
+    kind: Literal["added", "body", "signature", "removed", "renamed"]
+    old_signature: str = ""
+    new_signature: str = ""
+    new_name: str = ""
+    callers: list[Caller] = []
+    """Broken ones first."""
+    line: int = 0
+    """In the new version, or for a removed name in the old one."""
+    symbol_kind: Kind = "function"
+    old_parameters: Overloads = ()
+    new_parameters: Overloads = ()
+    same_result: bool = True
+    """False when the return type or a modifier such as `async` changed."""
+    hidden: bool = False
+    """It is removed for other files only: it is no longer exported."""
+
+    @property
+    def may_break(self) -> bool:
+        return self.kind in ("signature", "removed", "renamed")
+
+    @property
+    def broken_callers(self) -> list[Caller]:
+        return [caller for caller in self.callers if caller.fits is False]

@@ -1,0 +1,86 @@
+"""Which definitions differ between two versions of a file, from those versions alone."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from lain_server.impact.edits.version import Group, Version
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    kind: Literal["added", "body", "signature", "removed", "renamed"]
+    old: Group
+    new: Group
+
+    @property
+    def name(self) -> str:
+        return (self.old or self.new)[0].qualified
+
+
+def differences(before: Version, after: Version) -> list[Difference]:
+    """Comments and layout make no difference. A rename shows as a removal and an addition."""
+    if before.file.packed.skipped or after.file.packed.skipped:
+        return []
+    found = []
+    for name in before.groups | after.groups:
+        old, new = before.groups.get(name, []), after.groups.get(name, [])
+        if not old or not new:
+            found.append(Difference("added" if new else "removed", old, new))
+        elif difference := compare(before, old, after, new):
+            found.append(difference)
+    return _despite_errors(found, before, after) if is_mid_edit(before, after) else found
+
+
+def compare(before: Version, old: Group, after: Version, new: Group) -> Difference | None:
+    if is_visible(old) and not is_visible(new):
+        return Difference("removed", old, new)
+    if _parameter_shapes(old) - _parameter_shapes(new):
+        return Difference("signature", old, new)
+    if before.own_text(old) == after.own_text(new):
+        return None
+    if {before.header(each) for each in old} - {after.header(each) for each in new}:
+        return Difference("signature", old, new)
+    if before.own_tokens(old) == after.own_tokens(new):
+        return None
+    return Difference("body", old, new)
+
+
+def is_visible(group: Group) -> bool:
+    return any(symbol.definition.exported for symbol in group)
+
+
+def is_mid_edit(before: Version, after: Version) -> bool:
+    """An error in both versions alike is a gap in the grammar, and upsets neither."""
+    old, new = before.file.facts, after.file.facts
+    return bool(old.error_line) != bool(new.error_line) or old.unparsed_words != new.unparsed_words
+
+
+def _parameter_shapes(group: Group) -> set[tuple[tuple[str, str, bool], ...]]:
+    # A record's fields are its constructor's parameters, though its header does not show them.
+    lists = (symbol.definition.parameters for symbol in group)
+    return {tuple((p.name, p.kind, p.optional) for p in each) for each in lists if each is not None}
+
+
+def _despite_errors(found: list[Difference], before: Version, after: Version) -> list[Difference]:
+    """A parser loses or misplaces definitions around an error, so only the sure part is kept."""
+    old_words, new_words = (set(re.findall(rb"\w+", each.source)) for each in (before, after))
+    error = after.file.facts.error_line
+    surviving = (group[0] for name, group in before.groups.items() if name in after.groups)
+    last_survivor = max((symbol.definition.line for symbol in surviving), default=0)
+
+    def is_sure(difference: Difference) -> bool:
+        if difference.new and difference.old:
+            spans = (symbol.definition for symbol in difference.new)
+            return not any(each.start_line <= error <= each.end_line for each in spans)
+        if difference.new:
+            return difference.new[0].name.encode() not in old_words
+        gone = difference.old[0]
+        cut_short = error and gone.definition.line > last_survivor
+        return not cut_short and gone.name.encode() not in new_words
+
+    return [
+        each if is_sure(each) else Difference("body", each.old, each.new)
+        for each in found
+        if is_sure(each) or (each.old and each.new)
+    ]

@@ -1,0 +1,63 @@
+"""Walk from definitions to their users, and on to the users of those."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from lain_server.impact.rows import NAMING_ONLY, is_local
+from lain_server.index.edges import STRENGTH, Confidence, Use
+from lain_server.index.graph import Graph
+from lain_server.languages.symbols import Symbol
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    hops: list[list[Use]]
+    """The direct uses come first. A use is only as sure as the weakest step towards it."""
+    exhausted: bool
+    """The budget ran out before the last hop was complete."""
+
+
+def walk(
+    graph: Graph,
+    direct: list[Use],
+    depth: int,
+    budget: int,
+    follow: Callable[[Use], bool] = lambda use: True,
+) -> Reach:
+    """Looks up the users of at most `budget` further definitions."""
+    hops = [direct]
+    seen = {use.target for use in direct}
+    while len(hops) < depth and hops[-1]:
+        frontier = _frontier(filter(follow, hops[-1]), seen)
+        seen.update(frontier)
+        hops.append(
+            [
+                weakened(use, confidence)
+                for symbol, confidence in list(frontier.items())[:budget]
+                for use in graph.users(symbol)
+            ]
+        )
+        budget -= len(frontier)
+        if budget < 0:
+            return Reach(hops, exhausted=True)
+    return Reach(hops, exhausted=False)
+
+
+def weakened(use: Use, limit: Confidence) -> Use:
+    if STRENGTH[use.confidence] <= STRENGTH[limit]:
+        return use
+    return Use(use.user, use.target, use.line, limit, use.kind, use.arguments)
+
+
+def carrier(user: Symbol) -> Symbol:
+    """The definition whose own users feel a change to something that `user` uses."""
+    named = (each for each in user.outward() if each.name and not is_local(each))
+    return next(named, user.file.top)
+
+
+def _frontier(uses: Iterable[Use], seen: set[Symbol]) -> dict[Symbol, Confidence]:
+    frontier: dict[Symbol, Confidence] = {}
+    for use in sorted(uses, key=lambda use: -STRENGTH[use.confidence]):
+        if use.kind not in NAMING_ONLY and (symbol := carrier(use.user)) not in seen:
+            frontier.setdefault(symbol, use.confidence)
+    return frontier
