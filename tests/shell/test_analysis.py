@@ -108,6 +108,7 @@ NOT_RUN = {
     "sudo -u root tee a.py": "overwrite a.py",
     "sed s/x/y/ a.py > t && mv t a.py": "edit a.py, move t, overwrite t",
     "sort a.py | sponge a.py": "edit a.py",
+    "grep -v x a.py > t; cp t a.py": "edit a.py, overwrite t",
     "sort -o a.py a.py": "edit a.py",
     "patch -p1 < fix.diff": "edit a.py",
     "patch --dry-run -p1 < fix.diff": "",
@@ -221,7 +222,7 @@ def test_what_cannot_be_followed_is_opaque_and_names_no_file(command, folder):
         ("cd src && head -n 5 c.py", ["src/c.py"]),
         ("sed -n 1,9p a.py | nl", ["a.py"]),
         ("cat < a.py", ["a.py"]),
-        ("cat a.py > /dev/null; X=$(cat b.py); wc -l notes.md", []),
+        ("cat a.py > /dev/null; X=$(cat b.py); cat notes.md | grep x", []),
     ],
 )
 def test_printed_files_count_as_read(command, expected, folder):

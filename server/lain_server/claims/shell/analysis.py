@@ -39,7 +39,7 @@ def analyse_command(command: str, folder: str) -> Effects:
         shell.run_script(command, call)
     except (TooComplexError, RecursionError):
         call.may_write_anything()
-    shell.effects.reads = list(dict.fromkeys(call.stdout.files))
+    shell.effects.reads = list(dict.fromkeys(call.stdout.shown))
     return shell.effects
 
 
@@ -86,6 +86,7 @@ class _Shell:
                 stream = self._run_pipeline(script, pipeline, scope, io.stdin)
                 printed.append(stream.text)
                 io.stdout.files += stream.files
+                io.stdout.shown += stream.shown
                 io.stdout.found += stream.found
         io.stdout.text = printed[0] if len(printed) == 1 else UNKNOWN
 

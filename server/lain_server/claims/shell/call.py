@@ -38,6 +38,8 @@ class Stream:
     found: list[Found] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     """The files that it was made from."""
+    shown: list[str] = field(default_factory=list)
+    """Those of them whose text it still carries."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,9 +76,14 @@ class Call:
         if words:
             self.shell.run_program(replace(self, words=words))
 
+    def consumes(self, words: Iterable[str]) -> list[str]:
+        named = [self.path(word) for word in words if word != "-" and not isinstance(word, Found)]
+        paths = [path for path in named if path != UNKNOWN]
+        self.stdout.files += paths
+        return paths
+
     def prints(self, words: Iterable[str]) -> None:
-        paths = [self.path(word) for word in words if word != "-" and not isinstance(word, Found)]
-        self.stdout.files += [path for path in paths if path != UNKNOWN]
+        self.stdout.shown += self.consumes(words) or self.stdin.shown
 
     def may_write_anything(self) -> None:
         for folder in (self.shell.start, self.folder):

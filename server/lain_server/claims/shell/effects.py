@@ -19,7 +19,7 @@ class Write:
     content: bytes | None = None
     """The new bytes of an overwritten file, when the command spells them out."""
     origin: str = ""
-    """The file or folder that is moved here."""
+    """The file that is copied or moved here."""
 
     def reaches(self, file: str) -> bool:
         if self.below is None:
@@ -43,6 +43,7 @@ class GitOperation:
     enters_new_folders: bool = True
     excluded: tuple[str, ...] = ()
     message: str = ""
+    amends: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,3 +76,9 @@ class Effects:
     @property
     def reads_only(self) -> bool:
         return not (self.writes or self.git or self.moved_trees or self.opaque_in)
+
+    @property
+    def unnamed_writes_in(self) -> list[str]:
+        """The folders in whose checkouts it may change files that it does not name."""
+        discards = [each.folder for each in self.git if each.action == "discard"]
+        return self.opaque_in + discards + [write.path for write in self.writes if write.below]

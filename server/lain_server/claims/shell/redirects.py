@@ -21,7 +21,8 @@ def redirect_input(call: Call, redirects: Sequence[Redirect], expander: Expander
         elif redirect.operator == "<<-":
             stream = Stream("\n".join(line.lstrip("\t") for line in text.split("\n")))
         else:
-            stream = Stream(files=[path for path in [call.path(text)] if path != UNKNOWN])
+            files = [path for path in [call.path(text)] if path != UNKNOWN]
+            stream = Stream(files=files, shown=files)
     return stream
 
 

@@ -35,7 +35,6 @@ class _Copier:
 
     def _copy(self, call: Call, source: str, destination: str) -> None:
         old, new = call.path(source), call.path(destination)
-        origin = old if self.moves and old != UNKNOWN else ""
         if self.moves:
             call.writes(source, "move", below=everything if call.is_folder(source) else None)
         if call.is_folder(source):
@@ -43,12 +42,11 @@ class _Copier:
                 destination,
                 "overwrite",
                 below=lambda file: self.moves or os.path.lexists(old + file.removeprefix(new)),
-                origin=origin,
             )
         elif new in call.shell.derived_from.get(old, ()):
             call.writes(destination, "edit")
         else:
-            call.writes(destination, "overwrite", origin=origin)
+            call.writes(destination, "overwrite", origin=old.replace(UNKNOWN, ""))
 
 
 def _rm(call: Call) -> None:

@@ -87,7 +87,6 @@ def _checkout(call: Call) -> None:
         states = _TRACKED if options.dashes_at else _UNSTAGED
         if operation := _record(call, "discard", states, pathspecs):
             operation.may_name_revision = unsure
-        _moves_tree(call)
 
 
 def _looks_like_path(call: Call, word: str) -> bool:
@@ -157,6 +156,7 @@ def _commit(call: Call) -> None:
     states = _TRACKED if options.operands or options.has("-a --all") else _STAGED
     if operation := _record(call, "commit", states, options.operands):
         operation.message = "".join(options.values("-m --message")[:1])
+        operation.amends = options.has("--amend")
 
 
 def _rm(call: Call) -> None:

@@ -9,13 +9,13 @@ from lain_server.claims.shell.words import UNKNOWN
 
 _LOOKERS = """
     : [ alias break cal cksum cloc cmp column comm continue date declare df diff dig dirs du
-    egrep exit export expr false fgrep file free getconf grep groups hash help hexdump history
+    exit export expr false file free getconf groups hash help hexdump history
     hostname id jobs kill less local locale ls lsof man md5 md5sum more netstat nproc od pgrep
     printenv ps readlink readonly realpath return rg ag ack seq set sha1sum sha256sum shasum
     shopt sleep ss stat strings test tput tree true type typeset ulimit umask uname uptime wait
-    wc whereis which who whoami yes chmod chown chgrp rmdir basename dirname tokei shellcheck
+    wc whereis which who whoami yes chmod chown chgrp rmdir basename dirname tr tokei shellcheck
 """
-LOOKERS = frozenset(_LOOKERS.split())
+LOOKERS = frozenset([*_LOOKERS.split(), "grep"])
 """They change no file's content and print none as it is, so their globs need no matching."""
 
 
@@ -41,6 +41,10 @@ def _cat(call: Call) -> None:
     call.prints(parse_options(call.arguments).operands)
     if not call.arguments:
         call.stdout.text = call.stdin.text
+
+
+def _grep(call: Call) -> None:
+    call.consumes(parse_options(call.arguments).operands)
 
 
 def _echo(call: Call) -> None:
@@ -87,7 +91,7 @@ PROGRAMS: dict[str, Program] = {
     **each("head tail", _Printer("-n -c --lines --bytes")),
     **each("nl tac rev bat batcat expand fold paste jq", _Printer()),
     "cut": _Printer("-d -f -c -b"),
-    "tr": _look,
+    **each("grep egrep fgrep", _grep),
     "sort": _Printer("-k -t -S -T", output="-o --output"),
     "iconv": _Printer("-f -t", output="-o --output"),
     "cat": _cat,

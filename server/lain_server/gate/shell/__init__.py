@@ -1,0 +1,1 @@
+"""The guard around an agent's shell commands. Start at `guard`."""

@@ -1,0 +1,73 @@
+"""Look at a checkout before and after a command, for the writes that it did not name."""
+
+import asyncio
+from collections.abc import Sequence
+
+from lain_server.claims.shell.effects import Effects
+from lain_server.claims.uncommitted import committed_contents
+from lain_server.claims.versions import read_content
+from lain_server.common.git import GitError
+from lain_server.gate.caller import Caller
+from lain_server.gate.coordinator import Coordinator
+from lain_server.gate.shell.credit import Change
+from lain_server.gate.shell.places import places_in, root_of
+from lain_server.gate.shell.running import RunningCommand
+from lain_server.gate.shell.snapshot import Difference, Snapshot, differences, take_snapshot
+
+_MAX_CHECKOUTS = 4
+_MAX_WATCHED_EDITS = 50
+
+
+def start_snapshots(lain: Coordinator, caller: Caller, command: RunningCommand) -> None:
+    folders = list(dict.fromkeys(command.effects.unnamed_writes_in))[:20]
+    roots = dict.fromkeys(filter(None, (root_of(lain, caller, folder) for folder in folders)))
+    for root in list(roots)[:_MAX_CHECKOUTS]:
+        claims = [claim for claim in lain.claims.standing() if claim.shape == "file"]
+        edits = [edit for edit in lain.work.of_checkout(root) if edit.agent_id != caller.agent.id]
+        watched = [claim.place.path for claim in claims if claim.place.root == root]
+        watched += [edit.place.path for edit in edits[-_MAX_WATCHED_EDITS:]]
+        command.snapshots[root] = asyncio.create_task(asyncio.to_thread(_snapshot, root, watched))
+
+
+async def changes_during(lain: Coordinator, command: RunningCommand) -> list[Change]:
+    found = {}
+    for root, task in command.snapshots.items():
+        if snapshot := await task:
+            changed = await asyncio.to_thread(_differences, root, snapshot, command)
+            places = places_in(lain, root, [each.path for each in changed])
+            for each in changed:
+                if place := places.get(each.path):
+                    found[place.identity] = Change(place, each.before, each.after, each.committed)
+    for place, before in command.targets.items():
+        after = read_content(place.file)
+        if before == after or place.identity in found:
+            continue
+        committed = None
+        if lain.work.unseen(command.agent_id, place):
+            head = await asyncio.to_thread(committed_contents, place.root, [place.path])
+            committed = head.get(place.path)
+        found[place.identity] = Change(place, before, after, committed)
+    return list(found.values())
+
+
+def _snapshot(root: str, watched: Sequence[str]) -> Snapshot | None:
+    try:
+        return take_snapshot(root, dict.fromkeys(watched))
+    except GitError:
+        return None
+
+
+def _differences(root: str, snapshot: Snapshot, command: RunningCommand) -> list[Difference]:
+    try:
+        changed = differences(root, snapshot, command.started_ns)
+    except GitError:
+        return []
+    return [each for each in changed if not _is_gits_doing(command.effects, each)]
+
+
+def _is_gits_doing(effects: Effects, difference: Difference) -> bool:
+    """What a merge leaves behind is nobody's work, and what is stashed is not gone."""
+    stashes = any(operation.action == "stash" for operation in effects.git)
+    if stashes and difference.after == difference.committed:
+        return True
+    return bool(effects.moved_trees) and difference.was_clean
