@@ -6,6 +6,7 @@ again is cheap. Treat returned lists as read-only.
 
 from collections.abc import Callable, Collection, Hashable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 from lain_server.common.checkout import Checkout
@@ -26,8 +27,9 @@ Parse = Callable[[str, bytes], SourceFile]
 
 
 class Graph:
-    def __init__(self, checkout: Checkout, parse: Parse) -> None:
+    def __init__(self, checkout: Checkout, home: Path, parse: Parse) -> None:
         self.checkout = checkout
+        self.home = home
         self.root = checkout.root
         self.project = Project(checkout.root)
         self.resolver = Resolver(self.project)

@@ -12,11 +12,13 @@ from typing import TypeAlias
 import msgspec
 
 
-class _Form(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class _Form(
+    msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False, tag_field="_"
+):
     pass
 
 
-class Arguments(_Form, frozen=True):
+class Arguments(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     positional: tuple[Expr, ...] = ()
     keywords: tuple[tuple[str, Expr], ...] = ()
     spread: bool = False

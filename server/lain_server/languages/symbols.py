@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Each kind of key under which a file can be found starts with its own mark.
 USES, DEFINES, EXTENDS, NAMESPACE, IMPORTS, UNPARSED, NOTE = "u", "d", "e", "n", "i", "?", "#"
+SKIPPED = "!"
 
 _WORD = re.compile(r"\w+")
 _facts_decoder = msgspec.msgpack.Decoder(FileFacts)
@@ -27,10 +28,15 @@ _facts_decoder = msgspec.msgpack.Decoder(FileFacts)
 class Packed(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """Facts as they are cached: searchable by key, and decoded only when needed."""
 
-    keys: tuple[str, ...] = ()
+    keys: str = ""
+    """One to a line."""
     body: bytes = b""
     skipped: str = ""
     """Why the file has no facts."""
+
+
+def skipped(reason: str) -> Packed:
+    return Packed(SKIPPED, skipped=reason)
 
 
 def pack(facts: FileFacts) -> Packed:
@@ -49,7 +55,7 @@ def pack(facts: FileFacts) -> Packed:
             keys.add(NAMESPACE + namespace)
             namespace = namespace.rpartition(".")[0]
     keys.discard(DEFINES)
-    return Packed(tuple(sorted(keys)), zlib.compress(msgspec.msgpack.encode(facts), 1))
+    return Packed("\n".join(["", *keys, ""]), zlib.compress(msgspec.msgpack.encode(facts), 1))
 
 
 class Symbol:
@@ -121,6 +127,9 @@ class SourceFile:
             if binds := "*" if each.name == "*" else each.alias:
                 symbols[each.scope].imports.setdefault(binds, []).append(index)
         return symbols
+
+    def has(self, key: str) -> bool:
+        return f"\n{key}\n" in self.packed.keys
 
     @property
     def top(self) -> Symbol:

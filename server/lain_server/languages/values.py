@@ -72,8 +72,6 @@ Values: TypeAlias = tuple[Value, ...]
 """Everything that it may be. Empty when nothing was found, and for null."""
 
 UNKNOWN: Values = (Unknown(),)
-SELF = "Self"
-"""The placeholder for the receiver's own type."""
 _MAX_OPTIONS = 24
 
 

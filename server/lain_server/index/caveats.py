@@ -1,0 +1,78 @@
+"""Why a list of users may be incomplete."""
+
+import re
+from contextlib import suppress
+
+from lain_server.common.text import listed, plain
+from lain_server.index.imports import imports_of, likely_importers
+from lain_server.languages.facts import FILE
+from lain_server.languages.reading import Skipped, read_inside
+from lain_server.languages.resolver import Resolver
+from lain_server.languages.symbols import IMPORTS, SKIPPED, UNPARSED, SourceFile, Symbol
+
+_SEARCHED_BYTES = 16 * 1024 * 1024
+_SHOWN = 3
+_WORD = re.compile(r"\w+")
+
+
+def caveats_for(resolver: Resolver, symbol: Symbol) -> list[str]:
+    return resolver.memo.get(("caveats", symbol), lambda: _gather(resolver, symbol))
+
+
+def _gather(resolver: Resolver, symbol: Symbol) -> list[str]:
+    file, project = symbol.file, resolver.project
+    if file.packed.skipped:
+        return [f"{plain(file.path)} is not indexed, because {plain(file.packed.skipped)}."]
+    found = []
+    if line := file.facts.error_line:
+        found.append(
+            f"{plain(file.path)} could not be fully parsed (syntax error at line {line}), "
+            "so some of its definitions may be missing."
+        )
+    words = file.language.import_words(resolver, file.path)[:1]
+    whole = symbol.index == FILE
+    names = [*words, *filter(None, file.top.children)] if whole else [symbol.name]
+    subject = "this file or its names" if whole else plain(symbol.name)
+
+    def related(other: SourceFile) -> bool:
+        return other is not file and other.language.family in (file.language.family, "")
+
+    broken = {each for name in names for each in project.having(UNPARSED + name) if related(each)}
+    if places := sorted(f"{plain(each.path)}:{each.facts.error_line}" for each in broken):
+        found.append(f"Code with a syntax error mentions {subject}: {listed(places, _SHOWN)}.")
+    if skipped := [
+        f"{plain(each.path)} ({plain(each.packed.skipped)})"
+        for each in project.having(SKIPPED)
+        if related(each) and _may_mention(resolver, each, names)
+    ]:
+        found.append(f"Skipped files may mention {subject}: {listed(skipped, _SHOWN)}.")
+    if unresolved := _unresolved(resolver, file, {*words, *names}):
+        found.append(f"Unresolved imports may lead here: {listed(unresolved, _SHOWN)}.")
+    return found + file.language.caveats(resolver, symbol)
+
+
+def _may_mention(resolver: Resolver, file: SourceFile, names: list[str]) -> bool:
+    def words() -> str | None:
+        with suppress(Skipped):
+            source = read_inside(resolver.project.root, file.path, _SEARCHED_BYTES)
+            return " ".join(["", *set(_WORD.findall(source.decode(errors="replace"))), ""])
+        return None
+
+    known = resolver.memo.get(("words", file), words)
+    return known is None or any(f" {name} " in known for name in names)
+
+
+def _unresolved(resolver: Resolver, file: SourceFile, names: set[str]) -> list[str]:
+    suspects = {*likely_importers(resolver, file)}
+    for name in names:
+        suspects.update(resolver.project.having(IMPORTS + name))
+    return sorted(
+        {
+            f"{plain(each.module)} in {plain(other.path)}:{each.line}"
+            for other in suspects
+            if other is not file and other.language.family == file.language.family
+            for each in imports_of(resolver, other.path)
+            if not each.paths and not each.external
+            if not names.isdisjoint([each.name, *_WORD.findall(each.module)[-1:]])
+        }
+    )

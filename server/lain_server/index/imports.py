@@ -1,0 +1,49 @@
+"""Which files a file imports, and which import it."""
+
+from lain_server.index.edges import ResolvedImport, Use
+from lain_server.languages.resolver import Resolver
+from lain_server.languages.symbols import IMPORTS, SourceFile
+from lain_server.languages.values import Entity, Foreign, Package
+
+
+def imports_of(resolver: Resolver, path: str) -> list[ResolvedImport]:
+    file = resolver.project.file(path)
+    if file is None:
+        return []
+    return resolver.memo.get(
+        ("imports", file),
+        lambda: [_follow(resolver, file, index) for index in range(len(file.facts.imports))],
+    )
+
+
+def likely_importers(resolver: Resolver, file: SourceFile) -> list[SourceFile]:
+    project = resolver.project
+    words = file.language.import_words(resolver, file.path)
+    found = {each for word in words for each in project.having(IMPORTS + word)}
+    # An import with no word in it, such as `..`, can only name a folder above.
+    folder = file.path[: file.path.rfind("/") + 1]
+    below = (path for path in project.paths_having(IMPORTS + ".") if path.startswith(folder))
+    found.update(filter(None, map(project.file, below)))
+    family = file.language.family
+    return sorted((f for f in found if f.language.family == family), key=lambda f: f.path)
+
+
+def importers(resolver: Resolver, file: SourceFile) -> list[Use]:
+    return [
+        Use(other.scopes[written.scope], file.top, written.line, "resolved", "import")
+        for other in likely_importers(resolver, file)
+        if other is not file
+        for written, found in zip(
+            other.facts.imports, imports_of(resolver, other.path), strict=True
+        )
+        if file.path in found.paths
+    ]
+
+
+def _follow(resolver: Resolver, file: SourceFile, index: int) -> ResolvedImport:
+    written = file.facts.imports[index]
+    modules = resolver.names.module(file.scopes[written.scope], written)
+    reached = (*modules, *resolver.names.imported(file, index))
+    paths = dict.fromkeys(each.symbol.path for each in reached if isinstance(each, Entity))
+    external = not paths and any(isinstance(each, Foreign | Package) for each in modules)
+    return ResolvedImport(written.module, written.name, written.line, tuple(paths), external)

@@ -1,0 +1,5 @@
+"""Python."""
+
+from lain_server.languages.python.language import Python
+
+LANGUAGE = Python()

@@ -1,0 +1,101 @@
+"""How Python steers the shared resolver."""
+
+from msgspec.structs import replace
+
+from lain_server.languages.expressions import Arguments, Special
+from lain_server.languages.facts import FILE, FileFacts, Import
+from lain_server.languages.protocol import Language
+from lain_server.languages.python import modules, runtime
+from lain_server.languages.python.statements import PUBLIC_NAMES, extract
+from lain_server.languages.resolver import Resolver
+from lain_server.languages.symbols import Symbol
+from lain_server.languages.tokens import IndentedLexicon
+from lain_server.languages.values import Entity, Foreign, Object, Package, Value, Values
+
+
+class Python(Language):
+    family = "python"
+    lexicon = IndentedLexicon()
+    common_members = runtime.COMMON_MEMBERS
+
+    def extract(self, source: bytes, extension: str) -> FileFacts:
+        return extract(source)
+
+    def is_test_file(self, path: str) -> bool:
+        *folders, name = path.split("/")
+        stem = name.rpartition(".")[0]
+        return (
+            stem.startswith("test_")
+            or stem.endswith(("_test", "_tests"))
+            or stem in ("conftest", "tests")
+            or "tests" in folders
+            or folders[:1] in (["test"], ["testing"])
+        )
+
+    def caveats(self, resolver: Resolver, symbol: Symbol) -> list[str]:
+        name = symbol.name
+        is_special = name.startswith("__") and name.endswith("__") and name != "__init__"
+        if is_special and symbol.definition.kind in ("method", "constructor"):
+            return [f"Python calls {name} implicitly, so look at the users of its class."]
+        return []
+
+    def resolve_module(self, resolver: Resolver, scope: Symbol, imported: Import) -> Values:
+        return modules.resolve(resolver, scope.path, imported.module)
+
+    def import_words(self, resolver: Resolver, path: str) -> list[str]:
+        parts = path.rpartition(".")[0].removesuffix("/__init__").split("/")
+        return parts[-1:]
+
+    def member(self, resolver: Resolver, base: Value, name: str) -> Values:
+        if isinstance(base, Package):
+            return modules.at(resolver, base.name, name)
+        if isinstance(base, Entity) and base.symbol.index == FILE:
+            return modules.member(resolver, base.symbol, name)
+        if isinstance(base, Object) and name == "__class__":
+            return (Entity(base.type),)
+        return resolver.members.of(base, name)
+
+    def star_imported(self, resolver: Resolver, module: Value, name: str) -> Values:
+        if not isinstance(module, Entity):
+            return ()
+        public = module.symbol.file.facts.notes.get(PUBLIC_NAMES)
+        if public is None:
+            return () if name.startswith("_") else resolver.names.exported(module.symbol, name)
+        return resolver.member(self, module, name) if name in public else ()
+
+    def call(
+        self, resolver: Resolver, scope: Symbol, callee: Value, arguments: Arguments
+    ) -> Values:
+        if isinstance(callee, Foreign):
+            return runtime.call_foreign(resolver, scope, callee, arguments)
+        if isinstance(callee, Object):
+            return runtime.call_method(resolver, callee, "__call__")
+        return resolver.calls.result(scope, callee, arguments)
+
+    def item(self, resolver: Resolver, base: Value, position: int | None) -> Values:
+        return runtime.item(resolver, base, position)
+
+    def each(self, resolver: Resolver, base: Value) -> Values:
+        return runtime.each(resolver, base)
+
+    def awaited(self, resolver: Resolver, base: Value) -> Values:
+        return runtime.awaited(base)
+
+    def special(self, resolver: Resolver, scope: Symbol, expr: Special) -> Values:
+        return runtime.special(resolver, scope, expr)
+
+    def passed_arguments(self, callee: Entity, arguments: Arguments) -> Arguments:
+        definition = callee.symbol.definition
+        takes_self = definition.kind in ("method", "constructor") and not definition.static
+        if (takes_self and isinstance(callee.receiver, Entity)) or definition.name == "__new__":
+            return replace(arguments, positional=arguments.positional[1:])
+        return arguments
+
+    def linearize(self, own: Object, lineages: list[Values]) -> Values:
+        """A shared base comes after every class that derives from it."""
+        last_seen: dict[object, Value] = {}
+        for each in (value for line in lineages for value in line):
+            key = each.type if isinstance(each, Object) else each
+            last_seen[key] = last_seen.pop(key, each)
+        last_seen.pop(own.type, None)
+        return (own, *last_seen.values())

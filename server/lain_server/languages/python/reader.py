@@ -1,0 +1,311 @@
+"""Reads Python's expressions."""
+
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from lain_server.languages.builder import FactsBuilder
+from lain_server.languages.expressions import (
+    NULL,
+    Arguments,
+    Await,
+    Builtin,
+    Declared,
+    Each,
+    Expr,
+    Imported,
+    Item,
+    Lambda,
+    Special,
+    Super,
+    Text,
+    This,
+    either,
+    last_name,
+)
+from lain_server.languages.facts import UseKind
+from lain_server.languages.python.annotations import Annotations
+from lain_server.languages.syntax import parts, text
+
+STR = Builtin("str")
+_LITERALS: dict[str, Expr] = {
+    "none": NULL,
+    "ellipsis": None,
+    "comment": None,
+    "integer": Builtin("int"),
+    "float": Builtin("float"),
+    "true": Builtin("bool"),
+    "false": Builtin("bool"),
+}
+_PATTERNS = frozenset(
+    ["pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"],
+)
+_MAX_TEXT = 200
+_MAX_ELEMENTS = 8
+
+
+class Reader:
+    def __init__(self, builder: FactsBuilder) -> None:
+        self.builder = builder
+        self.annotations = Annotations(builder, self.value, self.named)
+        self.yielded: list[Expr] = []
+        """What the function being walked has yielded so far."""
+        self._readers: dict[str, Callable[[Node], Expr]] = {
+            "identifier": self.named,
+            "attribute": self.named,
+            "call": self._call,
+            "string": self._string,
+            "subscript": self._subscript,
+            "await": lambda node: Await(self._last(node)),
+            "parenthesized_expression": self._last,
+            "boolean_operator": self._options,
+            "conditional_expression": self._conditional,
+            "binary_operator": self._operation,
+            "concatenated_string": self._operation,
+            "named_expression": self._walrus,
+            "lambda": self._lambda,
+            "yield": self._yield,
+            "dictionary": self._dictionary,
+            "list": self._list,
+            "set": self._list,
+            "tuple": self._tuple,
+            "expression_list": self._tuple,
+            "list_splat": lambda node: Each(self._last(node)),
+            "list_comprehension": self._comprehension,
+            "set_comprehension": self._comprehension,
+            "dictionary_comprehension": self._comprehension,
+            "generator_expression": self._comprehension,
+            "keyword_argument": lambda node: self.value(node.child_by_field_name("value")),
+        }
+
+    def value(self, node: Node | None) -> Expr:
+        """Records the references in `node`, and returns what it is."""
+        if node is None:
+            return None
+        kind = node.type
+        if read := self._readers.get(kind):
+            return read(node)
+        if kind in _LITERALS:
+            return _LITERALS[kind]
+        for each in node.named_children:
+            self.value(each)
+        return None
+
+    def named(
+        self, node: Node, kind: UseKind = "value", arguments: Arguments | None = None
+    ) -> Expr:
+        builder, form = self.builder, node.type
+        if form == "attribute":
+            base, name = self.value(node.child(0)), node.child_by_field_name("attribute")
+            return builder.member(base, name, kind, arguments) if name else None
+        if form != "identifier":
+            return self.value(node)
+        name_text = text(node)
+        for block in builder.variables.maps:
+            if name_text in block:
+                local = block[name_text]
+                if isinstance(local, Declared | Imported):
+                    builder.refer(local, node, kind, arguments, name=name_text)
+                return local
+        return builder.refer(name_text, node, kind, arguments, name=name_text)
+
+    def bind(self, target: Node | None, value: Expr, name: Callable[[Node, Expr], None]) -> None:
+        """Take `value` apart as a pattern says, and hand each plain name or attribute to `name`."""
+        if target is None:
+            return
+        kind = target.type
+        if kind in ("identifier", "attribute"):
+            name(target, value)
+        elif kind in _PATTERNS:
+            value = self.builder.shared(value)
+            for position, part in enumerate(parts(target)):
+                self.bind(part, value and Item(value, position), name)
+        elif kind in ("as_pattern_target", "parenthesized_expression"):
+            self.bind(target.named_child(0) if target.named_child_count else None, value, name)
+        elif kind in ("list_splat_pattern", "list_splat"):
+            self.bind(parts(target)[0] if parts(target) else None, Builtin("list"), name)
+        else:
+            self.value(target)
+
+    def bind_local(self, target: Node, value: Expr) -> None:
+        self.builder.bind(text(target), value)
+
+    def narrowed(self, condition: Node | None, holds: bool) -> dict[str, Expr]:
+        """The types of local variables where an `isinstance` condition holds, or fails."""
+        inner = parts(condition)
+        if condition is None or not inner:
+            return {}
+        match condition.type:
+            case "not_operator":
+                return self.narrowed(inner[0], not holds)
+            case "parenthesized_expression":
+                return self.narrowed(inner[0], holds)
+            case "boolean_operator" if holds == (text(condition.child(1)) == "and"):
+                return self.narrowed(inner[0], holds) | self.narrowed(inner[-1], holds)
+            case "call" if holds and inner[0].text == b"isinstance":
+                given = parts(inner[-1])
+                if len(given) == 2 and text(given[0]) in self.builder.variables:
+                    return {text(given[0]): self.annotations.unrecorded(given[1])}
+        return {}
+
+    def _last(self, node: Node) -> Expr:
+        return [None, *map(self.value, parts(node))][-1]
+
+    def _options(self, node: Node) -> Expr:
+        left, operator = node.child_by_field_name("left"), node.child_by_field_name("operator")
+        first = self.value(left)
+        is_and = operator is not None and operator.type == "and"
+        second = self._given(left, is_and, node.child_by_field_name("right"))
+        return second if is_and else either(first, second)
+
+    def _conditional(self, node: Node) -> Expr:
+        chosen, condition, other, *_ = [*parts(node), None, None, None]
+        self.value(condition)
+        return either(self._given(condition, True, chosen), self._given(condition, False, other))
+
+    def _given(self, condition: Node | None, holds: bool, node: Node | None) -> Expr:
+        if condition is None or b"isinstance" not in (condition.text or b""):
+            return self.value(node)
+        known = self.narrowed(condition, holds)
+        with self.builder.block():
+            self.builder.variables.update(known)
+            return self.value(node)
+
+    def _operation(self, node: Node) -> Expr:
+        # Long sums nest to the left, so a loop keeps the stack shallow.
+        operands = []
+        while node.type == "binary_operator" and len(inner := parts(node)) == 2:
+            node = inner[0]
+            operands.append(inner[1])
+        operands += [node] if operands else reversed(parts(node))
+        first, *_ = [*map(self.value, reversed(operands)), None]
+        if isinstance(first, Text):
+            return STR
+        return first if isinstance(first, Builtin) and first.name in ("str", "list") else None
+
+    def _call(self, node: Node) -> Expr:
+        function, given = node.child(0), node.child_by_field_name("arguments")
+        if function is None or given is None:
+            return None
+        name = function.text or b""
+        if name == b"super":
+            self.value(given)
+            return Super()
+        if (name == b"cast" or name.endswith(b".cast")) and len(pair := parts(given)) == 2:
+            self.named(function)
+            self.value(pair[1])
+            return self.annotations.read(pair[0])
+        arguments = self._arguments(given)
+        callee = self.named(function, "call", arguments)
+        if callee == This(static=True) and (owner := self._enclosing_class()):
+            self.builder.refer(callee, function, "call", arguments, name=owner)
+        if last_name(callee) == "TypeVar":
+            arguments = self.annotations.type_variable(arguments, given)
+        return self.builder.call(callee, arguments) if callee is not None else None
+
+    def _enclosing_class(self) -> str:
+        return self.builder.current.qualified.rpartition(".")[0].rpartition(".")[2]
+
+    def _arguments(self, node: Node) -> Arguments:
+        if node.type == "generator_expression":
+            return Arguments((self.value(node),))
+        positional: list[Expr] = []
+        keywords: list[tuple[str, Expr]] = []
+        spread = keyword_spread = False
+        for each in node.named_children:
+            kind, value = each.type, self.value(each)
+            if kind == "keyword_argument":
+                keywords.append((text(each.child(0)), value))
+            elif kind == "list_splat":
+                spread = True
+            elif kind == "dictionary_splat":
+                keyword_spread = True
+            elif not each.is_extra:
+                positional.append(value)
+        return Arguments(tuple(positional), tuple(keywords), spread, keyword_spread)
+
+    def _string(self, node: Node) -> Expr:
+        _, *pieces, _ = node.children if node.child_count > 1 else (node, node)
+        interpolations = [each for each in pieces if each.type == "interpolation"]
+        for each in interpolations:
+            self.value(each)
+        if interpolations or node.end_byte - node.start_byte > _MAX_TEXT:
+            return STR
+        return Text("".join(map(text, pieces)))
+
+    def _subscript(self, node: Node) -> Expr:
+        container, *keys = parts(node)
+        base = self.builder.shared(self.value(container))
+        for key in keys:
+            self.value(key)
+        if base is None or not keys:
+            return None
+        if keys[0].type == "slice":
+            return Special("slice", (base,))
+        key_text = text(keys[0])
+        return Item(
+            base, int(key_text) if len(key_text) == 1 and key_text in "0123456789" else None
+        )
+
+    def _walrus(self, node: Node) -> Expr:
+        value = self.builder.shared(self.value(node.child_by_field_name("value")))
+        self.bind(node.child_by_field_name("name"), value, self.bind_local)
+        return value
+
+    def _lambda(self, node: Node) -> Expr:
+        names = []
+        for each in parts(node.child_by_field_name("parameters")):
+            self.value(each.child_by_field_name("value"))
+            names.append(text(next(iter(parts(each)), each)))
+        with self.builder.block():
+            self.builder.variables.update(dict.fromkeys(names))
+            return Lambda(self.value(node.child_by_field_name("body")))
+
+    def _yield(self, node: Node) -> Expr:
+        value = self._last(node)
+        delegates = any(each.type == "from" for each in node.children)
+        self.yielded.append(Each(value) if delegates else value)
+        return None
+
+    def _summary(self, values: list[Expr]) -> Expr:
+        options = list(dict.fromkeys(values))
+        if len(options) > _MAX_ELEMENTS:
+            options = [STR if isinstance(each, Text) else each for each in options]
+            options = list(dict.fromkeys(options))
+        return self.builder.shared(either(*options[:_MAX_ELEMENTS])) if options else None
+
+    def _list(self, node: Node) -> Expr:
+        return Builtin("list", (self._summary([self.value(each) for each in parts(node)]),))
+
+    def _tuple(self, node: Node) -> Expr:
+        values = [self.value(each) for each in parts(node)]
+        if len(values) > _MAX_ELEMENTS:
+            return Builtin("list", (self._summary(values),))
+        return Builtin("tuple", tuple(values))
+
+    def _dictionary(self, node: Node) -> Expr:
+        pairs = [self._pair(each) for each in parts(node)]
+        return Builtin("dict", tuple(self._summary([p[side] for p in pairs]) for side in (0, 1)))
+
+    def _pair(self, node: Node) -> tuple[Expr, Expr]:
+        if node.type != "pair":
+            self.value(node)
+            return None, None
+        field = node.child_by_field_name
+        return self.value(field("key")), self.value(field("value"))
+
+    def _comprehension(self, node: Node) -> Expr:
+        body, *clauses = parts(node)
+        with self.builder.block():
+            for clause in clauses:
+                if clause.type == "for_in_clause":
+                    source = self.value(clause.child_by_field_name("right"))
+                    left = clause.child_by_field_name("left")
+                    self.bind(left, source and Each(source), self.bind_local)
+                else:
+                    for condition in parts(clause):
+                        self.value(condition)
+                        self.builder.variables.update(self.narrowed(condition, True))
+            if body.type == "pair":
+                return Builtin("dict", self._pair(body))
+            return Builtin("list", (self.value(body),))

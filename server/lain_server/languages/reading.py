@@ -1,0 +1,31 @@
+"""Read a checkout's file without being led outside it, or into a pipe that never ends."""
+
+import os
+import stat
+from pathlib import Path
+
+MAX_BYTES = 2 * 1024 * 1024
+
+
+class Skipped(Exception):
+    """Its message completes "skipped because"."""
+
+
+def read_inside(root: Path, path: str, limit: int = MAX_BYTES) -> bytes:
+    real = os.path.realpath(f"{root}/{path}")
+    if not real.startswith(os.path.join(root, "")):
+        raise Skipped("it is a link that leaves the checkout")
+    try:
+        descriptor = os.open(real, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                raise Skipped("it is not a regular file")
+            if status.st_size > limit:
+                raise Skipped(f"it is larger than {limit >> 20} MiB")
+            with open(descriptor, "rb", buffering=0, closefd=False) as stream:
+                return stream.readall()
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise Skipped(f"it cannot be read ({error.strerror})") from None
