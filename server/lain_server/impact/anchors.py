@@ -12,7 +12,7 @@ from lain_server.languages.symbols import Symbol
 MIN_FAN_IN = 2
 HUB_FAN_IN = 5
 """From here on, a definition counts as a finding of the gate's checks."""
-_MIN_NAMES = 150
+_WIDEST_NAMES = 200
 _NOT_ANCHORS = frozenset({"constructor", "field"})
 
 
@@ -23,26 +23,25 @@ class Anchor(msgspec.Struct, frozen=True):
     """How many other definitions surely use it."""
 
 
-def find_anchors(graph: Graph, path: str, limit: int = 10) -> list[Anchor]:
+def ranked_anchors(graph: Graph, path: str) -> list[Anchor]:
     """The most used definitions in a file, in a folder, or (with no path) anywhere."""
-    names = max(_MIN_NAMES, 3 * limit)
-    return graph.remember(("anchors", path, names), lambda: _ranked(graph, path, names))[:limit]
+    return graph.remember(("anchors", path), lambda: _ranked(graph, path))
 
 
 def hubs_in(graph: Graph, path: str) -> list[Anchor]:
-    return [anchor for anchor in find_anchors(graph, path) if anchor.fan_in >= HUB_FAN_IN]
+    return [anchor for anchor in ranked_anchors(graph, path)[:10] if anchor.fan_in >= HUB_FAN_IN]
 
 
-def _ranked(graph: Graph, path: str, names: int) -> list[Anchor]:
+def _ranked(graph: Graph, path: str) -> list[Anchor]:
     users: dict[tuple[str, str], set[Symbol]] = {}
-    for symbol in _candidates(graph, path, names):
+    for symbol in _candidates(graph, path):
         if symbol.definition.kind not in _NOT_ANCHORS and not is_local(symbol):
             users.setdefault((symbol.path, symbol.qualified), set()).update(_users(graph, symbol))
     anchors = [Anchor(*key, len(each)) for key, each in users.items() if len(each) >= MIN_FAN_IN]
     return sorted(anchors, key=lambda anchor: (-anchor.fan_in, anchor.filepath, anchor.symbol))
 
 
-def _candidates(graph: Graph, path: str, names: int) -> list[Symbol]:
+def _candidates(graph: Graph, path: str) -> list[Symbol]:
     if file := graph.file(path):
         return file.symbols
     inside = [each for each in graph.files() if is_within(each, path)]
@@ -50,7 +49,7 @@ def _candidates(graph: Graph, path: str, names: int) -> list[Symbol]:
     symbols = [symbol for file in files if file for symbol in file.symbols]
     # Resolving every name would take seconds, and a hub's name is in many files.
     spread = {name: len(graph.files_mentioning(name)) for name in {each.name for each in symbols}}
-    widest = set(sorted(spread, key=lambda name: (-spread[name], name))[:names])
+    widest = set(sorted(spread, key=lambda name: (-spread[name], name))[:_WIDEST_NAMES])
     return [symbol for symbol in symbols if symbol.name in widest]
 
 

@@ -24,6 +24,14 @@ def blast_radius(graph: Graph, target: Target, depth: int) -> BlastRadius:
     return graph.remember(("blast", target.key, depth), lambda: _measure(graph, target, depth))
 
 
+def without_guesses(radius: BlastRadius) -> tuple[BlastRadius, int]:
+    """Also says how many rows that cost."""
+    direct = [row for row in radius.direct if row.confidence != "inferred"]
+    indirect = [row for row in radius.indirect if row.confidence != "inferred"]
+    dropped = len(radius.direct) + len(radius.indirect) - len(direct) - len(indirect)
+    return BlastRadius(direct, indirect, radius.tests, radius.exhausted), dropped
+
+
 def _measure(graph: Graph, target: Target, depth: int) -> BlastRadius:
     reach = reach_of(graph, target, depth)
     direct = sorted(rows_of(reach.hops[0]), key=lambda row: row.filepath == target.path)

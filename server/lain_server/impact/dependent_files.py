@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from lain_server.impact.dependents import reach_of
-from lain_server.impact.rows import label
+from lain_server.impact.rows import NAMING_ONLY, Row, rows_of
 from lain_server.impact.targets import Target
 from lain_server.index.edges import STRENGTH, Confidence, Use
 from lain_server.index.graph import Graph
@@ -20,8 +20,8 @@ class DependentFile(msgspec.Struct, frozen=True):
     hops: int
     confidence: Confidence
     """That of its surest use."""
-    usages: list[tuple[int, str]]
-    """Each line, with the definition that holds it."""
+    usages: list[Row]
+    """Real uses, then imports."""
 
 
 class DependentFiles(msgspec.Struct, frozen=True):
@@ -51,7 +51,7 @@ def _by_file(graph: Graph, target: Target, depth: int) -> DependentFiles:
             path,
             hops,
             max((use.confidence for use in uses), key=STRENGTH.__getitem__),
-            sorted({use.line: label(use.user) for use in uses}.items()),
+            _usages(uses),
         )
         for path, (hops, uses) in nearest.items()
     ]
@@ -59,3 +59,9 @@ def _by_file(graph: Graph, target: Target, depth: int) -> DependentFiles:
         key=lambda f: (f.hops, is_test_file(f.filepath), -STRENGTH[f.confidence], f.filepath)
     )
     return DependentFiles(files, reach.exhausted)
+
+
+def _usages(uses: list[Use]) -> list[Row]:
+    real = rows_of(use for use in uses if use.kind not in NAMING_ONLY)
+    lines = {row.line for row in real}
+    return real + rows_of(use for use in uses if use.line not in lines)

@@ -8,7 +8,6 @@ from lain_server.index.edges import STRENGTH, Confidence, Use
 from lain_server.index.graph import Graph
 from lain_server.languages.registry import is_indexed
 
-MAX_DEPTH = 10
 _SYMBOL_BUDGET = 1000
 _FILE_BUDGET = 200
 

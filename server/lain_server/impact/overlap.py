@@ -56,11 +56,15 @@ def read_fork(root: Path, base: str, head: str) -> Fork:
     return Fork(ancestor, contested)
 
 
-def overlapping_symbols(graph: Graph, file: Contested) -> list[str]:
-    """Comments and layout do not count, and nor does a change that both sides made alike."""
-    if not file.versions:
-        return []
-    ancestor, theirs, ours = (Version(graph, file.path, source) for source in file.versions)
+def overlapping_symbols(graph: Graph, file: Contested) -> list[str] | None:
+    """None when the file cannot be read as source.
+
+    Comments and layout do not count, and nor does a change that both sides made alike.
+    """
+    versions = [Version(graph, file.path, source) for source in file.versions]
+    if not versions or any(version.file.packed.skipped for version in versions):
+        return None
+    ancestor, theirs, ours = versions
     their_changes = {each.name: each.new for each in differences(ancestor, theirs)}
     names = []
     for difference in differences(ancestor, ours):
@@ -78,7 +82,7 @@ def _commit(root: Path, argument: str, ref: str) -> str:
         found = git(root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
     except (GitError, ValueError):
         raise LainError(
-            f"{argument} must name a commit, and {plain(ref)} does not. Fetch it, or check its name."
+            f"{argument} must name a commit, and {plain(ref)} does not. Fetch it or check the name."
         ) from None
     return found.decode().strip()
 

@@ -1,10 +1,11 @@
 """One use of a definition, as tools and hooks report it."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import msgspec
 
-from lain_server.index.edges import STRENGTH, Confidence, Use
+from lain_server.index.edges import STRENGTH, Use
 from lain_server.languages.facts import CALLABLES, TYPES
 from lain_server.languages.registry import is_test_file
 from lain_server.languages.symbols import Symbol
@@ -19,7 +20,7 @@ class Row(msgspec.Struct, frozen=True):
     symbol: str
     """The definition that holds the use."""
     line: int
-    confidence: Confidence
+    confidence: str
 
 
 def label(symbol: Symbol) -> str:
@@ -47,6 +48,18 @@ def rows_of(uses: Iterable[Use]) -> list[Row]:
     return sorted(rows.values(), key=reading_order)
 
 
-def reading_order(row: Row) -> tuple[bool, int, str, int]:
+def reading_order(row: Row) -> tuple[bool, bool, str, int]:
     """Production code before tests, and sure rows before guesses."""
-    return is_test_file(row.filepath), -STRENGTH[row.confidence], row.filepath, row.line
+    return is_test_file(row.filepath), row.confidence != "resolved", row.filepath, row.line
+
+
+def spread_over_files(rows: list[Row], limit: int) -> list[Row]:
+    """At most `limit` rows in their order, cut so that one busy file crowds out no other."""
+    if len(rows) <= limit:
+        return rows
+    seen: Counter[str] = Counter()
+    turns = []
+    for position, row in enumerate(rows):
+        seen[row.filepath] += 1
+        turns.append((seen[row.filepath], position))
+    return [rows[position] for position in sorted(turn[1] for turn in sorted(turns)[:limit])]

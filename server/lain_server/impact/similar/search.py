@@ -36,9 +36,7 @@ class _Catalogue:
 _catalogues: weakref.WeakKeyDictionary[Graph, _Catalogue] = weakref.WeakKeyDictionary()
 
 
-def find_similar(
-    graph: Graph, code: str, limit: int, language: str = "", path_hint: str = ""
-) -> list[Match]:
+def similar_code(graph: Graph, code: str, language: str = "", path_hint: str = "") -> list[Match]:
     """Best first. With `path_hint`, only paths that contain it."""
     terms = terms_of(code[:_MAX_QUERY])
     wanted_language = _language(language) if language.strip() else None
@@ -48,7 +46,7 @@ def find_similar(
         return hint in path.casefold() and wanted_language in (None, language_name(path))
 
     hits = _fresh_table(graph).search(terms, wanted) if terms else []
-    return [Match(chunk, round(score, 3)) for score, chunk in hits[:limit]]
+    return [Match(chunk, round(score, 3)) for score, chunk in hits]
 
 
 def _language(typed: str) -> str:
@@ -76,7 +74,7 @@ def _fresh_table(graph: Graph) -> ChunkTable:
 
 
 def _entries(graph: Graph, file: SourceFile) -> list[Entry]:
-    """Each line counts once: for its function, else for its class, else for a run of loose lines."""
+    """Each line counts once: for its function, its class or a run of loose lines."""
     if file.packed.skipped:
         return []
     lines = graph.text(file.path).split("\n")

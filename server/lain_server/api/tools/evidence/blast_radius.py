@@ -1,0 +1,91 @@
+"""get_blast_radius."""
+
+from typing import Annotated
+
+import msgspec
+
+from lain_server.api.tools import recording
+from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.evidence import wording
+from lain_server.api.tools.evidence.arguments import MAX_DEPTH, Count, SymbolName, spelled
+from lain_server.api.tools.registry import Answer, tool
+from lain_server.common.text import counted
+from lain_server.gate.learning import Finding
+from lain_server.impact.blast_radius import BlastRadius, blast_radius, without_guesses
+from lain_server.impact.co_change import co_change
+from lain_server.impact.dependents import caveats_of
+from lain_server.impact.rows import Row, spread_over_files
+from lain_server.impact.survey import dynamic_callers
+from lain_server.impact.targets import Target, find_target
+from lain_server.index.graph import Graph
+
+_MAX_ROWS = 100
+_WEAK_EDGES = "true adds callers through dynamic dispatch; false leaves out `inferred` rows."
+
+
+class Radius(Arguments):
+    symbol: SymbolName
+    depth: Count = 3
+    include_coupling: bool = False
+    include_weak_edges: Annotated[bool | None, msgspec.Meta(description=_WEAK_EDGES)] = None
+
+
+@tool()
+async def get_blast_radius(call: Call, given: Radius) -> Answer:
+    """What may break if you change a symbol or file: its users, their users, and the tests that
+    reach it. Call it before editing code that others may use."""
+    symbol = spelled(call, given.symbol)
+    answer, findings = await call.ask(lambda graph: _answer(graph, symbol, given), symbol)
+    await recording.record(call, "get_blast_radius", findings)
+    return answer
+
+
+def _answer(graph: Graph, symbol: str, given: Radius) -> tuple[Answer, dict[str, Finding]]:
+    target = find_target(graph, symbol)
+    radius = blast_radius(graph, target, min(given.depth, MAX_DEPTH))
+    has_dependents = any(row.filepath != target.path for row in radius.direct + radius.indirect)
+    caveats = caveats_of(graph, target) + [wording.STOPPED_EARLY] * radius.exhausted
+    if given.include_weak_edges is False:
+        radius, dropped = without_guesses(radius)
+        if dropped:
+            caveats.append(f"include_weak_edges=false left out {counted(dropped, 'inferred row')}.")
+    dynamic = dynamic_callers(graph, target) if given.include_weak_edges else []
+    coupling = co_change(graph.checkout, [target.path]) if given.include_coupling else None
+    partners = coupling.partners if coupling else []
+    caveats += coupling.caveats if coupling else []
+    if not has_dependents:
+        caveats.append(
+            "No other file has a static edge to it, which does not mean that nothing is affected. "
+            "Call explain_dispatch on it next."
+        )
+    direct = [*radius.direct, *dynamic]
+    fields = {
+        "target": {"filepath": target.path, "symbol": target.name},
+        "direct": spread_over_files(direct, _MAX_ROWS),
+        "indirect": spread_over_files(radius.indirect, _MAX_ROWS),
+        "tests": radius.tests[:_MAX_ROWS],
+        "caveats": caveats,
+        "truncated": wording.any_longer(_MAX_ROWS, direct, radius.indirect, radius.tests, partners),
+        "directCount": len(direct),
+        "indirectCount": len(radius.indirect),
+        "testCount": len(radius.tests),
+        **({"partners": partners[:_MAX_ROWS], "partnerCount": len(partners)} if coupling else {}),
+    }
+    prose = wording.paragraphs(
+        _users(target, direct, radius),
+        wording.tests_line(radius.tests),
+        wording.partners_line(partners),
+        wording.notes(caveats),
+    )
+    finding = Finding(has_dependents, {"co_change": bool(partners)} if coupling else {})
+    return Answer(prose, fields), {target.path: finding}
+
+
+def _users(target: Target, direct: list[Row], radius: BlastRadius) -> list[str]:
+    if not direct:
+        return [f"No static use of {target} was found."]
+    lines = [f"{target} has {wording.uses_in_files(direct)}:", *wording.by_file(direct, 10)]
+    if radius.indirect:
+        lines.append(f"Through those, {wording.uses_in_files(radius.indirect)}:")
+        lines += wording.by_file(radius.indirect, 4)
+    return lines
