@@ -3,7 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support.coordinator import Coordinator
 from tests.support.repo import Repo
+from tests.support.window import Window
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -22,3 +24,20 @@ def _own_environment(monkeypatch, tmp_path):
 @pytest.fixture
 def repo(tmp_path):
     return Repo.create(tmp_path / "repo")
+
+
+@pytest.fixture
+def coordinator(tmp_path, repo):
+    with Coordinator(tmp_path / "home", repo.root) as running:
+        yield running
+    assert "Traceback" not in running.log, running.log
+
+
+@pytest.fixture
+def window(coordinator, repo):
+    """Open a window: `window("alice", LAIN_GATE="off")`, or with `repo=` in another checkout."""
+
+    def open_window(name=None, repo=repo, **environment):
+        return Window(coordinator, repo, name, **environment)
+
+    return open_window

@@ -1,0 +1,63 @@
+"""The whole service."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from lain_server import __version__
+from lain_server.api.event_route import event_route
+from lain_server.api.guard import Access, Guard
+from lain_server.api.hook_route import hook_route
+from lain_server.api.mcp_route import McpRoute
+from lain_server.api.tools import catalog
+from lain_server.gate.coordinator import Coordinator
+from lain_server.gate.upkeep import keep_tidy
+
+__all__ = ["catalog", "create_app"]
+
+
+def create_app(lain: Coordinator, access: Access, stop: Callable[[], None]) -> ASGIApp:
+    mcp = McpRoute(lain)
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        upkeep = asyncio.create_task(keep_tidy(lain))
+        yield
+        upkeep.cancel()
+        await mcp.close()
+
+    async def shutdown(request: Request) -> Response:
+        if not request.state.trusted:
+            return JSONResponse({"error": "Stopping needs the local token: run `lain stop`."}, 403)
+        stop()
+        return JSONResponse({"stopping": True, "pid": os.getpid()})
+
+    app = Starlette(
+        routes=[
+            Route("/hooks/{client}", hook_route, methods=["POST"]),
+            Route("/mcp", mcp, methods=["POST"]),
+            Route("/mcp/", mcp, methods=["POST"]),
+            Route("/health", _health),
+            Route("/events", event_route),
+            Route("/shutdown", shutdown, methods=["POST"]),
+        ],
+        exception_handlers={ClientDisconnect: _nobody_listens},
+        lifespan=lifespan,
+    )
+    app.state.lain = lain
+    return Guard(app, access)
+
+
+async def _health(_: Request) -> Response:
+    return JSONResponse({"status": "ok", "server": "lain", "version": __version__})
+
+
+async def _nobody_listens(_request: Request, _error: Exception) -> Response:
+    return Response(status_code=400)

@@ -1,0 +1,61 @@
+"""The tools, served through the official MCP SDK. Imported on the first handshake."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import msgspec
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.requests import Request
+from starlette.types import ASGIApp
+
+from lain_server import __version__
+from lain_server.api.mcp_route import tool_call
+from lain_server.api.tools.catalog import INSTRUCTIONS, listed_tools
+from lain_server.api.tools.registry import run_tool
+from lain_server.common.limits import MAX_BODY_BYTES
+from lain_server.gate.coordinator import Coordinator
+
+
+@asynccontextmanager
+async def running(lain: Coordinator) -> AsyncIterator[ASGIApp]:
+    tools = [
+        types.Tool(
+            name=tool.name,
+            description=tool.description,
+            input_schema=tool.input_schema(),
+            annotations=types.ToolAnnotations(
+                read_only_hint=tool.read_only, destructive_hint=False
+            ),
+        )
+        for tool in listed_tools()
+    ]
+
+    async def list_tools(
+        _context: ServerRequestContext[Any], _params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        assert isinstance(context.request, Request)
+        call = tool_call(lain, context.request, (context.params or {}).get("_meta"))
+        result = await run_tool(params.name, params.arguments or {}, call)
+        return types.CallToolResult.model_validate(msgspec.to_builtins(result))
+
+    server: Server[Any] = Server(
+        "lain",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    manager = StreamableHTTPSessionManager(
+        server, json_response=True, stateless=True, max_request_body_size=MAX_BODY_BYTES
+    )
+    async with manager.run():
+        yield manager.handle_request

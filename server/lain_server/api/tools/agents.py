@@ -1,0 +1,85 @@
+"""Tools that say who is working."""
+
+from typing import Annotated
+
+import msgspec
+
+from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.registry import tool
+from lain_server.claims import identity
+from lain_server.claims.agents import Agent
+from lain_server.common.limits import LEASE_SECS, MAX_NAME_CHARS
+from lain_server.gate import overview
+
+Name = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_CHARS * 4)]
+
+
+class Registration(Arguments):
+    name: Name
+    kind: Name = "other"
+    mode: Annotated[str, msgspec.Meta(max_length=40, pattern=r"^[\w -]*$")] = "interactive"
+    pid: int = 0
+    parent_session_id: Annotated[str, msgspec.Meta(max_length=200)] = ""
+
+
+@tool(read_only=False)
+async def register_agent(call: Call, given: Registration) -> dict[str, object]:
+    """Get an agent_id and session_token. Not needed where lain's hooks are installed."""
+    lain = call.lain
+    agent = identity.register(
+        lain.agents, call.known_agent, given.name, given.kind, given.parent_session_id, given.pid
+    )
+    if agent is not call.known_agent:
+        agent.mode = given.mode
+    if (given.workspace or call.origin.cwd) and call.find_checkout():
+        call.joins(agent)
+    expires = int(lain.clock()) + LEASE_SECS
+    return {"agent_id": agent.id, "session_token": agent.token, "expires_at_unix": expires}
+
+
+@tool(read_only=False)
+async def heartbeat(call: Call, _: Arguments) -> dict[str, object]:
+    """Renew your 600 s lease. Any other call renews it too."""
+    call.lain.agents.table.put(call.caller().agent)
+    return {"ok": True}
+
+
+@tool(read_only=False)
+async def unregister_agent(call: Call, _: Arguments) -> dict[str, object]:
+    """Release all your claims and leave."""
+    agent = call.caller().agent
+    released = list(dict.fromkeys(claim.place.path for claim in call.lain.claims.of(agent.id)))
+    agent.token = ""
+    call.lain.agents.end(agent, "ended")
+    call.arguments.session_token = ""
+    return {"released": released, "removed": True}
+
+
+@tool()
+async def who_am_i(call: Call, _: Arguments) -> dict[str, object]:
+    """Your identity and your claims."""
+    agent = call.caller().agent
+    return {
+        "agent_id": agent.id,
+        "name": agent.name,
+        "kind": agent.kind,
+        "parent_session_id": agent.parent_session_id or None,
+        "claims": overview.claim_rows(call.lain, call.lain.claims.of(agent.id)),
+    }
+
+
+@tool()
+async def list_active_agents(call: Call, _: Arguments) -> list[overview.AgentRow]:
+    """The agents that are working in this repository now."""
+    return [overview.agent_row(call.lain, agent) for agent in active_agents(call)]
+
+
+def active_agents(call: Call) -> list[Agent]:
+    """Those of the caller's repository, or all of them for a caller that is in none."""
+    return call.lain.agents.live(repository_in_view(call))
+
+
+def repository_in_view(call: Call) -> str | None:
+    named = call.arguments.workspace or call.origin.cwd
+    checkout = call.find_checkout() if named else None
+    return call.lain.checkouts.repository(checkout) if checkout else None

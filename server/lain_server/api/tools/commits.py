@@ -1,0 +1,22 @@
+"""The tool behind git's pre-commit hook."""
+
+from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.registry import tool
+from lain_server.gate.commits import peers_files
+
+
+class Staged(Arguments):
+    paths: list[str]
+
+
+@tool(listed=False)
+async def check_commit(call: Call, given: Staged) -> dict[str, object]:
+    """Which of these staged paths a live peer holds, or has uncommitted work in."""
+    root, checkouts = call.checkout(*given.paths).root, call.lain.checkouts
+    places = [checkouts.locate(path, call.origin, root) for path in given.paths]
+    caller = call.caller()
+    return {
+        "conflicts": await peers_files(call.lain, caller, places)
+        if caller.settings.pre_commit
+        else []
+    }

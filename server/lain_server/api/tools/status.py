@@ -1,0 +1,55 @@
+"""Tools that report on the coordinator as a whole."""
+
+import os
+
+from lain_server import __version__
+from lain_server.api.tools.agents import active_agents, repository_in_view
+from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.registry import Answer, tool
+from lain_server.common.text import counted
+from lain_server.gate import activity, overview
+
+
+@tool()
+async def get_health(call: Call, _: Arguments) -> Answer:
+    """Whether the index is ready, and anything that is wrong with the coordinator."""
+    checkouts, checkout = call.lain.checkouts, call.find_checkout()
+    in_view = [checkout] if checkout else checkouts.attached()
+    progress = [checkouts.attach(each).progress() for each in in_view]
+    state = "indexing" if any(each.state == "indexing" for each in progress) else "ready"
+    files, done = sum(each.files for each in progress), sum(each.done for each in progress)
+    problems = call.lain.problems()
+    summary = (
+        f"is ready, with {counted(files, 'file')}"
+        if state == "ready"
+        else f"has read {done} of {files} files"
+    )
+    return Answer(
+        " ".join([f"The index {summary}.", *problems]),
+        {
+            "version": __version__,
+            "pid": os.getpid(),
+            "workspace": str(checkout.root) if checkout else None,
+            "index": {"state": state, "files": files, "done": done},
+            "problems": problems,
+        },
+    )
+
+
+@tool(listed=False)
+async def get_status(call: Call, given: Arguments) -> dict[str, object]:
+    """Agents, claims, each agent's files with their statuses, and open alerts."""
+    lain, repository = call.lain, repository_in_view(call)
+    health = (await get_health(call, given)).fields
+    assert isinstance(health, dict)
+    agents = active_agents(call)
+    claims = [
+        each for each in lain.claims.standing() if repository in (None, each.place.repository)
+    ]
+    return health | {
+        "problems": [*lain.problems(), *call.origin_settings().problems],
+        "agents": [overview.agent_row(lain, agent) for agent in agents],
+        "claims": overview.claim_rows(lain, claims),
+        "files": await activity.file_rows(lain, agents, repository, call.origin),
+        "alerts": await activity.alert_rows(lain, repository),
+    }

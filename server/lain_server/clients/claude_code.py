@@ -1,0 +1,95 @@
+"""Claude Code's hook payloads in, and its hook replies out."""
+
+import re
+from typing import Any
+
+from lain_server.claims.identity import Window
+from lain_server.clients import claude_files
+from lain_server.clients.events import Delivery, HookEvent, Kind, Payload, table_at, text_at
+from lain_server.gate.callers import client_pid
+from lain_server.gate.reply import Reply
+
+_EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+_LAIN_TOOL = re.compile(r"mcp__\S*lain\S*__\w+")
+_SCRIPT_EVENTS = {"pre": "PreToolUse", "post": "PostToolUse"}
+_TOOL_KINDS: dict[str, dict[str, Kind]] = {
+    "PreToolUse": {"edit": "before_edit", "Bash": "before_command", "lain": "before_lain_tool"},
+    "PostToolUse": {"edit": "after_edit", "Bash": "after_command", "Read": "read"},
+    "PostToolUseFailure": {"edit": "failed_edit", "Bash": "after_command"},
+}
+_SESSION_KINDS: dict[str, Kind] = {
+    "PostToolBatch": "batch_end",
+    "UserPromptSubmit": "turn_end",
+    "Interrupt": "turn_end",
+    "Stop": "finish",
+    "SubagentStop": "finish",
+    "SubagentStart": "other",
+    "SessionStart": "start",
+    "SessionEnd": "end",
+}
+
+
+def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
+    if "cursor_version" in payload:  # Cursor runs these hooks too, with another contract.
+        return None
+    name = text_at(payload, "hook_event_name") or _SCRIPT_EVENTS.get(delivery.script, "")
+    source = text_at(payload, "source") if name == "SessionStart" else ""
+    window = Window(
+        "claude-code",
+        text_at(payload, "session_id")[:200],
+        text_at(payload, "agent_id")[:200],
+        client_pid(delivery.origin),
+        just_launched=source == "startup",
+    )
+    event = HookEvent(
+        "other", name, window, text_at(payload, "cwd"), text_at(payload, "tool_use_id")
+    )
+    if name in _TOOL_KINDS:
+        return _tool_event(event, payload, delivery.path)
+    if name == "UserPromptExpansion" and text_at(payload, "command_name") == "lain:gate":
+        event.kind, event.text, event.hears = (
+            "gate_command",
+            text_at(payload, "command_args"),
+            False,
+        )
+        return event
+    if name not in _SESSION_KINDS or not window.session_id:
+        return None
+    event.kind = "cleared" if source == "clear" else _SESSION_KINDS[name]
+    event.hears, event.again = name != "Interrupt", payload.get("stop_hook_active") is True
+    return event
+
+
+def render(event: HookEvent, reply: Reply) -> dict[str, Any]:
+    """Never `permissionDecision: "allow"`, which would skip the user's permission prompt."""
+    output: dict[str, Any] = {"systemMessage": "\n".join(reply.notices)} if reply.notices else {}
+    text = "\n".join(reply.denial + reply.context)
+    if not text:
+        return output
+    if event.name in ("UserPromptExpansion", "SubagentStop"):
+        return output | {"decision": "block", "reason": text}
+    if reply.denial and event.name == "PreToolUse":
+        specific = {"permissionDecision": "deny", "permissionDecisionReason": text}
+    else:
+        specific = {"additionalContext": text}
+    return output | {"hookSpecificOutput": {"hookEventName": event.name, **specific}}
+
+
+def _tool_event(event: HookEvent, payload: Payload, argument: str) -> HookEvent | None:
+    given, response = table_at(payload, "tool_input"), table_at(payload, "tool_response")
+    path = argument or text_at(given, "file_path") or text_at(given, "notebook_path")
+    tool = text_at(payload, "tool_name") or ("Edit" if path else "")
+    family = "edit" if tool in _EDIT_TOOLS else "lain" if _LAIN_TOOL.fullmatch(tool) else tool
+    event.kind = _TOOL_KINDS[event.name].get(family, "other")
+    if event.kind == "other":
+        return event if event.window.session_id else None
+    if family == "Bash":
+        event.text, event.output = text_at(given, "command"), text_at(response, "stdout")
+    elif family == "edit":
+        event.files, event.text = (
+            [claude_files.edited(path, tool, given, response)],
+            str(hash(repr(given))),
+        )
+    elif family == "Read":
+        event.files = [claude_files.read(path, response)]
+    return event if all(use.path for use in event.files) else None

@@ -1,0 +1,136 @@
+"""Carry one hook's event to the operation that it calls for, and the answer back."""
+
+import asyncio
+import os
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, cast, get_args
+
+from lain_server.claims import identity
+from lain_server.claims.database import UnsavedStateError
+from lain_server.claims.locations import Location
+from lain_server.clients.events import Adapter, Delivery, HookEvent
+from lain_server.common.errors import LainError
+from lain_server.common.json_input import decode_json
+from lain_server.common.settings import GateMode
+from lain_server.gate import callers, commands, edits, steering, turns
+from lain_server.gate.caller import Caller, Origin
+from lain_server.gate.checkouts import NotAttachedError
+from lain_server.gate.coordinator import Coordinator
+from lain_server.gate.reply import Reply
+from lain_server.gate.writes import Write, abandon_writes
+
+# The scripts give up at 1.75 s. What is not ready by now is left out of the reply.
+_ANSWER_SECS = 1.3
+
+
+async def relay(
+    lain: Coordinator, adapter: Adapter, delivery: Delivery
+) -> tuple[dict[str, Any], dict[str, object] | None]:
+    """The client's reply, and any conflict for stderr."""
+    event = adapter.parse(_payload(delivery.body), delivery)
+    origin, reply = delivery.origin, Reply()
+    if event is None or callers.is_second_delivery(
+        lain, origin, event.window.session_id, delivery.body
+    ):
+        return {}, None
+    if os.path.isabs(event.cwd) and "\0" not in event.cwd:
+        origin = replace(origin, cwd=event.cwd)
+    with suppress(TimeoutError, LainError):
+        async with asyncio.timeout(_ANSWER_SECS):
+            await _handle(lain, origin, event, reply)
+    try:
+        lain.database.commit()
+    except UnsavedStateError as error:
+        if event.kind == "before_edit" and lain.inbox.first_time(
+            event.window.session_id, "unsaved"
+        ):
+            reply.notices.append(f"lain: {error} Claims hold until the coordinator stops.")
+    return adapter.render(event, reply), reply.conflict
+
+
+async def _handle(lain: Coordinator, origin: Origin, event: HookEvent, reply: Reply) -> None:
+    window = event.window
+    if event.kind == "end":
+        return identity.close_window(lain.agents, window.session_id)
+    if event.kind == "finish" and window.subagent_id and not identity.is_known(lain.agents, window):
+        return None
+    places = [lain.checkouts.locate(use.path, origin) for use in event.files]
+    root = places[0].root if places and event.kind != "read" else _root_of_folder(lain, origin)
+    caller = callers.hook_caller(lain, origin, window, root, event.tool_use_id)
+    if event.kind in ("start", "before_edit"):
+        _welcome(lain, caller, root, reply)
+    await _operate(lain, caller, event, places, reply)
+    if event.hears and event.kind != "finish":
+        await turns.pass_on_news(lain, caller, reply)
+
+
+async def _operate(
+    lain: Coordinator, caller: Caller, event: HookEvent, places: list[Location], reply: Reply
+) -> None:
+    uses = dict(zip(places, event.files, strict=True))
+    match event.kind:
+        case "before_edit":
+            writes = [Write(place, use.result, use.blind) for place, use in uses.items()]
+            await edits.before_edit(lain, caller, writes, event.text, reply)
+        case "after_edit":
+            await edits.after_edit(lain, caller, {at: use.original for at, use in uses.items()})
+        case "failed_edit":
+            abandon_writes(lain, caller, places)
+        case "read":
+            for place, use in uses.items():
+                lain.work.note_read(caller.agent.id, place, use.shown)
+        case "before_command":
+            await commands.before_command(lain, caller, event.text, reply)
+        case "after_command":
+            await commands.after_command(lain, caller, event.text, event.output, reply)
+        case "before_lain_tool" if event.tool_use_id:
+            lain.memory.announced_calls[event.tool_use_id] = caller
+        case "batch_end":
+            turns.end_batch(lain, caller)
+        case "turn_end":
+            turns.end_turn(lain, caller)
+        case "finish":
+            await turns.try_to_finish(lain, caller, reply, again=event.again)
+        case "cleared":
+            turns.start_afresh(lain, caller)
+        case "gate_command":
+            reply.denial.append(_steer_gate(lain, caller, event.text))
+
+
+def _payload(body: bytes) -> dict[str, Any]:
+    try:
+        payload = decode_json(body)
+    except LainError:
+        return {}
+    return payload if isinstance(payload, dict) else {}
+
+
+def _root_of_folder(lain: Coordinator, origin: Origin) -> str:
+    try:
+        checkout = lain.checkouts.around(origin.cwd, origin) if origin.cwd else None
+    except NotAttachedError:
+        return ""
+    return str(checkout.root) if checkout else ""
+
+
+def _welcome(lain: Coordinator, caller: Caller, root: str, reply: Reply) -> None:
+    """Start indexing, and tell the user once of anything that is wrong."""
+    if root:
+        lain.checkouts.attach_root(root)
+    for problem in (*caller.settings.problems, *lain.problems()):
+        if lain.inbox.first_time(caller.agent.parent_id or caller.agent.id, f"problem:{problem}"):
+            reply.notices.append(f"lain: {problem}")
+
+
+def _steer_gate(lain: Coordinator, caller: Caller, arguments: str) -> str:
+    words = arguments.lower().split()
+    modes = [word for word in words if word.lstrip("-") != "once"]
+    if len(modes) > 1 or (modes and modes[0] not in get_args(GateMode)):
+        return "lain: the gate's mode is off, advise or block. Nothing was changed."
+    if modes:
+        steering.set_gate(lain, caller.agent, cast(GateMode, modes[0]), once=len(words) > 1)
+    extent = "its next edit" if caller.agent.gate_once else "this window"
+    return (
+        f"lain: the gate is {steering.gate_mode(lain, caller.agent, caller.settings)} for {extent}."
+    )

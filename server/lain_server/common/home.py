@@ -1,0 +1,8 @@
+"""The folder that holds state, indexes, logs and the local token."""
+
+import os
+from pathlib import Path
+
+
+def lain_home() -> Path:
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get("LAIN_HOME") or "~/.lain")))

@@ -1,0 +1,48 @@
+"""Everything that the coordinator knows, in one object that each operation is handed."""
+
+from pathlib import Path
+
+from lain_server.claims.agents import Agents
+from lain_server.claims.blocked import BlockedAgents
+from lain_server.claims.database import Database
+from lain_server.claims.events import EventLog
+from lain_server.claims.inbox import Inbox
+from lain_server.claims.store import Claims
+from lain_server.claims.versions import Versions
+from lain_server.claims.waiting import WaitQueue
+from lain_server.claims.work import RecentWork
+from lain_server.common.clock import Clock
+from lain_server.gate.breaks import Breaks
+from lain_server.gate.checkouts import Checkouts
+from lain_server.gate.evidence import EvidenceStore
+from lain_server.gate.memory import Memory
+from lain_server.gate.shell.running import RunningCommands
+
+
+class Coordinator:
+    """Used from the event loop's thread alone, so code between two awaits is atomic."""
+
+    def __init__(self, home: Path, clock: Clock) -> None:
+        self.home, self.clock = home, clock
+        self.database = database = Database(home / "state.sqlite3")
+        self.events = EventLog(database, clock)
+        self.agents = Agents(database, clock, self.events)
+        self.inbox = Inbox(database, clock)
+        self.claims = Claims(database, clock, self.agents, self.inbox)
+        self.waits = WaitQueue(self.agents, self.claims)
+        self.blocked = BlockedAgents(self.claims, self.inbox)
+        self.versions = Versions(home)
+        self.work = RecentWork(database, clock, self.versions)
+        self.evidence = EvidenceStore(database)
+        self.breaks = Breaks(database)
+        self.checkouts = Checkouts(database, clock, home)
+        self.memory = Memory()
+        self.commands = RunningCommands()
+
+    def problems(self) -> list[str]:
+        """What the user should know about the coordinator itself."""
+        return [*self.database.problems]
+
+    def close(self) -> None:
+        self.checkouts.close()
+        self.database.close()

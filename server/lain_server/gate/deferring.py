@@ -1,0 +1,36 @@
+"""Say it in this reply if it is ready in time, and with the agent's next hook if not."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable
+
+from lain_server.common.errors import LainError
+from lain_server.gate.coordinator import Coordinator
+
+log = logging.getLogger(__name__)
+_PATIENCE_SECS, _LOOK_AGAIN_SECS = 1.0, 0.05
+LATE_ANSWER_SECS = 300
+"""How long deferred work may wait for an index."""
+
+
+async def now_or_later(
+    lain: Coordinator, agent_id: str, root: str, topic: str, note: Awaitable[str]
+) -> None:
+    """Put `note` in the agent's inbox once it is ready, and wait a moment for that."""
+
+    async def post() -> None:
+        try:
+            if text := await note:
+                lain.inbox.send(agent_id, topic, text)
+        except LainError as error:
+            log.warning("an impact note was dropped: %s", error)
+        except Exception:
+            log.exception("an impact note failed")
+
+    task = asyncio.create_task(post())
+    lain.memory.tasks.add(task)
+    task.add_done_callback(lain.memory.tasks.discard)
+    for _ in range(round(_PATIENCE_SECS / _LOOK_AGAIN_SECS)):
+        if task.done() or lain.checkouts.is_busy(root):
+            return
+        await asyncio.wait([task], timeout=_LOOK_AGAIN_SECS)

@@ -1,0 +1,58 @@
+"""What happens around an edit tool's call."""
+
+import os
+from collections.abc import Sequence
+
+from lain_server.claims.locations import Location
+from lain_server.claims.versions import read_content
+from lain_server.gate import claiming, steering
+from lain_server.gate.caller import Caller
+from lain_server.gate.checking import check_gate
+from lain_server.gate.coordinator import Coordinator
+from lain_server.gate.evidence import Evidence
+from lain_server.gate.reply import Reply
+from lain_server.gate.report import report_impact
+from lain_server.gate.writes import Write, abandon_writes, claim_writes, record_write
+
+
+async def before_edit(
+    lain: Coordinator, caller: Caller, writes: Sequence[Write], attempt: str, reply: Reply
+) -> None:
+    await claim_writes(lain, caller, writes, attempt, reply)
+    if reply.denial:
+        return
+    places = [write.place for write in writes]
+    for place in places:
+        await check_gate(lain, caller, place, reply, is_new=not os.path.lexists(place.file))
+    if reply.denial:
+        abandon_writes(lain, caller, places)
+        steering.spend_once(lain, caller.agent)
+
+
+async def after_edit(
+    lain: Coordinator, caller: Caller, originals: dict[Location, bytes | None]
+) -> None:
+    """`originals` are the old contents according to the client, for when ours are gone."""
+    agent, changes = caller.agent, []
+    for place, original in originals.items():
+        before = lain.memory.of(agent.id).before_edit.pop(place.identity, original)
+        after = read_content(place.file)
+        if before != after:
+            edit = record_write(lain, caller, place, before, after)
+            changes.append((place, before, after))
+            if before is None:
+                _carry_search_over(lain, caller, place, edit.after)
+    files = {place.identity for place in originals}
+    claiming.release_edit_claims(lain, agent.id, lambda claim: claim.place.identity in files)
+    try:
+        for change in changes:
+            await report_impact(lain, caller, *change)
+    finally:
+        steering.spend_once(lain, agent)
+
+
+def _carry_search_over(lain: Coordinator, caller: Caller, place: Location, digest: str) -> None:
+    """What satisfied the gate for a new file goes on doing so once the file exists."""
+    if search := lain.evidence.searches.get(caller.agent.id, place.repository):
+        evidence = Evidence(caller.agent.id, place, search.at, digest, [], ["find_similar"], True)
+        lain.evidence.files.put(evidence)

@@ -1,0 +1,122 @@
+"""Turn what evidence tools and smoke runs found into an agent's evidence."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from lain_server.claims.agents import Agent
+from lain_server.claims.locations import Location
+from lain_server.claims.versions import digest_of, read_content
+from lain_server.common.errors import LainError
+from lain_server.common.settings import Settings
+from lain_server.gate.coordinator import Coordinator
+from lain_server.gate.evidence import Check, Evidence, SimilarSearch
+from lain_server.gate.memory import SmokeRun
+from lain_server.gate.status import dependent_files, is_outdated
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """What one tool call showed about one file."""
+
+    dependents: bool | None = None
+    """Whether other files depend on it statically, or None when the tool did not look."""
+    checks: Mapping[Check, bool] = field(default_factory=dict)
+    """The follow-up checks made, and whether each found something."""
+    cited: bool = False
+    """`find_similar` returned code from it."""
+
+
+async def learn(
+    lain: Coordinator,
+    agent: Agent | None,
+    settings: Settings,
+    tool: str,
+    findings: Mapping[Location, Finding],
+) -> None:
+    for place, finding in findings.items():
+        learner = agent or _only_agent_denied(lain, place)
+        if learner and place.root:
+            digest = digest_of(read_content(place.file))
+            dependents = await dependent_files(lain, place)
+            evidence = _evidence_to_extend(lain, learner, settings, place, digest, dependents)
+            evidence.tools = list(dict.fromkeys([*evidence.tools, tool]))
+            evidence.conclusive |= bool(finding.dependents) or finding.cited
+            evidence.radius_known |= finding.dependents is not None
+            for check, found in finding.checks.items():
+                evidence.checks[check] = found or evidence.checks.get(check, False)
+            if evidence.at < lain.clock() and (finding.dependents is not None or finding.cited):
+                evidence.at = lain.clock()
+            lain.evidence.files.put(evidence)
+
+
+def note_similar_search(lain: Coordinator, agent: Agent | None, repository: str) -> None:
+    """Any recent search satisfies the gate for a new file."""
+    denied = [
+        each for each in lain.agents.live(repository) if lain.memory.of(each.id).denied_by_gate
+    ]
+    if searcher := agent or (denied[0] if len(denied) == 1 else None):
+        lain.evidence.searches.put(SimilarSearch(searcher.id, repository, lain.clock()))
+
+
+def begin_smoke(
+    lain: Coordinator, agent: Agent, root: str, places: Sequence[Location], *, broad: bool
+) -> str:
+    """A run speaks of the files as they are when it starts: by default, all of the agent's."""
+    if not places:
+        known = [each.place for each in lain.evidence.files.where("agent", agent.id)]
+        known += [edit.place for edit in lain.work.of_agent(agent.id)]
+        places = [place for place in dict.fromkeys(known) if place.root == root]
+    run = secrets.token_hex(8)
+    digests = {place: digest_of(read_content(place.file)) for place in places}
+    lain.memory.smoke_runs[run] = SmokeRun(agent.id, broad, digests)
+    return run
+
+
+async def end_smoke(
+    lain: Coordinator, run_id: str, settings: Settings, *, passed: bool
+) -> list[Location]:
+    """The files that the run now vouches for."""
+    run = lain.memory.smoke_runs.pop(run_id, None)
+    agent = run and lain.agents.get(run.agent_id)
+    if not run or not agent:
+        raise LainError("The coordinator restarted during the smoke run. Run it again.")
+    name = "broad smoke" if run.broad else "smoke"
+    lain.agents.log("smoke", agent.id, detail=f"{name} {'passed' if passed else 'failed'}")
+    vouched = []
+    for place, digest in run.digests.items() if passed else ():
+        if digest != digest_of(read_content(place.file)):
+            continue
+        if run.broad:
+            await learn(lain, agent, settings, name, {place: Finding(cited=True)})
+        if evidence := lain.evidence.get(agent.id, place):
+            evidence.smoked_at = lain.clock()
+            lain.evidence.files.put(evidence)
+        vouched.append(place)
+    return vouched
+
+
+def _evidence_to_extend(
+    lain: Coordinator,
+    agent: Agent,
+    settings: Settings,
+    place: Location,
+    digest: str,
+    dependents: list[str] | None,
+) -> Evidence:
+    now, earlier = lain.clock(), lain.evidence.get(agent.id, place)
+    expired = earlier is None or now - earlier.at > settings.gate_ttl_secs
+    if earlier is None or expired or is_outdated(lain, earlier, digest, dependents):
+        return Evidence(agent.id, place, now, digest, dependents)
+    earlier.dependents = dependents
+    return earlier
+
+
+def _only_agent_denied(lain: Coordinator, place: Location) -> Agent | None:
+    """An MCP call that no hook announced answers the gate's demand, if it made just one."""
+    denied = [
+        agent
+        for agent in lain.agents.live(place.repository)
+        if place.identity in lain.memory.of(agent.id).denied_by_gate
+    ]
+    return denied[0] if len(denied) == 1 else None

@@ -1,0 +1,78 @@
+"""What matters for seconds or minutes, and may be forgotten in a restart."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from lain_server.claims.locations import Location
+from lain_server.claims.shell.effects import TestRun
+from lain_server.gate.caller import Caller, Origin
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+class Recent(OrderedDict[Key, Value], Generic[Key, Value]):
+    """A dict that drops its oldest entries beyond a size."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self._size = size
+
+    def __setitem__(self, key: Key, value: Value) -> None:
+        super().__setitem__(key, value)
+        self.move_to_end(key)
+        if len(self) > self._size:
+            self.popitem(last=False)
+
+
+@dataclass(slots=True)
+class Pause:
+    """A denial that a repeat of the attempt gets past."""
+
+    attempt: str
+    batch: int
+
+
+@dataclass(slots=True)
+class AgentMemory:
+    origin: Origin | None = None
+    """Its latest hook, whose settings also count for its MCP calls."""
+    batch: int = 0
+    """How many batches of tool calls have ended; 0 for a client that does not say."""
+    pauses: dict[str, Pause] = field(default_factory=dict)
+    before_edit: dict[tuple[str, str], bytes | None] = field(default_factory=dict)
+    expected: Recent[tuple[str, str], Callable[[bytes | None], bytes | None] | None] = field(
+        default_factory=lambda: Recent(8)
+    )
+    """What its latest writes make of `before_edit`, where that is known."""
+    denied_by_gate: set[tuple[str, str]] = field(default_factory=set)
+    runs_lain: str | None = None
+    """The id of its shell call that is running a `lain` command now."""
+    alerts_checked: tuple[int, int] = (0, 0)
+    """The newest break, and its own newest edit, when it was last checked for alerts."""
+
+
+@dataclass(slots=True)
+class SmokeRun:
+    agent_id: str
+    broad: bool
+    digests: dict[Location, str]
+
+
+@dataclass(slots=True)
+class Memory:
+    agents: dict[str, AgentMemory] = field(default_factory=dict)
+    announced_calls: Recent[str, Caller] = field(default_factory=lambda: Recent(1000))
+    """MCP calls that a hook has announced, by tool-use id."""
+    deliveries: Recent[int, tuple[str, float]] = field(default_factory=lambda: Recent(256))
+    plugin_options: Recent[str, dict[str, str]] = field(default_factory=lambda: Recent(1000))
+    smoke_runs: Recent[str, SmokeRun] = field(default_factory=lambda: Recent(256))
+    test_runs: Recent[TestRun, int] = field(default_factory=lambda: Recent(256))
+    """The number of the newest edit when each run was made."""
+    tasks: set[asyncio.Task[None]] = field(default_factory=set)
+
+    def of(self, agent_id: str) -> AgentMemory:
+        return self.agents.get(agent_id) or self.agents.setdefault(agent_id, AgentMemory())

@@ -1,0 +1,35 @@
+"""What a hook has to say, before a client's adapter gives it a shape."""
+
+from dataclasses import dataclass, field
+
+from lain_server.common.limits import MAX_MESSAGE_CHARS
+
+
+@dataclass(slots=True)
+class Reply:
+    denial: list[str] = field(default_factory=list)
+    """Reasons to stop the tool call, which the model reads."""
+    context: list[str] = field(default_factory=list)
+    """For the model, without stopping it."""
+    notices: list[str] = field(default_factory=list)
+    """For the user."""
+    conflict: dict[str, object] | None = None
+    """The `claim_files` result, for stderr."""
+
+    @property
+    def room(self) -> int:
+        """How much more the model can be told in this reply."""
+        return MAX_MESSAGE_CHARS - sum(len(text) + 1 for text in self.denial + self.context)
+
+
+def fitted(head: str, lines: list[str], tail: str = "", room: int = MAX_MESSAGE_CHARS - 100) -> str:
+    """`head` and `tail`, with as many of `lines` between them as there is room for."""
+    room -= len(head) + len(tail) + len("\n… and 9999 more lines\n")
+    kept = []
+    for line in lines:
+        room -= len(line) + 1
+        if room < 0:
+            kept.append(f"… and {len(lines) - len(kept)} more lines")
+            break
+        kept.append(line)
+    return "\n".join(filter(None, [head, *kept, tail]))

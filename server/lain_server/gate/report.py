@@ -1,0 +1,82 @@
+"""After an edit: what it really changed, and for whom."""
+
+from lain_server.claims.locations import Location
+from lain_server.claims.work import Edit
+from lain_server.common.text import plain
+from lain_server.gate import alerts, steering, wording
+from lain_server.gate.caller import Caller
+from lain_server.gate.coordinator import Coordinator
+from lain_server.gate.deferring import LATE_ANSWER_SECS, now_or_later
+from lain_server.gate.reply import fitted
+from lain_server.gate.status import is_gated
+from lain_server.impact.edit_diff import Change, EditImpact, edit_impact
+
+
+async def report_impact(
+    lain: Coordinator, caller: Caller, place: Location, before: bytes | None, after: bytes | None
+) -> None:
+    """Leave the report in the caller's inbox, and note what may break a peer's work."""
+    settings, edits = caller.settings, lain.work.of_file(place)
+    reports = steering.gate_mode(lain, caller.agent, settings) != "off"
+    wanted = reports or settings.break_alerts or settings.finish_check
+    if wanted and edits and before is not None and is_gated(place):
+        report = _assess(lain, caller, edits[-1], before, after, reports=reports)
+        await now_or_later(lain, caller.agent.id, place.root, f"impact:{edits[-1].number}", report)
+
+
+async def _assess(
+    lain: Coordinator,
+    caller: Caller,
+    edit: Edit,
+    before: bytes,
+    after: bytes | None,
+    *,
+    reports: bool,
+) -> str:
+    place = edit.place
+    impact = await lain.checkouts.ask(
+        place.root, lambda graph: edit_impact(graph, place.path, before, after), LATE_ANSWER_SECS
+    )
+    breaking = [change for change in impact.changes if change.may_break]
+    breaks = lain.breaks.add(caller.agent, edit, breaking, alerting=caller.settings.break_alerts)
+    peers = await alerts.affected_peers(lain, breaks)
+    lines = _lines(lain, caller, place, impact) if reports else []
+    if not lines and not peers:
+        return ""
+    tests = (
+        f"Tests that reach this: {wording.paths(impact.tests)}." if impact.tests and lines else ""
+    )
+    caveat = plain(impact.caveats[0], 200) if impact.caveats else ""
+    tail = "\n".join(filter(None, [*peers[:3], tests, caveat]))
+    return fitted(f"lain: your edit to {plain(place.path)}", lines, tail)
+
+
+def _lines(lain: Coordinator, caller: Caller, place: Location, impact: EditImpact) -> list[str]:
+    agent, lines = caller.agent, []
+    own_files = {e.place.path for e in lain.work.of_agent(agent.id) if e.place.root == place.root}
+    for change in impact.changes:
+        if change.may_break:
+            if change.broken_callers or any(c.filepath != place.path for c in change.callers):
+                lines.append(f"- {wording.what_changed(change)}. {_callers(change)}")
+        # A body's callers are news once, and not at all in files that this agent is changing.
+        elif any(
+            each.filepath not in own_files for each in change.callers
+        ) and lain.inbox.first_time(agent.id, f"callers:{place.file}:{change.symbol}"):
+            others = [each for each in change.callers if each.filepath != place.path]
+            lines.append(f"- {wording.what_changed(change)}, used at {wording.sites(others)}.")
+    return lines
+
+
+def _callers(change: Change) -> str:
+    is_gone = change.kind != "signature"
+    groups = {
+        False: "Still used at {}: update those" if is_gone else "No longer fits: {}. Update those",
+        None: "Check {}",
+        True: "Still fits: {}",
+    }
+    sentences = [
+        sentence.format(wording.sites(rows, 3 if fits else 6)) + "."
+        for fits, sentence in groups.items()
+        if (rows := [each for each in change.callers if each.fits is fits])
+    ]
+    return " ".join(sentences)

@@ -1,0 +1,78 @@
+"""Gather what the policy needs to know about one agent and one file."""
+
+from lain_server.claims.agents import Agent
+from lain_server.claims.locations import Location
+from lain_server.claims.versions import ABSENT, digest_of, read_content
+from lain_server.common.settings import Settings
+from lain_server.gate.coordinator import Coordinator
+from lain_server.gate.evidence import ALL_CHECKS, Evidence
+from lain_server.gate.policy import Decision, Situation, decide
+from lain_server.impact.survey import survey_file
+from lain_server.index.graph import Graph
+from lain_server.languages.registry import is_indexed, is_test_file
+
+_DEPENDENTS_SECS = 0.8
+
+
+def is_gated(place: Location) -> bool:
+    return bool(place.root) and is_indexed(place.path)
+
+
+def smoke_command(settings: Settings) -> str:
+    return settings.smoke_cmd or settings.broad_smoke_cmd
+
+
+async def file_status(
+    lain: Coordinator, agent: Agent | None, settings: Settings, place: Location
+) -> Decision:
+    if not is_gated(place):
+        return Decision("unanalyzed", satisfied=True)
+    now, ttl = lain.clock(), settings.gate_ttl_secs
+    digest = digest_of(read_content(place.file))
+    search = agent and lain.evidence.searches.get(agent.id, place.repository)
+    searched = search is not None and now - search.at <= ttl
+    evidence = agent and lain.evidence.get(agent.id, place)
+    if evidence is None:
+        return decide(Situation(is_new=digest == ABSENT, searched_similar=searched))
+    is_current = now - evidence.at <= ttl and digest == evidence.digest
+    dependents = await dependent_files(lain, place) if is_current else None
+    return decide(
+        Situation(
+            age=now - evidence.at,
+            ttl=ttl,
+            outdated=is_outdated(lain, evidence, digest, dependents),
+            conclusive=evidence.conclusive,
+            radius_known=evidence.radius_known,
+            checks_made=all(check in evidence.checks for check in ALL_CHECKS),
+            checks_found=any(evidence.checks.values()),
+            is_new=digest == ABSENT,
+            searched_similar=searched,
+            is_test=is_test_file(place.path),
+            can_smoke=bool(smoke_command(settings)),
+        )
+    )
+
+
+def is_outdated(
+    lain: Coordinator, evidence: Evidence, digest: str, dependents: list[str] | None
+) -> bool:
+    if digest != evidence.digest:
+        return True
+    if dependents is None or evidence.dependents is None:
+        return False
+    if not (added := set(dependents).difference(evidence.dependents)):
+        return False
+    own = lain.work.of_agent(evidence.agent_id)
+    return bool(added - {e.place.path for e in own if e.place.root == evidence.place.root})
+
+
+async def dependent_files(lain: Coordinator, place: Location) -> list[str] | None:
+    """None when the index cannot say in time."""
+
+    def question(graph: Graph) -> list[str] | None:
+        rows = survey_file(graph, place.path, checks=False).dependents
+        return sorted({row.filepath for row in rows}) if graph.complete else None
+
+    if not is_gated(place):
+        return None
+    return await lain.checkouts.ask_within(_DEPENDENTS_SECS, place.root, question)

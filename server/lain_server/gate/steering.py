@@ -1,0 +1,22 @@
+"""The gate's mode for one agent."""
+
+from lain_server.claims.agents import Agent
+from lain_server.common.settings import GateMode, Settings
+from lain_server.gate.coordinator import Coordinator
+
+
+def gate_mode(lain: Coordinator, agent: Agent, settings: Settings) -> GateMode:
+    parent = lain.agents.get(agent.parent_id)
+    return agent.gate_once or agent.gate or (parent and parent.gate) or settings.gate
+
+
+def set_gate(lain: Coordinator, agent: Agent, mode: GateMode, *, once: bool) -> None:
+    agent.gate, agent.gate_once = (agent.gate, mode) if once else (mode, None)
+    lain.agents.table.put(agent)
+    lain.agents.log("gate", agent.id, detail=f"{mode} for one edit" if once else mode)
+
+
+def spend_once(lain: Coordinator, agent: Agent) -> None:
+    if agent.gate_once:
+        agent.gate_once = None
+        lain.agents.table.put(agent)

@@ -1,0 +1,58 @@
+"""The ends of a batch of tool calls, of a turn, and of an agent's memory."""
+
+from lain_server.gate import alerts, claiming
+from lain_server.gate.caller import Caller
+from lain_server.gate.coordinator import Coordinator
+from lain_server.gate.finish import check_finish
+from lain_server.gate.reply import Reply
+from lain_server.gate.writes import is_kept
+
+
+def end_batch(lain: Coordinator, caller: Caller) -> None:
+    """A call that the user or another hook refused is never reported on its own."""
+    agent, memory = caller.agent, lain.memory.of(caller.agent.id)
+    memory.batch += 1
+    memory.runs_lain = None
+    memory.before_edit.clear()
+    lain.commands.forget(agent.id)
+    held = lain.claims.of(agent.id)
+    lain.claims.release([claim for claim in held if not is_kept(lain, caller, claim)])
+
+
+def end_turn(lain: Coordinator, caller: Caller) -> None:
+    agent, memory = caller.agent, lain.memory.of(caller.agent.id)
+    batch = memory.batch
+    end_batch(lain, caller)
+    memory.batch = batch and memory.batch
+    lain.claims.release([claim for claim in lain.claims.of(agent.id) if claim.hold == "turn"])
+    agent.turn += 1
+    lain.agents.table.put(agent)
+
+
+async def try_to_finish(lain: Coordinator, caller: Caller, reply: Reply, *, again: bool) -> None:
+    """Anything in `reply.context` makes the agent go on, so a second try gets nothing."""
+    claiming.release_edit_claims(lain, caller.agent.id)
+    try:
+        if not again:
+            if caller.settings.finish_check:
+                await check_finish(lain, caller, reply)
+            await pass_on_news(lain, caller, reply)
+    finally:
+        if not reply.context:
+            end_turn(lain, caller)
+            if caller.agent.handle.startswith("subagent:"):
+                lain.agents.end(caller.agent, "ended")
+
+
+async def pass_on_news(lain: Coordinator, caller: Caller, reply: Reply) -> None:
+    agent_id = caller.agent.id
+    lain.blocked.announce_free(agent_id)
+    reply.context += lain.inbox.take(agent_id, reply.room)
+    await alerts.give_alerts(lain, caller, reply)
+
+
+def start_afresh(lain: Coordinator, caller: Caller) -> None:
+    """The model's context was cleared, so what it was told once is news again."""
+    lain.inbox.forget(caller.agent.id)
+    lain.evidence.forget(caller.agent.id)
+    end_turn(lain, caller)

@@ -1,0 +1,37 @@
+"""How changes and their callers are put to a model."""
+
+from collections.abc import Sequence
+
+from lain_server.common.text import listed, plain
+from lain_server.impact.edit_diff import Change
+from lain_server.impact.rows import Row
+
+
+def sites(rows: Sequence[Row], limit: int = 4) -> str:
+    """`file:line`, taking one from each file before a second from any."""
+    first_in_file = {row.filepath: row for row in reversed(rows)}
+    ordered = sorted(rows, key=lambda row: first_in_file[row.filepath] is not row)
+    return listed([_site(row) for row in ordered], limit)
+
+
+def paths(files: Sequence[str], limit: int = 3) -> str:
+    return listed([plain(file, 120) for file in files], limit)
+
+
+def what_changed(change: Change) -> str:
+    name = plain(change.symbol, 80)
+    match change.kind:
+        case "signature":
+            old, new = plain(change.old_signature, 150), plain(change.new_signature, 150)
+            return f"changed the signature of {name} from `{old}` to `{new}`"
+        case "renamed":
+            return f"renamed {name} to {plain(change.new_name, 80)}"
+        case "removed":
+            return f"stopped exporting {name}" if change.hidden else f"removed {name}"
+        case _:
+            return f"changed {name}"
+
+
+def _site(row: Row) -> str:
+    doubt = "" if row.confidence == "resolved" else f" ({row.confidence})"
+    return f"{plain(row.filepath, 120)}:{row.line}{doubt}"

@@ -1,0 +1,94 @@
+import pytest
+
+PRICE = """
+def total(items):
+    return sum(items)
+
+
+def _rounded(amount):
+    return round(amount, 2)
+"""
+CART = """
+from price import total
+
+
+def checkout(items):
+    return total(items)
+"""
+TEST = """
+from cart import checkout
+
+
+def test_checkout():
+    assert checkout([1]) == 1
+"""
+
+
+@pytest.fixture(autouse=True)
+def _shop(repo):
+    repo.commit({"price.py": PRICE, "cart.py": CART, "tests/test_cart.py": TEST, "notes.md": "a\n"})
+
+
+def test_advise_names_the_call_to_the_user_and_gives_the_model_the_analysis_once(window):
+    alice = window()
+    first = alice.begin_edit("price.py")
+    assert not first.denial
+    assert "get_blast_radius" in first.notice
+    assert "cart.py:5" in first.context
+    alice.after()
+    again = alice.begin_edit("price.py")
+    assert (again.text, again.notice) == ("", "")
+
+
+def test_a_signature_change_names_the_call_that_no_longer_fits_and_its_tests(window):
+    alice = window()
+    alice.edit("price.py", "round(amount, 2)", "round(amount, 3)")
+    report = alice.edit("price.py", "total(items)", "total(items, tax)").context
+    assert "total(items, tax)" in report
+    assert "No longer fits: cart.py:5" in report
+    assert "tests/test_cart.py" in report
+
+
+def test_a_compatible_signature_change_says_that_the_call_still_fits(window):
+    report = window().edit("price.py", "total(items)", "total(items, tax=0)").context
+    assert "Still fits: cart.py:5" in report
+    assert "No longer" not in report
+
+
+def test_a_rename_lists_who_still_uses_the_old_name(window):
+    report = window().edit("price.py", "def total(", "def grand_total(").context
+    assert "renamed total to grand_total" in report
+    assert "Still used at cart.py" in report
+
+
+def test_the_callers_of_a_changed_body_are_told_once(window):
+    alice = window()
+    assert "changed total, used at cart.py:5" in alice.edit("price.py", "sum(", "0 + sum(").context
+    assert alice.edit("price.py", "0 + ", "1 + ").text == ""
+
+
+def test_an_edit_that_reaches_nobody_gets_no_report(window):
+    alice = window()
+    alice.begin_edit("price.py")
+    assert alice.edit("price.py", "round(amount, 2)", "round(amount, 3)").text == ""
+    assert alice.edit("price.py", "def total", "# Sums.\ndef total").text == ""
+    said = alice.edit("notes.md", "a", "b")
+    assert (said.text, said.notice) == ("", "")
+
+
+def test_with_the_gate_off_nothing_is_said(window):
+    said = window(LIEN_GATE="off").edit("price.py", "total(items)", "total(items, tax)")
+    assert (said.text, said.notice) == ("", "")
+
+
+def test_a_report_on_many_changes_stays_short(window, repo):
+    names = [f"function_number_{number}" for number in range(80)]
+    calls = "".join(f"wide.{name}()\n" for name in names)
+    repo.commit(
+        {"wide.py": "".join(f"def {n}(): ...\n" for n in names), "use.py": f"import wide\n{calls}"}
+    )
+    alice = window()
+    alice.begin_edit("wide.py")
+    report = alice.write("wide.py", "".join(f"def {name}(x): ...\n" for name in names)).context
+    assert "use.py:2" in report
+    assert len(report) <= 1200
