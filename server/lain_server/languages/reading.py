@@ -5,6 +5,7 @@ import stat
 from pathlib import Path
 
 MAX_BYTES = 2 * 1024 * 1024
+TOO_LARGE = "it is larger than 2 MiB"
 
 
 class Skipped(Exception):
@@ -22,7 +23,7 @@ def read_inside(root: Path, path: str, limit: int = MAX_BYTES) -> bytes:
             if not stat.S_ISREG(status.st_mode):
                 raise Skipped("it is not a regular file")
             if status.st_size > limit:
-                raise Skipped(f"it is larger than {limit >> 20} MiB")
+                raise Skipped(TOO_LARGE)
             with open(descriptor, "rb", buffering=0, closefd=False) as stream:
                 return stream.readall()
         finally:

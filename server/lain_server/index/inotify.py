@@ -1,0 +1,100 @@
+"""Linux's watcher, read directly.
+
+The kernel queues an event before the write returns, so an emptied queue proves that nothing was
+missed. Watching libraries read the queue on a thread of their own, and cannot promise that.
+"""
+
+import ctypes
+import errno
+import fcntl
+import os
+import select
+import struct
+import sys
+import termios
+from collections.abc import Collection
+from pathlib import Path
+
+from lain_server.index.watching import CannotWatch, Events
+
+_MODIFY, _ATTRIB, _MOVED_FROM, _MOVED_TO, _CREATE, _DELETE = 0x2, 0x4, 0x40, 0x80, 0x100, 0x200
+_CLOSE_WRITE, _OVERFLOW, _WATCH_GONE, _IS_FOLDER = 0x8, 0x4000, 0x8000, 0x40000000
+_ONLY_FOLDER, _NO_LINKS = 0x1000000, 0x2000000
+_RELINKED = _MOVED_FROM | _MOVED_TO | _CREATE | _DELETE
+_WANTED = _MODIFY | _ATTRIB | _CLOSE_WRITE | _RELINKED | _ONLY_FOLDER | _NO_LINKS
+_HEADER = struct.Struct("iIII")
+_WRITTEN_ELSEWHERE = ("nfs", "cifs", "smb", "9p", "fuse", "virtiofs", "vboxsf", "drvfs", "ceph")
+
+
+class InotifyWatcher:
+    def __init__(self, root: Path) -> None:
+        if sys.platform != "linux" or _filesystem(root).startswith(_WRITTEN_ELSEWHERE):
+            raise CannotWatch
+        self._root = root
+        self._libc = ctypes.CDLL(None, use_errno=True)
+        self._descriptor: int = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+        if self._descriptor < 0:
+            raise CannotWatch
+        self._poll = select.poll()
+        self._poll.register(self._descriptor, select.POLLIN)
+        self._watches: dict[str, int] = {}
+        self._folders: dict[int, str] = {}
+
+    def watch(self, folder: str) -> None:
+        path = os.fsencode(f"{self._root}/{folder}".rstrip("/"))
+        watch = self._libc.inotify_add_watch(self._descriptor, path, _WANTED)
+        if watch >= 0:
+            self._watches.pop(self._folders.get(watch, folder), None)  # it has just been moved
+            self._watches[folder], self._folders[watch] = watch, folder
+        elif ctypes.get_errno() not in (errno.ENOENT, errno.ENOTDIR, errno.EACCES):
+            raise CannotWatch
+
+    def unwatch(self, folder: str) -> None:
+        if (watch := self._watches.pop(folder, None)) is not None:
+            del self._folders[watch]
+            self._libc.inotify_rm_watch(self._descriptor, watch)
+
+    def watched(self) -> Collection[str]:
+        return self._watches.keys()
+
+    def is_quiet(self) -> bool:
+        return not self._poll.poll(0)
+
+    def drain(self) -> Events:
+        events, queued, offset = Events(), self._read(), 0
+        while offset < len(queued):
+            watch, mask, _, length = _HEADER.unpack_from(queued, offset)
+            offset += _HEADER.size + length
+            name = os.fsdecode(queued[offset - length : offset].rstrip(b"\0"))
+            folder = "" if mask & _OVERFLOW else self._folders.get(watch)
+            if folder is None:
+                continue
+            if mask & (_OVERFLOW | _WATCH_GONE):
+                events.folders.add(folder)
+            elif name:
+                path = f"{folder}/{name}" if folder else name
+                if not mask & _IS_FOLDER:
+                    events.files.add(path)
+                elif mask & _RELINKED or path not in self._watches:
+                    events.folders.add(path)
+        return events
+
+    def close(self) -> None:
+        os.close(self._descriptor)
+
+    def _read(self) -> bytes:
+        """What is queued now. Reading until it is empty might never end."""
+        waiting = ctypes.c_int()
+        fcntl.ioctl(self._descriptor, termios.FIONREAD, waiting)
+        return os.read(self._descriptor, waiting.value) if waiting.value else b""
+
+
+def _filesystem(root: Path) -> str:
+    try:
+        mounts = [
+            line.split() for line in os.fsdecode(Path("/proc/mounts").read_bytes()).splitlines()
+        ]
+    except OSError:
+        return ""
+    kinds = {Path(fields[1].replace("\\040", " ")): fields[2] for fields in mounts if fields[2:]}
+    return next((kinds[folder] for folder in (root, *root.parents) if folder in kinds), "")

@@ -1,0 +1,196 @@
+"""Keeps one graph for each attached checkout, as fresh as its files."""
+
+import logging
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from lain_server.common.checkout import Checkout
+from lain_server.index.graph import Graph
+from lain_server.index.loader import Loader
+from lain_server.index.tracker import Tracker, best_watcher
+from lain_server.index.watching import Watcher
+from lain_server.languages.registry import extension_of, is_indexed
+from lain_server.languages.symbols import SourceFile
+
+_GRACE_SECONDS = 0.5
+"""Once a checkout is indexed, even the most hurried caller waits this long for its last edit."""
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    state: Literal["indexing", "ready"]
+    files: int
+    done: int
+
+
+class CheckoutIndex:
+    """Changes are taken up when a question comes, so an idle checkout costs no time."""
+
+    def __init__(
+        self, checkout: Checkout, home: Path, loader: Loader, watcher: Callable[[Path], Watcher]
+    ) -> None:
+        self._root = checkout.root
+        self._loader = loader
+        self._tracker = Tracker(checkout, watcher)
+        self._graph = Graph(checkout, home, loader.parse)
+        self._graph_lock = threading.RLock()
+        self._turns = threading.Condition()
+        self._asked, self._served = 1, 0
+        self._closed = self._failed = False
+        self._progress = Progress("indexing", 0, 0)
+        self._sources: dict[str, SourceFile] = {}
+        self._links: set[str] = set()
+        self._thread = threading.Thread(target=self._serve, name="lain-index", daemon=True)
+        self._thread.start()
+
+    def progress(self) -> Progress:
+        return self._progress
+
+    @contextmanager
+    def graph(self, wait: float) -> Iterator[Graph]:
+        """The graph, for this caller alone, with every write that finished before the call.
+
+        After `wait` seconds of indexing it is given as it stands, and is not `complete`.
+        """
+        caught_up = self._catch_up(wait)
+        with self._graph_lock:
+            gaps = [self._tracker.problem] if self._tracker.problem else []
+            if self._failed or self._closed:
+                gaps.append("Indexing stopped early, so files may be missing or out of date.")
+            elif not caught_up:
+                progress = self._progress
+                gaps.append(
+                    f"Still indexing ({progress.done} of {progress.files} files), "
+                    "so dependents may be missing."
+                )
+            self._graph.gaps = gaps
+            self._graph.complete = caught_up and not self._failed and not self._closed
+            yield self._graph
+
+    def close(self) -> None:
+        with self._turns:
+            self._closed = True
+            self._turns.notify_all()
+
+    def join(self) -> None:
+        self._thread.join(timeout=5)
+
+    def _catch_up(self, wait: float) -> bool:
+        with self._turns:
+            if self._closed or (self._served == self._asked and self._tracker.is_quiet()):
+                return True
+            turn = self._asked = self._asked + 1
+            self._turns.notify_all()
+            patience = max(wait, _GRACE_SECONDS) if self._served else wait
+            return self._turns.wait_for(lambda: self._served >= turn or self._closed, patience)
+
+    def _serve(self) -> None:
+        with closing(self._tracker):
+            while turn := self._next_turn():
+                try:
+                    self._refresh()
+                    self._failed = False
+                except Exception:
+                    _log.exception("Indexing %s failed", self._root)
+                    self._tracker.forget()
+                    self._failed = True
+                with self._turns:
+                    self._progress = Progress("ready", len(self._sources), len(self._sources))
+                    is_first, self._served = not self._served, turn
+                    self._turns.notify_all()
+                if is_first and self._sources:
+                    commonest = Counter(map(extension_of, self._sources)).most_common(1)[0][0]
+                    threading.Thread(
+                        target=self._loader.warm_up, args=(f".{commonest}",), daemon=True
+                    ).start()
+
+    def _next_turn(self) -> int:
+        with self._turns:
+            self._turns.wait_for(lambda: self._asked > self._served or self._closed)
+            return 0 if self._closed else self._asked
+
+    def _refresh(self) -> None:
+        changes: dict[str, SourceFile | bool] = dict(self._tracker.changes())
+        if not changes:
+            return
+        # No event tells of a link when its target changes.
+        self._links -= changes.keys()
+        paths = [path for path, counts in changes.items() if counts and is_indexed(path)]
+        for path in paths:
+            del changes[path]
+        paths += self._links
+        self._links = {path for path in paths if os.path.islink(f"{self._root}/{path}")}
+        total = len(self._sources) + sum(path not in self._sources for path in paths)
+        waiting = len(paths)
+
+        def deliver(files: list[SourceFile]) -> bool:
+            nonlocal waiting
+            with self._turns:
+                waiting -= len(files)
+                if waiting:
+                    self._progress = Progress("indexing", total, total - waiting)
+                fresh = {file.path: file for file in files if self._differs(file)}
+                if self._served:
+                    changes.update(fresh)
+            if not self._served:  # there is no earlier snapshot to show in the meantime
+                self._apply(fresh)
+            return not self._closed
+
+        self._loader.load(self._root, paths, deliver)
+        self._apply(changes)
+
+    def _differs(self, new: SourceFile) -> bool:
+        old = self._sources.get(new.path)
+        return old is None or old.digest != new.digest or bool(old.packed.skipped)
+
+    def _apply(self, changes: Mapping[str, SourceFile | bool]) -> None:
+        if not changes:
+            return
+        with self._graph_lock:
+            self._graph.project.update(changes)
+            self._graph.journal.record(changes)
+            for path, new in changes.items():
+                if isinstance(new, SourceFile):
+                    self._sources[path] = new
+                else:
+                    self._sources.pop(path, None)
+
+
+class Indexes:
+    def __init__(self, home: Path, watcher: Callable[[Path], Watcher] = best_watcher) -> None:
+        self._home = home
+        self._watcher = watcher
+        self._loader = Loader(home)
+        self._lock = threading.Lock()
+        self._attached: dict[Path, CheckoutIndex] = {}
+
+    def attach(self, checkout: Checkout) -> CheckoutIndex:
+        """Returns at once, and indexes in the background."""
+        with self._lock:
+            if checkout.root not in self._attached:
+                index = CheckoutIndex(checkout, self._home, self._loader, self._watcher)
+                self._attached[checkout.root] = index
+            return self._attached[checkout.root]
+
+    def detach(self, root: Path) -> None:
+        with self._lock:
+            if index := self._attached.pop(root, None):
+                index.close()
+            if not self._attached:
+                self._loader.rest()
+
+    def close(self) -> None:
+        with self._lock:
+            indexes, self._attached = list(self._attached.values()), {}
+        for index in indexes:
+            index.close()
+        for index in indexes:
+            index.join()
+        self._loader.close()

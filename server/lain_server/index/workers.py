@@ -1,0 +1,74 @@
+"""The coordinator's side of a parsing process."""
+
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+import msgspec
+
+from lain_server.index import worker
+from lain_server.languages.registry import extension_of
+from lain_server.languages.symbols import Packed, skipped
+
+CPU_SECONDS = 10.0
+_decoder = msgspec.msgpack.Decoder(Packed)
+
+
+class Worker:
+    """Starts on first use, and again after a file has killed it."""
+
+    def __init__(self, niceness: int = 0, cpu_seconds: float = CPU_SECONDS) -> None:
+        # -P and the working folder keep a checkout's own modules off the import path.
+        self._command = [
+            sys.executable,
+            "-P",
+            "-m",
+            worker.__name__,
+            str(niceness),
+            str(cpu_seconds),
+        ]
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._closed = False
+
+    def extract(self, path: str, source: bytes) -> Packed:
+        with self._lock:
+            for _ in range(2):  # the first failure may be an earlier death, and not this file's
+                if self._closed:
+                    break
+                try:
+                    return self._ask(f"file.{extension_of(path)}", source)
+                except (OSError, EOFError, msgspec.DecodeError):
+                    if self._end() == -signal.SIGPROF:
+                        return skipped("parsing it takes too long")
+        return skipped("the parser failed on it")
+
+    def close(self) -> None:
+        self._closed = True
+        if process := self._process:
+            process.kill()
+        with self._lock:
+            self._end()
+
+    def _ask(self, name: str, source: bytes) -> Packed:
+        process = self._process = self._process or subprocess.Popen(
+            self._command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd="/",
+        )
+        assert process.stdin and process.stdout
+        worker.send(process.stdin, (name, source))
+        return _decoder.decode(worker.receive(process.stdout))
+
+    def _end(self) -> int | None:
+        process, self._process = self._process, None
+        if process is None:
+            return None
+        process.kill()
+        with suppress(OSError), process:
+            pass
+        return process.wait()
