@@ -1,0 +1,1 @@
+"""The repository's hand-kept list of places where code is reached without a static edge."""

@@ -1,0 +1,58 @@
+"""Dispatch sites whose key cannot be known, so that no edge can be drawn from them."""
+
+from lain_server.impact.dispatch.channels import senders
+from lain_server.impact.dispatch.forms import INDEX, Name
+from lain_server.impact.dispatch.reflection import computed_names, is_run
+from lain_server.impact.dispatch.registries import is_keyed, lookups_of
+from lain_server.impact.dispatch.routes import is_request
+from lain_server.impact.dispatch.sites import Site, sites_in, through_wrappers
+from lain_server.index.graph import Graph
+from lain_server.languages.dispatching.patterns import Detector
+
+# These are linked by their known part, and holes in them are the normal case.
+_PARTLY_KNOWN: frozenset[Detector] = frozenset({"route", "reflection", "dynamic_import"})
+
+
+def blind_sites_in(graph: Graph, path: str) -> list[Site]:
+    def gather() -> list[Site]:
+        sends = [
+            site
+            for site in sites_in(graph, path, "sends")
+            if site.detector != "reflection"
+            and (site.detector != "route" or is_request(graph, site))
+        ]
+        computed = [
+            site
+            for site in computed_names(graph, path)
+            if site.call.name not in (INDEX, "getattr") or is_run(graph, site.call)
+        ]
+        handles = [site for site in sites_in(graph, path, "handles") if site.targets]
+        return [
+            site
+            for site in [*sends, *computed, *handles]
+            if _is_blind(site) and any(map(_is_blind, through_wrappers(graph, site)))
+        ]
+
+    return graph.remember(("dispatch.blind", path), gather)
+
+
+def blind_senders(graph: Graph, detector: Detector) -> list[Site]:
+    """Senders, in any file, that could reach any handler of this kind."""
+    return [site for site in senders(graph, detector) if _is_blank(site) and not site.is_loose]
+
+
+def blind_lookups(graph: Graph, table: Name) -> list[Site]:
+    keyed = [each for each in lookups_of(graph, table) if is_keyed(each.call)]
+    return [each for site in keyed for each in through_wrappers(graph, site) if _is_blank(each)]
+
+
+def _is_blind(site: Site) -> bool:
+    if site.is_loose:
+        return False
+    if site.detector in _PARTLY_KNOWN:
+        return _is_blank(site)
+    return not all(key.is_known for key in site.keys)
+
+
+def _is_blank(site: Site) -> bool:
+    return any(key.is_blank for key in site.keys)

@@ -1,0 +1,83 @@
+"""Strings and configuration values that spell out where a definition lives."""
+
+import re
+from collections.abc import Iterator
+
+from lain_server.impact.dispatch.config_files import config_values
+from lain_server.impact.dispatch.dialects import patterns_matching
+from lain_server.impact.dispatch.forms import label
+from lain_server.impact.dispatch.modules import as_dotted, module_names
+from lain_server.impact.dispatch.quoted import LAST, files_quoting
+from lain_server.impact.dispatch.reading import calls_on_line, lines_with_value
+from lain_server.impact.dispatch.sites import Link, Site
+from lain_server.impact.rows import is_local
+from lain_server.index.graph import Graph
+from lain_server.languages.registry import language_name
+from lain_server.languages.symbols import SourceFile, Symbol
+
+_STRING = re.compile(r"""["'`](\\*[^\W\d]\w*+(?:[.:\\@#]{1,2}\w++)++)(?=["'`])""")
+_ONLY_SHOWS = re.compile(
+    r"(?i)print\w*|log|get_?logger|debug|info|warn(ing)?|error|exception|assert\w*|describe|it|test"
+)
+
+
+def dotted_path_links(graph: Graph, file: SourceFile, handlers: list[Site]) -> Iterator[Link]:
+    named = _dotted_names(graph, file)
+    tasks = {
+        key.text: site.targets[0]
+        for site in handlers
+        if site.detector == "task_queue"
+        for key in site.keys
+    }
+    for path, line, value in config_values(graph):
+        if target := named.get(as_dotted(value)):
+            yield Link(path, line, target, "dotted_path", value, "exact")
+        elif target := tasks.get(value):
+            yield Link(path, line, target, "task_queue", value, "exact")
+    for path in files_quoting(graph, {LAST + name.rpartition(".")[2] for name in named}):
+        for string in (
+            _strings(graph, path) if language_name(path) == language_name(file.path) else ()
+        ):
+            if target := named.get(as_dotted(string)):
+                for line in _lines_that_load(graph, path, string):
+                    yield Link(path, line, target, "dotted_path", string, "exact")
+
+
+def _dotted_names(graph: Graph, file: SourceFile) -> dict[str, Symbol]:
+    modules = module_names(graph, file.path)
+    named = {module: file.top for module in modules if "." in module}
+    for symbol in file.symbols:
+        if not is_local(symbol):
+            namespace = [each.definition.namespace for each in symbol.outward()]
+            for home in filter(None, [*modules, *namespace]):
+                named[f"{home}.{symbol.qualified}"] = symbol
+    for use in graph.file_users(file.path):
+        # A package offers what it imports under its own name.
+        is_package = file.path.startswith(use.path.rpartition("/")[0] + "/")
+        if use.kind in ("import", "export") and use.target.name and is_package:
+            for home in module_names(graph, use.path):
+                named.setdefault(f"{home}.{use.target.qualified}", use.target)
+    return named
+
+
+def _strings(graph: Graph, path: str) -> list[str]:
+    return graph.remember(
+        ("dispatch.dotted", path), lambda: sorted(set(_STRING.findall(graph.text(path))))
+    )
+
+
+def _lines_that_load(graph: Graph, path: str, string: str) -> list[int]:
+    """Not where it is printed, or is a topic that happens to look like a path."""
+
+    def loads(line: int) -> bool:
+        return not any(
+            _ONLY_SHOWS.fullmatch(call.name)
+            or any(each.detector == "message_bus" for each in patterns_matching(call))
+            for call in calls_on_line(graph, path, line)
+            if string in map(label, call.arguments)
+        )
+
+    return graph.remember(
+        ("dispatch.loading", path, string),
+        lambda: list(filter(loads, lines_with_value(graph, path, string))),
+    )

@@ -1,0 +1,82 @@
+"""Link the code that requests a URL to the handler of its route."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from lain_server.impact.dispatch.channels import qualifiers_agree
+from lain_server.impact.dispatch.dialects import patterns_matching
+from lain_server.impact.dispatch.keys import HOLE, Key
+from lain_server.impact.dispatch.routers import LEADING_METHOD, full_paths, own_prefix
+from lain_server.impact.dispatch.sites import (
+    Link,
+    Site,
+    all_sites,
+    sites_among,
+    sites_in,
+    through_wrappers,
+)
+from lain_server.impact.dispatch.urls import fixed_words, match_route, url_path
+from lain_server.index.graph import Graph
+from lain_server.languages.facts import TYPES
+
+
+def route_links(graph: Graph, handler: Site) -> Iterator[Link]:
+    if handler.keys and (method := LEADING_METHOD.match(handler.keys[0].text)):
+        handler = replace(handler, qualifiers=(Key((method[1],)),))
+    for route in routes_of(graph, handler):
+        for request, url in _requests(graph):
+            match = match_route(url, route)
+            if (
+                match
+                and qualifiers_agree(request, handler)
+                and not _has_closer_route(graph, request, url, handler, route)
+            ):
+                call, shown = request.call, route.replace(HOLE, "*")
+                for target in handler.targets:
+                    yield Link(call.path, call.line, target, "route", shown, match)
+
+
+def is_request(graph: Graph, site: Site) -> bool:
+    """`app.get("/x", handler)` is spelled like `client.get("/x")`."""
+    if not site.is_loose:
+        return True
+    return not any(each.targets for each in sites_among(graph, [site.call], "handles", "route"))
+
+
+def routes_of(graph: Graph, handler: Site) -> list[str]:
+    is_prefix = any(each.role == "encloses" for each in patterns_matching(handler.call))
+    is_on_class = all(each.definition.kind in TYPES for each in handler.targets)
+    if is_prefix and is_on_class and handler.call.name.startswith("@"):
+        return []
+    if any(key.is_blank or key.home is not None for key in handler.keys):
+        return []
+    return graph.remember(("dispatch.routes", handler), lambda: full_paths(graph, handler))
+
+
+def _requests(graph: Graph) -> list[tuple[Site, str]]:
+    def gather() -> list[tuple[Site, str]]:
+        found = []
+        for site in all_sites(graph, "sends", "route"):
+            if not is_request(graph, site):
+                continue
+            base = own_prefix(graph, site.call.receiver)[0]
+            for request in dict.fromkeys([site, *through_wrappers(graph, site)]):
+                for key in request.keys:
+                    text = f"{base}/{key.text}" if base and "://" not in key.text else key.text
+                    url = url_path(text, relative=not site.is_loose)
+                    if url and key.home is None and not key.is_blank:
+                        found.append((request, url))
+        return found
+
+    return graph.remember("dispatch.requests", gather)
+
+
+def _has_closer_route(graph: Graph, request: Site, url: str, handler: Site, route: str) -> bool:
+    """`/users/me` is not meant for `/users/:id` when the same file has a route for it."""
+    return any(
+        fixed_words(rival) > fixed_words(route) and match_route(url, rival)
+        for other in sites_in(graph, handler.call.path, "handles")
+        if other.detector == "route" and other.targets and qualifiers_agree(request, other)
+        for rival in routes_of(graph, other)
+    )

@@ -1,0 +1,147 @@
+"""Dispatch sites: the calls that match a pattern, with their keys and handlers worked out."""
+
+from collections.abc import Iterable
+
+import msgspec
+from msgspec.structs import replace
+
+from lain_server.impact.dispatch.dialects import (
+    dialect_named,
+    dialect_of,
+    patterns_matching,
+    spellings,
+)
+from lain_server.impact.dispatch.forms import Call, Name
+from lain_server.impact.dispatch.keys import Key, Match, with_arguments
+from lain_server.impact.dispatch.names import Parameter, definitions_of
+from lain_server.impact.dispatch.quoted import files_quoting
+from lain_server.impact.dispatch.reading import calls_for, calls_on_line
+from lain_server.impact.dispatch.selectors import selected_keys, selected_targets
+from lain_server.index.graph import Graph
+from lain_server.languages.dispatching.patterns import Detector, Pattern, Role
+from lain_server.languages.registry import language_name
+from lain_server.languages.symbols import Symbol
+
+_MAX_WRAPPERS = 3
+
+
+class Site(msgspec.Struct, frozen=True):
+    detector: Detector
+    call: Call
+    keys: tuple[Key, ...]
+    qualifiers: tuple[Key, ...] = ()
+    targets: tuple[Symbol, ...] = ()
+    pattern: Pattern | None = None
+
+    @property
+    def is_loose(self) -> bool:
+        return bool(self.pattern and self.pattern.loose)
+
+
+class Link(msgspec.Struct, frozen=True):
+    path: str
+    line: int
+    target: Symbol
+    detector: Detector
+    key: str
+    match: Match
+
+
+def site_of(graph: Graph, call: Call, pattern: Pattern) -> Site | None:
+    objects = pattern.detector == "signal" or pattern.key == "^"
+    keys = selected_keys(graph, call, pattern.key, objects=objects)
+    if not keys and pattern.role not in ("mounts", "remounts"):
+        return None
+    qualifiers = selected_keys(graph, call, pattern.qualifier)
+    targets = selected_targets(graph, call, pattern) if pattern.role == "handles" else []
+    return Site(pattern.detector, call, tuple(keys), tuple(qualifiers), tuple(targets), pattern)
+
+
+def sites_among(
+    graph: Graph, calls: Iterable[Call], role: Role, detector: Detector | None = None
+) -> list[Site]:
+    sites = [
+        site_of(graph, call, pattern)
+        for call in calls
+        for pattern in patterns_matching(call)
+        if pattern.role == role and detector in (None, pattern.detector)
+    ]
+    return list(filter(None, sites))
+
+
+def sites_in(graph: Graph, path: str, role: Role, detector: Detector | None = None) -> list[Site]:
+    def read() -> list[Site]:
+        dialect = dialect_of(path)
+        patterns = [
+            each
+            for each in (dialect.patterns if dialect else ())
+            if each.role == role and detector in (None, each.detector)
+        ]
+        calls = calls_for(graph, path, patterns) + _conventional_calls(graph, path, patterns)
+        return sites_among(graph, calls, role, detector)
+
+    return graph.remember(("dispatch.sites", path, role, detector), read)
+
+
+def all_sites(graph: Graph, role: Role, detector: Detector) -> list[Site]:
+    def gather() -> list[Site]:
+        paths = sorted(_files_that_may_have(graph, role, detector))
+        return [site for path in paths for site in sites_in(graph, path, role, detector)]
+
+    return graph.remember(("dispatch.all", role, detector), gather)
+
+
+def through_wrappers(graph: Graph, site: Site, depth: int = 0) -> list[Site]:
+    """A site whose key is a parameter stands for the calls of its function, if it has any."""
+    parameter = next(
+        (part for key in site.keys for part in key.parts if isinstance(part, Parameter)), None
+    )
+    is_receiver = site.pattern is not None and site.pattern.key == "^" and site.is_loose
+    if parameter is None or is_receiver or depth == _MAX_WRAPPERS:
+        return [site]
+    function = parameter.function
+    outer = [
+        replace(site, call=call, keys=tuple(with_arguments(graph, site.keys, call, function)))
+        for call in _calls_of(graph, function)
+    ]
+    found = [each for caller in outer for each in through_wrappers(graph, caller, depth + 1)]
+    return found or [site]
+
+
+def _calls_of(graph: Graph, function: Symbol) -> list[Call]:
+    def gather() -> list[Call]:
+        places = {(use.path, use.line) for use in graph.users(function) if use.kind == "call"}
+        return [
+            call
+            for path, line in sorted(places)
+            for call in calls_on_line(graph, path, line)
+            if call.name == function.name or function in definitions_of(graph, call.callee)
+        ]
+
+    return graph.remember(("dispatch.calls", function), gather)
+
+
+def _conventional_calls(graph: Graph, path: str, patterns: list[Pattern]) -> list[Call]:
+    file = graph.file(path)
+    names = [name for each in patterns for name in each.names.split() if name.startswith("def:")]
+    return [
+        Call(Name(name, path, each.definition.line, each.definition.span[0]), (), 0)
+        for name in names
+        for word in spellings(name)
+        for each in (file.symbols_by_name.get(word, ()) if file else ())
+    ]
+
+
+def _files_that_may_have(graph: Graph, role: Role, detector: Detector) -> set[str]:
+    paths: set[str] = set()
+    for language in {language_name(path) or "" for path in graph.files()}:
+        dialect = dialect_named(language)
+        for pattern in dialect.patterns if dialect else ():
+            if (pattern.role, pattern.detector) != (role, detector):
+                continue
+            words = spellings(pattern.names)
+            found = {file.path for word in words for file in graph.files_mentioning(word)}
+            keyed = {name[:-1] for name in pattern.names.split() if name.endswith(":")}
+            found.update(files_quoting(graph, keyed) if keyed else ())
+            paths.update(path for path in found if language_name(path) == language)
+    return paths
