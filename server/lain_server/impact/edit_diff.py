@@ -9,7 +9,7 @@ from lain_server.common.text import counted, plain
 from lain_server.impact.edits.callers import callers_of_change, judged, uses_of_change
 from lain_server.impact.edits.change import Caller, Change
 from lain_server.impact.edits.describe import describe
-from lain_server.impact.edits.differences import differences, is_mid_edit
+from lain_server.impact.edits.differences import Difference, differences, is_mid_edit
 from lain_server.impact.edits.lost_exports import lost_exports
 from lain_server.impact.edits.renames import with_renames
 from lain_server.impact.edits.version import Version
@@ -23,6 +23,8 @@ from lain_server.languages.registry import is_indexed, is_test_file
 __all__ = ["Caller", "Change", "EditImpact", "callers_of_change", "edit_impact", "touched_symbols"]
 
 _MAX_BODIES = 25
+_TEST_SEARCH_SECS = 0.1
+"""On a cold graph, distant tests must not cost a hook its report of broken callers."""
 
 
 class EditImpact(msgspec.Struct, frozen=True):
@@ -70,36 +72,32 @@ def touched_symbols(
     old, new = Version(graph, path, before), Version(graph, path, after)
     if old.file.packed.skipped or new.file.packed.skipped or is_mid_edit(old, new):
         return None
-    changed = {difference.name for difference in differences(old, new)}
-    return [
+    found = differences(old, new)
+    changed = {each.name for each in found if not each.is_embedded(old, new)}
+    # A comment in a function is that function's; one in a class may belong to any member.
+    changed.update(
         name
-        for name, group in (old.groups | new.groups).items()
-        if not is_local(group[0])
-        and (
-            name in changed
-            or (
-                group[0].definition.kind in CALLABLES
-                and old.own_text(old.groups[name]) != new.own_text(group)
-            )
-        )
-    ]
+        for name, group in old.groups.items()
+        if group[0].definition.kind in CALLABLES
+        and old.whole_text(group) != new.whole_text(new.groups.get(name, []))
+        and not old.is_embedded(group)
+    )
+    return [name for name in old.groups | new.groups if name in changed]
 
 
 def _changes(graph: Graph, old: Version, new: Version) -> list[Change]:
     found = with_renames(differences(old, new), old, new)
-    # What happens inside a function is that function's change, unless a local's users break.
-    found = [
-        each
-        for each in found
-        if not is_local((each.old or each.new)[0]) or each.kind == "signature"
-    ]
-    current = graph.file(new.file.path)
-    is_current = current is not None and current.digest == new.file.digest
-    if is_current and current:
-        new.file = current
+    found = [each for each in found if not each.is_embedded(old, new) or _shows_outside(each)]
     needs_lookup = any(each.kind in ("removed", "signature") for each in found)
-    with graph.assuming(new.file) if needs_lookup and not is_current else nullcontext():
+    with graph.assuming(new.file) if needs_lookup else nullcontext():
         return [describe(graph, difference, old, new) for difference in found]
+
+
+def _shows_outside(difference: Difference) -> bool:
+    """What happens inside a function is that function's change, unless other code can break."""
+    if difference.kind in ("removed", "renamed"):
+        return not is_local(difference.old[0])
+    return difference.kind == "signature" and difference.old[0].definition.kind in CALLABLES
 
 
 def _uses_of_owner(graph: Graph, path: str, change: Change) -> list[Use]:
@@ -110,7 +108,7 @@ def _uses_of_owner(graph: Graph, path: str, change: Change) -> list[Use]:
 
 
 def _tests(graph: Graph, changes: list[Change], reaching: list[Use]) -> list[str]:
-    tests = tests_reaching(graph, reaching)
+    tests = tests_reaching(graph, reaching, _TEST_SEARCH_SECS)
     callers = (caller.filepath for change in changes for caller in change.broken_callers)
     return list(dict.fromkeys([*filter(is_test_file, callers), *tests]))
 

@@ -10,7 +10,6 @@ from lain_server.common.git import GitError, git, git_paths
 from lain_server.common.text import plain
 from lain_server.impact.edits.differences import compare, differences
 from lain_server.impact.edits.version import Version
-from lain_server.impact.rows import is_local
 from lain_server.index.graph import Graph
 from lain_server.languages.registry import is_indexed
 
@@ -69,7 +68,7 @@ def overlapping_symbols(graph: Graph, file: Contested) -> list[str] | None:
     names = []
     for difference in differences(ancestor, ours):
         other = their_changes.get(difference.name)
-        if other is None or is_local((difference.old or difference.new)[0]):
+        if other is None or difference.is_embedded(ancestor, ours):
             continue
         both_kept = other and difference.new
         if compare(theirs, other, ours, difference.new) if both_kept else other or difference.new:

@@ -1,5 +1,7 @@
 """Walk from definitions to their users, and on to the users of those."""
 
+import math
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -22,24 +24,24 @@ def walk(
     direct: list[Use],
     depth: int,
     budget: int,
+    *,
+    seconds: float = math.inf,
     follow: Callable[[Use], bool] = lambda use: True,
+    is_enough: Callable[[list[list[Use]]], bool] = lambda hops: False,
 ) -> Reach:
-    """Looks up the users of at most `budget` further definitions."""
+    """Looks up the users of at most `budget` further definitions, in `seconds` of CPU time."""
+    deadline = time.thread_time() + seconds
     hops = [direct]
     seen = {use.target for use in direct}
-    while len(hops) < depth and hops[-1]:
+    while len(hops) < depth and hops[-1] and not is_enough(hops):
         frontier = _frontier(filter(follow, hops[-1]), seen)
         seen.update(frontier)
-        hops.append(
-            [
-                weakened(use, confidence)
-                for symbol, confidence in list(frontier.items())[:budget]
-                for use in graph.users(symbol)
-            ]
-        )
-        budget -= len(frontier)
-        if budget < 0:
-            return Reach(hops, exhausted=True)
+        hops.append([])
+        for symbol, confidence in frontier.items():
+            budget -= 1
+            if budget < 0 or time.thread_time() > deadline:
+                return Reach(hops, exhausted=True)
+            hops[-1] += [weakened(use, confidence) for use in graph.users(symbol)]
     return Reach(hops, exhausted=False)
 
 

@@ -1,5 +1,6 @@
 """The test files that reach some code."""
 
+import math
 import posixpath
 import re
 
@@ -11,12 +12,24 @@ from lain_server.languages.registry import is_test_file
 
 _DEPTH = 4
 _BUDGET = 60
+_ENOUGH = 5
+"""With this many tests in hand, more distant ones are not worth a hook's time."""
 _TEST_NAME = re.compile(r"(?<![a-z])(test|spec)|Test|Spec")
 
 
-def tests_reaching(graph: Graph, direct: list[Use]) -> list[str]:
+def tests_reaching(graph: Graph, direct: list[Use], seconds: float = math.inf) -> list[str]:
     """Given the code's direct uses. Nearest first, so the first few are the ones to run."""
-    reach = walk(graph, direct, _DEPTH, _BUDGET, _is_worth_following)
+    if not direct or not graph.remember("has tests", lambda: any(map(is_test_file, graph.files()))):
+        return []
+    reach = walk(
+        graph,
+        direct,
+        _DEPTH,
+        _BUDGET,
+        seconds=seconds,
+        follow=_is_worth_following,
+        is_enough=_has_enough,
+    )
     return tests_among(reach.hops)
 
 
@@ -29,7 +42,11 @@ def tests_among(hops: list[list[Use]]) -> list[str]:
             if is_test_file(use.path) and (use.path not in helpers or _has_test_name(use.path)):
                 rank = (-STRENGTH[use.confidence], distance, use.kind in NAMING_ONLY)
                 ranks[use.path] = min(rank, ranks.get(use.path, rank))
-    return sorted(ranks, key=lambda path: (ranks[path], path))
+    return sorted(ranks, key=lambda path: (not _has_test_name(path), ranks[path], path))
+
+
+def _has_enough(hops: list[list[Use]]) -> bool:
+    return len(tests_among(hops)) >= _ENOUGH
 
 
 def _is_worth_following(use: Use) -> bool:

@@ -17,6 +17,9 @@ class Difference:
     def name(self) -> str:
         return (self.old or self.new)[0].qualified
 
+    def is_embedded(self, before: Version, after: Version) -> bool:
+        return before.is_embedded(self.old) if self.old else after.is_embedded(self.new)
+
 
 def differences(before: Version, after: Version) -> list[Difference]:
     """Comments and layout make no difference. A rename shows as a removal and an addition."""
@@ -35,6 +38,8 @@ def differences(before: Version, after: Version) -> list[Difference]:
 def compare(before: Version, old: Group, after: Version, new: Group) -> Difference | None:
     if is_visible(old) and not is_visible(new):
         return Difference("removed", old, new)
+    if before.whole_text(old) == after.whole_text(new):
+        return None
     if _parameter_shapes(old) - _parameter_shapes(new):
         return Difference("signature", old, new)
     if before.own_text(old) == after.own_text(new):

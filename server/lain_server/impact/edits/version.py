@@ -4,6 +4,7 @@ from functools import cached_property
 
 from lain_server.index.graph import Graph
 from lain_server.languages.decoding import normalized
+from lain_server.languages.extraction import digest_of
 from lain_server.languages.facts import CALLABLES
 from lain_server.languages.symbols import Symbol
 
@@ -17,7 +18,9 @@ class Version:
     def __init__(self, graph: Graph, path: str, source: bytes | None) -> None:
         """A file that does not exist counts as an empty one."""
         self.exists = source is not None
-        self.file = graph.parse(path, source or b"")
+        held = graph.file(path)
+        is_held = held is not None and held.digest == digest_of(source or b"")
+        self.file = held if held and is_held else graph.parse(path, source or b"")
         self.source = normalized(source or b"")
         self._lexicon = self.file.language.lexicon
 
@@ -28,6 +31,14 @@ class Version:
             groups.setdefault(symbol.qualified, []).append(symbol)
         return groups
 
+    def is_embedded(self, group: Group) -> bool:
+        """Written inside a function, as a local is, or a field that a method assigns."""
+        start, end = group[0].definition.span
+        return any(low < start and end <= high for low, high in self._function_spans)
+
+    def whole_text(self, group: Group) -> bytes:
+        return b"\n".join([self._text(symbol) for symbol in group])
+
     def own_text(self, group: Group) -> bytes:
         """A class without its members; a function with everything in it."""
         return b"\n".join(self._own_text(symbol) for symbol in group)
@@ -36,7 +47,7 @@ class Version:
         return self._tokens(self.own_text(group))
 
     def whole_tokens(self, group: Group) -> list[str]:
-        return self._tokens(b"\n".join(self._text(symbol) for symbol in group))
+        return self._tokens(self.whole_text(group))
 
     def header(self, symbol: Symbol) -> tuple[str, ...]:
         """The signature's tokens. The value of a variable is not part of it."""
@@ -65,6 +76,14 @@ class Version:
                 position = inner_end
         pieces.append(self.source[position:end].rstrip())
         return b"\n".join(piece for piece in pieces if piece.strip(b";, \t\n"))
+
+    @cached_property
+    def _function_spans(self) -> list[tuple[int, int]]:
+        return [
+            each.span
+            for each in self.file.facts.definitions
+            if each.name and each.kind in CALLABLES
+        ]
 
     @cached_property
     def _member_spans(self) -> dict[Symbol | None, list[tuple[int, int]]]:

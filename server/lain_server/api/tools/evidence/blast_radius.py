@@ -20,12 +20,13 @@ from lain_server.impact.targets import Target, find_target
 from lain_server.index.graph import Graph
 
 _MAX_ROWS = 100
+_SYMBOL_DEPTH, _FILE_DEPTH = 3, 2
 _WEAK_EDGES = "true adds callers through dynamic dispatch; false leaves out `inferred` rows."
 
 
 class Radius(Arguments):
     symbol: SymbolName
-    depth: Count = 3
+    depth: Count | None = None
     include_coupling: bool = False
     include_weak_edges: Annotated[bool | None, msgspec.Meta(description=_WEAK_EDGES)] = None
 
@@ -42,7 +43,8 @@ async def get_blast_radius(call: Call, given: Radius) -> Answer:
 
 def _answer(graph: Graph, symbol: str, given: Radius) -> tuple[Answer, dict[str, Finding]]:
     target = find_target(graph, symbol)
-    radius = blast_radius(graph, target, min(given.depth, MAX_DEPTH))
+    depth = given.depth or (_SYMBOL_DEPTH if target.symbols else _FILE_DEPTH)
+    radius = blast_radius(graph, target, min(depth, MAX_DEPTH))
     has_dependents = any(row.filepath != target.path for row in radius.direct + radius.indirect)
     caveats = caveats_of(graph, target) + [wording.STOPPED_EARLY] * radius.exhausted
     if given.include_weak_edges is False:
