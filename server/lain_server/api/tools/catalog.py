@@ -1,9 +1,9 @@
 """Every module that declares tools, and what a model is told about using them."""
 
-from lain_server.api.tools import agents, claims, commits, evidence, gate, history, status
+from lain_server.api.tools import agents, claims, commits, dispatch, evidence, gate, history, status
 from lain_server.api.tools.registry import TOOLS, Tool
 
-MODULES = (agents, claims, commits, gate, history, status, *evidence.MODULES)
+MODULES = (agents, claims, commits, dispatch, gate, history, status, *evidence.MODULES)
 
 INSTRUCTIONS = """\
 lain coordinates the agents that work on this repository, and knows what depends on what.
