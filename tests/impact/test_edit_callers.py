@@ -192,3 +192,17 @@ def test_the_graph_is_the_same_after_a_report(repo):
     graph = graph_of(repo)
     assert broken(edit_impact(graph, "ship.py", SHIP.encode(), b""))
     assert graph.definitions("ship") == []
+
+
+def test_dropping_an_override_of_a_library_method_breaks_nobody(repo):
+    head = "from orm import Model\nclass Cart(Model):\n    def total(self): ...\n"
+    calls = "from cart import Cart\nCart().persist()\nCart().total()\n"
+    repo.write({"cart.py": head + "    def persist(self): super().persist()\n", "a.py": calls})
+    assert broken(impact_of(repo, "cart.py", head.replace("def total(self): ...", "pass"))) == {
+        ("a.py", 3)
+    }
+
+
+def test_a_module_that_became_a_package_breaks_nobody(repo):
+    repo.write({"ship.py": SHIP, "ship/__init__.py": SHIP, "calls.py": CALLS})
+    assert broken(impact_of(repo, "ship.py", None)) == set()

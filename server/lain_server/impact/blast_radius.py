@@ -42,6 +42,5 @@ def _measure(graph: Graph, target: Target, depth: int) -> BlastRadius:
             if (row.filepath, row.symbol) not in listed:
                 listed.add((row.filepath, row.symbol))
                 indirect.append(row)
-    further = tests_among(reach.hops) if target.symbols else []
-    tests = list(dict.fromkeys([*tests_of(graph, target), *further]))
+    tests = list(dict.fromkeys([*tests_of(graph, target), *tests_among(reach.hops)]))
     return BlastRadius(direct, indirect, tests, reach.exhausted)

@@ -45,11 +45,18 @@ def dependencies(graph: Graph, target: Target, depth: int) -> tuple[list[Depende
             key = (used.path, label(used))
             if key not in found and start.isdisjoint(used.outward()):
                 found[key] = Dependency(*key, used.definition.line, use.confidence, hops)
-                if used.owner:
-                    frontier[used] = use.confidence
+                frontier |= dict.fromkeys(_code_run_by(used), use.confidence)
         if len(found) > _BUDGET and hops < depth:
             return list(found.values()), True
     return list(found.values()), False
+
+
+def _code_run_by(used: Symbol) -> list[Symbol]:
+    """Naming a file or a class does not run all that is in it."""
+    if is_type(used):
+        members = (each for group in used.children.values() for each in group)
+        return [each for each in members if each.definition.kind == "constructor"]
+    return [used] if used.owner else []
 
 
 def call_chain(graph: Graph, start: Target, goal: Target) -> Chain:

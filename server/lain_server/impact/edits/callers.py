@@ -8,6 +8,7 @@ from lain_server.impact.offers import offered
 from lain_server.impact.rows import NAMING_ONLY, label, reading_order
 from lain_server.index.edges import Use
 from lain_server.index.graph import Graph
+from lain_server.languages.expressions import Expr
 from lain_server.languages.facts import FILE, Definition, FileFacts
 from lain_server.languages.symbols import SourceFile, Symbol, pack
 
@@ -30,7 +31,7 @@ def uses_of_change(
     if symbols and (not change.hidden or any(each.definition.exported for each in symbols)):
         uses = _users(graph, symbols)
     elif before:
-        uses = [use for use in _users_assuming(graph, before, change) if use.path != path]
+        uses = _left_dangling(graph, before, change)
         if file and not change.hidden and _last(change) in file.references_by_name:
             own = _users_assuming(graph, _with_stand_in(path, file, change), change)
             uses += [use for use in own if use.path == path]
@@ -80,6 +81,27 @@ def _last(change: Change) -> str:
 def _users_assuming(graph: Graph, file: SourceFile, change: Change) -> list[Use]:
     with graph.assuming(file):
         return _users(graph, _named(file, change.symbol))
+
+
+def _left_dangling(graph: Graph, before: SourceFile, change: Change) -> list[Use]:
+    """Other files' uses of the old version, but for those that have found the name elsewhere."""
+    with graph.assuming(before):
+        uses = _users(graph, _named(before, change.symbol))
+        naming = [(use, _naming(graph, use)) for use in uses if use.path != before.path]
+    return [
+        use
+        for use, exprs in naming
+        if change.hidden or not exprs or not all(graph.resolve(use.user, each) for each in exprs)
+    ]
+
+
+def _naming(graph: Graph, use: Use) -> list[Expr]:
+    file = use.user.file
+    references = file.references_by_name.get(use.target.name, [])
+    on_line = [each for each in references if each.line == use.line] or [
+        each for each in file.facts.references if each.line == use.line
+    ]
+    return [each.expr for each in on_line if use.target in graph.resolve(use.user, each.expr)]
 
 
 def _with_stand_in(path: str, file: SourceFile | None, change: Change) -> SourceFile:

@@ -7,6 +7,7 @@ from lain_server.impact.edits.differences import Difference
 from lain_server.impact.edits.version import Group, Version
 from lain_server.impact.offers import offered
 from lain_server.index.graph import Graph
+from lain_server.languages.expressions import Attr, Super
 from lain_server.languages.facts import CALLABLES
 from lain_server.languages.symbols import Symbol
 from lain_server.languages.tokens import CLOSERS, OPENERS
@@ -22,6 +23,12 @@ def describe(graph: Graph, difference: Difference, before: Version, after: Versi
         successors = offered(graph, after.file, difference.name)
         if successors is not None:
             return _succeeded(change, old, successors)
+        if (
+            change.symbol_kind != "constructor"
+            and _overrides(old)
+            and difference.holder in after.groups
+        ):
+            return _succeeded(change, old, [])
     if old and new and (aliased := _aliased(graph, old[0], new[0])):
         return _succeeded(change, old, aliased)
     if change.symbol_kind == "constructor" and not (old and new):
@@ -68,6 +75,14 @@ def _succeeded(change: Change, old: Group, successors: Group) -> Change:
     )
 
 
+def _overrides(group: Group) -> bool:
+    """A base from a library cannot be read, but a method that calls up to it shows it is there."""
+    inherited = Attr(Super(), group[0].name)
+    scopes = {symbol.index for symbol in group}
+    references = group[0].file.references_by_name.get(group[0].name, ())
+    return any(each.scope in scopes and each.expr == inherited for each in references)
+
+
 def _aliased(graph: Graph, old: Symbol, new: Symbol) -> Group:
     """What `old_name = new_name` keeps a definition's name for."""
     if new.definition.kind == old.definition.kind or new.definition.kind in CALLABLES:
@@ -79,7 +94,7 @@ def _as_construction(
     graph: Graph, change: Change, difference: Difference, before: Version, after: Version
 ) -> Change:
     """A class can be called with or without a constructor of its own."""
-    holder = difference.name.rpartition(".")[0]
+    holder = difference.holder
     if holder not in before.groups or holder not in after.groups:
         return change
     bare = (before if difference.new else after).groups[holder][0].definition

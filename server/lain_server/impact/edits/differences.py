@@ -17,6 +17,10 @@ class Difference:
     def name(self) -> str:
         return (self.old or self.new)[0].qualified
 
+    @property
+    def holder(self) -> str:
+        return self.name.rpartition(".")[0]
+
     def is_embedded(self, before: Version, after: Version) -> bool:
         return before.is_embedded(self.old) if self.old else after.is_embedded(self.new)
 

@@ -27,7 +27,7 @@ def with_renames(found: list[Difference], before: Version, after: Version) -> li
 
 def _outermost(found: list[Difference]) -> list[Difference]:
     names = {each.name for each in found}
-    return [each for each in found if each.name.rpartition(".")[0] not in names]
+    return [each for each in found if each.holder not in names]
 
 
 def _pairs(
@@ -50,8 +50,7 @@ def _pairs(
 
 def _least_likeness(removal: Difference, addition: Difference) -> float:
     kind = removal.old[0].definition.kind
-    same_owner = removal.name.rpartition(".")[0] == addition.name.rpartition(".")[0]
-    if not same_owner or kind != addition.new[0].definition.kind:
+    if removal.holder != addition.holder or kind != addition.new[0].definition.kind:
         return float("inf")
     return _MIN_LIKENESS if kind in CALLABLES | TYPES else 1
 

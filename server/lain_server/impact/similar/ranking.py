@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 _QUERY_TERMS = 48
 _CANDIDATES = 200
-_NAME_WEIGHT = 0.25
+_NAME_WEIGHT = 0.4
 _MIN_SCORE = 0.05
 
 
@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 
 
 class ChunkTable:
-    """FTS5 picks candidates by BM25; a weighted cosine then gives each a score from 0 to 1."""
+    """FTS5 picks candidates by BM25; the rarity of shared words then scores each from 0 to 1."""
 
     def __init__(self) -> None:
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
@@ -55,7 +55,7 @@ class ChunkTable:
             )
 
     def search(self, query: set[str], wanted: Callable[[str], bool]) -> list[tuple[float, Chunk]]:
-        """The best chunks in the `wanted` paths, best first."""
+        """The best chunks in the `wanted` paths, with their scores."""
         self._db.commit()
         known = [term for term in query if self._frequency[term]]
         rarest = sorted(known, key=lambda term: (self._frequency[term], term))[:_QUERY_TERMS]
@@ -68,14 +68,16 @@ class ChunkTable:
         rows = islice((row for (row,) in matches if wanted(self._chunks[row].path)), _CANDIDATES)
         size = self._weight(query)
         scored = [(self._score(query, size, row), self._chunks[row]) for row in rows]
-        return sorted((hit for hit in scored if hit[0] >= _MIN_SCORE), key=lambda h: (-h[0], h[1]))
+        return [hit for hit in scored if hit[0] >= _MIN_SCORE]
 
     def _score(self, query: set[str], size: float, row: int) -> float:
         name_terms, terms = self._terms(row)
-        cosine = self._weight(query & terms) / math.sqrt(size * self._weight(terms))
+        shared = self._weight(query & terms)
+        # Covering the query counts for more than saying nothing else: a docstring is no fault.
+        likeness = math.pow(shared / size, 0.75) * math.pow(shared / self._weight(terms), 0.25)
         # A short name that the query happens to mention must not outrank a like body.
         named = self._weight(query & name_terms) / (self._weight(name_terms) or 1)
-        return cosine * (1 - _NAME_WEIGHT + _NAME_WEIGHT * named)
+        return likeness * (1 - _NAME_WEIGHT + _NAME_WEIGHT * named)
 
     def _terms(self, row: int) -> tuple[set[str], set[str]]:
         query = "SELECT name, terms FROM chunks WHERE rowid = ?"

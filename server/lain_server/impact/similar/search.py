@@ -12,10 +12,12 @@ from lain_server.impact.similar.ranking import Chunk, ChunkTable, Entry
 from lain_server.impact.similar.terms import terms_of
 from lain_server.index.graph import Graph
 from lain_server.languages.facts import CALLABLES, TYPES
-from lain_server.languages.registry import LANGUAGES, language_name
+from lain_server.languages.registry import LANGUAGES, is_test_file, language_name
 from lain_server.languages.symbols import SourceFile
 
 _LOOSE_LINES = 40
+_TEST_WEIGHT = 0.8
+"""A test repeats the words of the code that it tests, which is what the caller is after."""
 _MAX_QUERY = 50_000
 _CHUNK_KINDS = CALLABLES | TYPES | {"property"}
 _OTHER_NAMES = {"javascript": "js", "c++": "cpp", "c#": "cs", "golang": "go"}
@@ -46,7 +48,11 @@ def similar_code(graph: Graph, code: str, language: str = "", path_hint: str = "
         return hint in path.casefold() and wanted_language in (None, language_name(path))
 
     hits = _fresh_table(graph).search(terms, wanted) if terms else []
-    return [Match(chunk, round(score, 3)) for score, chunk in hits]
+    matches = [
+        Match(chunk, round(score * (_TEST_WEIGHT if is_test_file(chunk.path) else 1), 3))
+        for score, chunk in hits
+    ]
+    return sorted(matches, key=lambda match: (-match.score, match.chunk))
 
 
 def _language(typed: str) -> str:

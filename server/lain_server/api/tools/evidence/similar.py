@@ -17,6 +17,7 @@ from lain_server.impact.similar.search import Match, similar_code
 from lain_server.index.graph import Graph
 
 _MAX_RESULTS = 50
+_LIKE = 0.15
 _MAX_LINES = 60
 _MAX_CHARS = 3000
 
@@ -50,7 +51,8 @@ def _answer(graph: Graph, given: Similar) -> tuple[Answer, list[str]]:
         : min(given.limit, _MAX_RESULTS)
     ]
     if matches:
-        lines = ["Most alike first:", *wording.bullets([_line(each) for each in matches], 20)]
+        heading = "Most alike first:" if matches[0].score >= _LIKE else "Only weak matches:"
+        lines = [heading, *wording.bullets([_line(each) for each in matches], 20)]
     else:
         narrowed = " Try it without language and pathHint." if hint or given.language else ""
         lines = [

@@ -34,10 +34,7 @@ def by_file(rows: Sequence[Row], limit: int) -> list[str]:
     files: dict[str, list[Row]] = {}
     for row in rows:
         files.setdefault(row.filepath, []).append(row)
-    shown = [
-        plain(path) + listed([_site(row) for row in group[:3]] + [""] * (len(group) - 3), 3)
-        for path, group in list(files.items())[:limit]
-    ]
+    shown = [plain(path) + _sites(group) for path, group in list(files.items())[:limit]]
     return bullets(shown + [""] * (len(files) - limit), limit, "file")
 
 
@@ -50,7 +47,7 @@ def paths(items: Sequence[str], limit: int = 5) -> str:
 
 
 def tests_line(tests: Sequence[str]) -> str:
-    return f"Tests that reach it: {paths(tests)}." if tests else "No test was found to reach it."
+    return f"Nearest tests: {paths(tests)}." if tests else "No test was found to reach it."
 
 
 def partners_line(partners: Sequence[Partner]) -> str:
@@ -60,6 +57,15 @@ def partners_line(partners: Sequence[Partner]) -> str:
 
 def notes(caveats: Iterable[str]) -> list[str]:
     return [f"Note: {caveat}" for caveat in caveats]
+
+
+def _sites(rows: list[Row]) -> str:
+    """The first use in each of the first few definitions."""
+    firsts: dict[str, Row] = {}
+    for row in rows:
+        firsts.setdefault(row.symbol, row)
+    shown = [_site(row) for row in list(firsts.values())[:2]]
+    return listed(shown + [""] * (len(rows) - len(shown)), len(shown))
 
 
 def _site(row: Row) -> str:
