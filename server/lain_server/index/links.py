@@ -57,7 +57,8 @@ def _look_up(resolver: Resolver, scope: Symbol, reference: Reference) -> tuple[V
     if not isinstance(expr, Attr):
         return (), resolver.named(scope, expr)
     bases, language = resolver.concrete(scope, expr.base), scope.file.language
-    return bases, tuple(v for base in bases for v in resolver.member(language, base, expr.name))
+    found = (language.accessed(resolver, scope, base, expr.name) for base in bases)
+    return bases, tuple(value for values in found for value in values)
 
 
 def _doubt(value: Value) -> Doubt:

@@ -10,7 +10,7 @@ from lain_server.languages.facts import CALLABLES
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import DEFINES, IMPORTS, USES, SourceFile, Symbol
-from lain_server.languages.values import Entity, Object
+from lain_server.languages.values import Entity, Object, Unknown
 
 _FEW_NAMESAKES = 3
 """A name that more files define says little about which definition is meant."""
@@ -27,8 +27,8 @@ class Matcher:
         self._acquainted: dict[SourceFile, bool] = {}
 
     def confidence(self, link: Link) -> Confidence | None:
-        if self._symbol in link.targets:
-            return "resolved"
+        if target := link.targets.get(self._symbol):
+            return "inferred" if isinstance(target.receiver, Unknown) else "resolved"
         if link.reference.name != self._symbol.name:
             return None
         if link.receivers and self._holder and (confidence := self._through_subtype(link)):
@@ -41,6 +41,9 @@ class Matcher:
             return None
         expr = link.reference.expr
         if isinstance(expr, Attr) and isinstance(expr.base, Super):
+            return None
+        is_overridable = self._symbol.file.language.is_overridable
+        if link.targets and not any(is_overridable(self._resolver, each) for each in link.targets):
             return None
         if not self._reached_through.isdisjoint(link.receivers):
             return "polymorphic" if link.targets else "inferred"
@@ -83,6 +86,8 @@ class Matcher:
     def _is_likely(self, link: Link) -> bool:
         symbol, file = self._symbol, link.scope.file
         if file.language.family != symbol.file.language.family:
+            return False
+        if not symbol.file.language.is_visible(self._resolver, symbol, file):
             return False
         expr = link.reference.expr
         if symbol.definition.kind == "constructor":

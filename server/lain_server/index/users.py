@@ -72,6 +72,8 @@ class Users:
     def _may_be_used_elsewhere(self, symbol: Symbol) -> bool:
         if symbol.index == FILE or symbol.definition.kind == "constructor":
             return True
+        if symbol.file.language.other_names(symbol):
+            return True
         mentions = self._project.paths_having(USES + symbol.name)
         return len(mentions) > 1 or symbol.path not in mentions or bool(symbol.file.facts.exports)
 
@@ -87,7 +89,7 @@ class Users:
 
     def _links_to(self, symbol: Symbol) -> Iterator[Link]:
         """References by the symbol's name, and by each alias that it is given on the way."""
-        names = [symbol.name]
+        names = [symbol.name, *symbol.file.language.other_names(symbol)]
         if symbol.index == FILE:
             names = symbol.file.language.import_words(self._resolver, symbol.path)[:]
         pending = [(file, name) for name in names for file in self._project.having(USES + name)]

@@ -24,7 +24,9 @@ def fits(parameters: Sequence[Parameter] | None, arguments: Arguments | None) ->
             each.name == keyword and each.kind == "either" for each in by_position
         ):
             return False
-    missing = [each for each in unfilled if not each.optional]
+    if len(arguments.trailing) > len(unfilled) and "variadic" not in kinds:
+        return False
+    missing = [each for each in unfilled if not each.optional][len(arguments.trailing) :]
     if not all(_may_be_spread(each, arguments) for each in missing):
         return False
     return None if arguments.spread or arguments.keyword_spread else True

@@ -24,6 +24,10 @@ class Arguments(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True
     spread: bool = False
     """More positional arguments follow, as in `f(*rest)`."""
     keyword_spread: bool = False
+    trailing: tuple[Expr, ...] = ()
+    """Closures after the brackets, which fill the last parameters."""
+    types: tuple[Expr, ...] = ()
+    """Explicit type arguments, each as a value of the type."""
 
 
 class Attr(_Form, frozen=True, tag=0):
@@ -166,6 +170,8 @@ Expr: TypeAlias = (
 )
 
 NULL = Either()
+MARK = "`"
+"""What follows it in a name tells a language's hooks which kind of definition is meant."""
 
 
 def either(*options: Expr) -> Expr:
@@ -189,9 +195,9 @@ def last_name(expr: Expr) -> str:
     """The name that an expression ends in: `c` for `a.b.c`, `a.b.c()` and `c<T>`."""
     match expr:
         case str():
-            return expr
+            return expr.partition(MARK)[0]
         case Attr(name=name) | Builtin(name=name):
-            return name
+            return name.partition(MARK)[0]
         case Call(callee=inner) | Instance(type=inner):
             return last_name(inner)
     return ""

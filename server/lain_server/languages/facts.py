@@ -77,6 +77,8 @@ class Definition(_Fact):
     """A type that is one with all others of the same full name."""
     structural: bool = False
     """An interface that a type implements just by having its methods."""
+    extends: Expr = None
+    """A value of the type on which this is used like a member, wherever its name is in scope."""
 
 
 class Import(_Fact):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Protocol
 from lain_server.common.errors import LainError
 from lain_server.languages.expressions import Arguments, Special
 from lain_server.languages.facts import FileFacts, Import
-from lain_server.languages.symbols import Symbol
+from lain_server.languages.symbols import SourceFile, Symbol
 from lain_server.languages.tokens import Lexicon
 from lain_server.languages.values import (
     UNKNOWN,
@@ -79,6 +79,13 @@ class Language(Protocol):
         """`base.name`, or nothing. Override it for submodules, dereferencing and the like."""
         return resolver.members.of(base, name)
 
+    def accessed(self, resolver: Resolver, scope: Symbol, base: Value, name: str) -> Values:
+        """`base.name` as written in `scope`, which may see extension functions.
+
+        An `Entity` whose receiver is `Unknown` is a guess, and gives an `inferred` edge.
+        """
+        return resolver.member(self, base, name)
+
     def star_imported(self, resolver: Resolver, module: Value, name: str) -> Values:
         """What importing everything from `module` binds to `name`."""
         return () if isinstance(module, Foreign) else resolver.member(self, module, name)
@@ -112,6 +119,10 @@ class Language(Protocol):
 
     # Uses
 
+    def other_names(self, symbol: Symbol) -> list[str]:
+        """Other names by which code reaches a definition, such as `name` for `getName`."""
+        return []
+
     def overloads(
         self, resolver: Resolver, scope: Symbol, candidates: list[Entity], arguments: Arguments
     ) -> list[Entity]:
@@ -121,6 +132,14 @@ class Language(Protocol):
     def passed_arguments(self, callee: Entity, arguments: Arguments) -> Arguments:
         """A call's arguments without an explicit receiver, as in `Base.save(self)`."""
         return arguments
+
+    def is_overridable(self, resolver: Resolver, member: Symbol) -> bool:
+        """Whether a use of this member may reach another type's member of the same name."""
+        return True
+
+    def is_visible(self, resolver: Resolver, symbol: Symbol, file: SourceFile) -> bool:
+        """Whether `file` could use this definition at all. If not, no use is inferred."""
+        return True
 
     def linearize(self, own: Object, lineages: list[Values]) -> Values:
         """The order in which a type and its bases, each with its own lineage, are searched."""

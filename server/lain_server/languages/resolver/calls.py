@@ -90,7 +90,7 @@ class Calls:
             return tuple(actual if isinstance(v, Object) and v.type is own else v for v in values)
         if not is_generic(values):
             return values
-        return substitute(values, self._through_receiver(entity) | bindings_of(symbol, arguments))
+        return substitute(values, self.through_receiver(entity) | bindings_of(symbol, arguments))
 
     def passed(self, scope: Symbol, expr: ex.Passed) -> Values:
         expected = union(
@@ -113,9 +113,10 @@ class Calls:
             for symbol in (self.constructors(callee.symbol) if is_type else [callee.symbol])
             for parameter in (symbol.definition.parameters or ())[position : position + 1]
         )
-        return substitute(declared, self._through_receiver(callee))
+        return substitute(declared, self.through_receiver(callee))
 
-    def _through_receiver(self, entity: Entity) -> Bindings:
+    def through_receiver(self, entity: Entity) -> Bindings:
+        """What the receiver's type arguments make of the type parameters of a member's holder."""
         receiver, members = entity.receiver, self._resolver.members
         if isinstance(receiver, Entity) and (type_ := type_of(receiver)):
             receiver = Object(type_)

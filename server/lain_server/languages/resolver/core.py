@@ -68,7 +68,8 @@ class Resolver:
             case str():
                 return self.memo.get((scope, expr), lambda: language.lookup(self, scope, expr))
             case ex.Attr(base, name):
-                return self.attribute(language, self.concrete(scope, base), name)
+                bases = self.concrete(scope, base)
+                return union([language.accessed(self, scope, v, name) or UNKNOWN for v in bases])
             case ex.Local(index):
                 return self.memo.get((scope.file, index), lambda: self._local(scope, index))
             case ex.This(static):
