@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from lain_server.claims.locations import Location
 from lain_server.claims.rules import Claim, Clash
-from lain_server.claims.shell.effects import GitOperation
+from lain_server.claims.shell.effects import GitOperation, State
 from lain_server.claims.versions import digest_of
 from lain_server.claims.work import UNKNOWN_WRITER
 from lain_server.common.git import GitError
@@ -17,7 +17,7 @@ from lain_server.gate import claiming
 from lain_server.gate.caller import Caller
 from lain_server.gate.coordinator import Coordinator
 from lain_server.gate.obstacles import Obstacle
-from lain_server.gate.shell.overwrites import restore_command
+from lain_server.gate.shell.overwrites import harm_topic, restore_command
 from lain_server.gate.shell.owners import Owners, has_peers, is_peer, owners_of
 from lain_server.gate.shell.places import places_in, root_of
 from lain_server.gate.shell.status import Status, matched_by, states_of
@@ -63,29 +63,29 @@ async def git_conflicts(
 def _play_through(operations: Sequence[GitOperation]) -> list[_Reach]:
     """Each operation meets the index as the earlier ones in the same command leave it."""
     reaches: list[_Reach] = []
-    staged: Status = {}
-    unstaged: set[str] = set()
+    left_as: dict[str, set[State]] = {}
     for operation in operations:
         try:
             matched = matched_by(operation)
         except GitError:
             continue
-        files = {}
-        for path, letters in matched.items():
-            states = states_of(letters)
-            if path in staged:
-                states = {"staged"}
-            elif path in unstaged and "staged" in states:
-                states = {"untracked" if letters.startswith("A") else "unstaged"}
-            if states & operation.states:
-                files[path] = letters
-        if operation.action == "unstage":
-            unstaged.update(files)
-            staged = {path: letters for path, letters in staged.items() if path not in files}
-        else:
-            staged |= files if operation.action == "stage" else {}
+        files = {
+            path: letters
+            for path, letters in matched.items()
+            if left_as.get(path, states_of(letters)) & operation.states
+        }
+        left_as |= {path: _left_by(operation, letters) for path, letters in files.items()}
+        if operation.action != "unstage":
             reaches.append(_Reach(operation, files))
     return reaches
+
+
+def _left_by(operation: GitOperation, letters: str) -> set[State]:
+    if operation.action == "stage":
+        return {"staged"}
+    if operation.action == "unstage":
+        return {"untracked" if letters[0] in "A?" else "unstaged"}
+    return states_of(letters) - operation.states if operation.action == "discard" else set()
 
 
 async def _divide(
@@ -143,7 +143,7 @@ def _obstacle(
                 f"uncommitted work in {files_of(owner)}.{way_back}"
             )
             if owner != UNKNOWN_WRITER:
-                lain.inbox.send(owner, f"git:{operation.action}:{root}", text)
+                lain.inbox.send(owner, harm_topic(caller, places[0]), text)
 
     marks = repr([(place.file, owners) for place, owners in theirs.items()])
     return Obstacle(

@@ -22,6 +22,7 @@ from lain_server.gate.shell.targets import targets_of
 from lain_server.gate.writes import abandon_writes, claim_writes
 
 _SHORT_COMMAND_CHARS = 400
+_MAX_NOTES = 4
 _PATIENCE_SECS = 1.0
 _PATIENCE_ALONE_SECS = 0.25
 
@@ -88,8 +89,9 @@ async def _claim(
     lain: Coordinator, caller: Caller, command: RunningCommand, text: str, reply: Reply
 ) -> None:
     obstacles, clashes = await git_conflicts(lain, caller, command.effects.git)
-    writes = targets_of(lain, caller, command.effects.writes)
+    writes = await targets_of(lain, caller, command.effects.writes)
     await claim_writes(lain, caller, writes, text, reply, others=obstacles, exact=True)
+    del reply.context[_MAX_NOTES:]
     if clashes and not reply.conflict:
         reply.conflict = claiming.claim_result(lain, [], Verdict(clashes))
     contents = lain.memory.of(caller.agent.id).before_edit

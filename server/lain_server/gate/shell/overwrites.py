@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from lain_server.claims.deltas import lines_of
+from lain_server.claims.locations import Location
 from lain_server.claims.work import UNKNOWN_WRITER
 from lain_server.common.text import listed, plain
 from lain_server.gate import claiming
@@ -34,6 +35,11 @@ def tell_of_overwrites(
 def restore_command(lain: Coordinator, path: str, agent_id: str) -> str:
     agent = ["--agent", lain.agents.name_of(agent_id)] if agent_id else []
     return shlex.join(["lain", "restore", plain(path), *agent])
+
+
+def harm_topic(caller: Caller, place: Location) -> str:
+    """One for each command, so that what it did replaces an unread notice of what it would do."""
+    return f"harmed:{caller.agent.id}:{caller.tool_use_id or place.file}"
 
 
 def _losers(lain: Coordinator, caller: Caller, change: Change, *, unseen_only: bool) -> set[str]:
@@ -98,7 +104,7 @@ def _tell(lain: Coordinator, caller: Caller, victim: str, changes: list[Change])
             f"lain: your command overwrote {files}, where {name} is working. "
             f"Check that {name}'s work is still there.{undo}"
         )
-    topic = f"overwritten:{first.place.file}"
+    topic = harm_topic(caller, first.place)
     for other in (rivals | {victim}) - {agent.id}:
         lain.inbox.send(other, topic, to_victim if other == victim else to_writer)
     return to_victim if victim == agent.id else to_writer

@@ -11,7 +11,7 @@ from lain_server.gate.shell.status import status_of
 
 _MAX_FILES = 500
 _MAX_BYTES = 32 * MIB
-_MAX_UNWATCHED_FILE_BYTES = MIB
+MAX_UNSHARED_FILE_BYTES = MIB
 # Filesystems stamp files from a clock that lags by a tick.
 _STAMP_LAG_NS = 20_000_000
 _BY_PRODUCTS = {
@@ -43,8 +43,8 @@ def take_snapshot(root: str, watched: Collection[str]) -> Snapshot:
     dirty = _dirty(root)
     snapshot, room = Snapshot(set(dirty)), _MAX_BYTES
     for path in dict.fromkeys([*watched, *dirty]):
-        limit = MAX_VERSION_BYTES if path in watched else _MAX_UNWATCHED_FILE_BYTES
-        fits = len(snapshot.contents) < _MAX_FILES and _size(f"{root}/{path}") <= min(limit, room)
+        limit = MAX_VERSION_BYTES if path in watched else MAX_UNSHARED_FILE_BYTES
+        fits = len(snapshot.contents) < _MAX_FILES and size_of(f"{root}/{path}") <= min(limit, room)
         if fits:
             snapshot.contents[path] = content = read_content(f"{root}/{path}")
             room -= len(content or b"")
@@ -61,12 +61,12 @@ def differences(root: str, snapshot: Snapshot, started_ns: int) -> list[Differen
         for path in dirty
         if path not in snapshot.contents and path not in snapshot.unread
         if _was_touched(f"{root}/{path}", started_ns)
-        and _size(f"{root}/{path}") <= _MAX_UNWATCHED_FILE_BYTES
+        and size_of(f"{root}/{path}") <= MAX_UNSHARED_FILE_BYTES
     ][:_MAX_FILES]
     changed: dict[str, bytes | None] = {}
     for path in [*snapshot.contents, *fresh]:
         file = f"{root}/{path}"
-        if _was_touched(file, started_ns) and _size(file) <= MAX_VERSION_BYTES:
+        if _was_touched(file, started_ns) and size_of(file) <= MAX_VERSION_BYTES:
             after = read_content(file)
             if path not in snapshot.contents or after != snapshot.contents[path]:
                 changed[path] = after
@@ -90,7 +90,7 @@ def _dirty(root: str) -> dict[str, str]:
     }
 
 
-def _size(file: str) -> int:
+def size_of(file: str) -> int:
     try:
         return os.stat(file).st_size
     except OSError:

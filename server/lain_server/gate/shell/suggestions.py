@@ -24,8 +24,8 @@ def own_files_only(operation: GitOperation, own: Status, root: str, cwd: str) ->
     )
     if plain(command, _MAX_CHARS) != command:
         words = next(words for words, paths in reversed(_steps(operation, own)) if paths)
-        return f"Name only your own files: `{shlex.join(['git', *words])} -- <files>`"
-    return f"To {operation.action} only your own work, run: `{command}`"
+        return f"Name only your own files: `{shlex.join(['git', *words])} -- <files>`."
+    return f"To {operation.action} only your own work, run `{command}`."
 
 
 def _steps(operation: GitOperation, own: Status) -> list[tuple[list[str], list[str]]]:

@@ -73,6 +73,12 @@ def _reset(call: Call) -> None:
             operation.may_name_revision = unsure and bool(pathspecs)
 
 
+def _rebase(call: Call) -> None:
+    if parse_options(call.arguments).has("--abort --skip"):
+        _record(call, "discard", _TRACKED)
+    _moves_tree(call)
+
+
 def _checkout(call: Call) -> None:
     new_branch = "-b -B --orphan"
     options = parse_options(call.arguments, new_branch)
@@ -203,9 +209,10 @@ def _report(call: Call) -> None:
 
 _SUBCOMMANDS: dict[str, Callable[[Call], None]] = {
     **each(_LEAVES_FILES_ALONE, _report),
-    **each("pull merge rebase cherry-pick revert am bisect submodule", _moves_tree),
+    **each("pull merge cherry-pick revert am bisect submodule", _moves_tree),
     **each("add stage", _add),
     "reset": _reset,
+    "rebase": _rebase,
     "checkout": _checkout,
     "switch": _switch,
     "restore": _restore,
