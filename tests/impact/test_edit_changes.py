@@ -107,6 +107,8 @@ def test_an_edit_is_put_down_to_the_innermost_definition(graph, old, new, expect
         ("'a # b'", '"a # b"'),
         ("sum([1, 2])", "sum(\n            [1,2,],\n        )"),
         ("    ", "\t"),
+        ("if tax:", "if (\n            tax\n        ):"),
+        ("= round(tax, 2)", "= (\n                round(tax, 2)\n            )"),
         ("\n", "\r\n"),
         ("import os", "\ufeffimport os"),
         ("import os", "import os\nimport sys"),
@@ -122,6 +124,14 @@ def test_no_sprinkling_of_comments_and_blank_lines_is_a_change(graph, additions)
     for number, addition in additions:
         lines[number] += addition
     assert changes(graph, "\n".join(lines)) == {}
+
+
+@pytest.mark.parametrize(
+    "statement", ["return a == {}", "return not {}", "x = a * {}", "if a in {}: pass"]
+)
+def test_parentheses_that_group_are_a_change(graph, statement):
+    before, after = (f"def f():\n    {statement.format(each)}\n" for each in ("(b or c)", "b or c"))
+    assert changes(graph, after, before) == {"f": "body"}
 
 
 def test_a_rename_names_the_new_name(graph):

@@ -12,6 +12,9 @@ _STRING = (
     r"|`(?s:\\.|[^`\\])*`"
 )
 OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
+_BEFORE_WRAPPED = re.compile(
+    r"(?s:if|elif|while|return|yield|assert(.* ,)?|for .* in|.*[^=!<>] =|.* - >)\Z"
+)
 _QUOTES = ("'", '"')
 
 
@@ -82,7 +85,26 @@ def _statements(words: list[str]) -> list[tuple[int, list[str]]]:
         elif word in CLOSERS and commas_to_spare and commas_to_spare.pop() > 1 and line[-1] == ",":
             line.pop()
         line.append(word)
-    return [(indent, line) for indent, line in statements if line]
+    return [(indent, _unwrapped(line)) for indent, line in statements if line]
+
+
+def _unwrapped(line: list[str]) -> list[str]:
+    """Without the parentheses that a formatter puts around a statement's last expression."""
+    end = len(line) - 1 - (line[-1] == ":")
+    if end < 0 or line[end] != ")":
+        return line
+    depth, has_comma = 0, False
+    for start in range(end, 0, -1):
+        depth += (line[start] in CLOSERS) - (line[start] in OPENERS)
+        has_comma |= depth == 1 and line[start] == ","
+        if not depth:
+            before = line[:start]
+            if before[-1] == "import" or (
+                not has_comma and _BEFORE_WRAPPED.match(" ".join(before))
+            ):
+                return before + line[start + 1 : end - (line[end - 1] == ",")] + line[end + 1 :]
+            break
+    return line
 
 
 def _unquoted(literal: str) -> str:
