@@ -206,3 +206,10 @@ def test_dropping_an_override_of_a_library_method_breaks_nobody(repo):
 def test_a_module_that_became_a_package_breaks_nobody(repo):
     repo.write({"ship.py": SHIP, "ship/__init__.py": SHIP, "calls.py": CALLS})
     assert broken(impact_of(repo, "ship.py", None)) == set()
+
+
+def test_a_call_whose_arguments_a_decorator_completes_is_not_called_broken(repo):
+    source = "from wiring import inject\n@inject\ndef ship(order, database): ...\n"
+    repo.write({"ship.py": source, "a.py": "from ship import ship\ndef run(): ship(1)\n"})
+    (change,) = impact_of(repo, "ship.py", source.replace("database", "database, log=None")).changes
+    assert verdicts(change) == {"run": None}

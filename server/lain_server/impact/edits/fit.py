@@ -7,7 +7,7 @@ from lain_server.index.edges import Use
 from lain_server.index.graph import Graph
 from lain_server.languages.calls import fits
 from lain_server.languages.expressions import Arguments
-from lain_server.languages.facts import Parameter
+from lain_server.languages.facts import CALLABLES, Parameter
 
 
 def still_fits(graph: Graph, change: Change, use: Use) -> bool | None:
@@ -24,7 +24,13 @@ def _fits_signature(change: Change, use: Use) -> bool | None:
         return None
     verdict = _any_fits(change.new_parameters, use.arguments)
     if not verdict:
-        return verdict
+        # A decorator may supply arguments, which shows in a call that never fitted.
+        supplied = use.target.definition.kind in CALLABLES and use.target.definition.decorators
+        return (
+            None
+            if supplied and _any_fits(change.old_parameters, use.arguments) is False
+            else verdict
+        )
     # A call that the old signature refused was written for the new one.
     old = [each for each in change.old_parameters if each and fits(each, use.arguments)]
     new = [each for each in change.new_parameters if each and fits(each, use.arguments)]
