@@ -45,11 +45,10 @@ class Matcher:
         is_overridable = self._symbol.file.language.is_overridable
         if link.targets and not any(is_overridable(self._resolver, each) for each in link.targets):
             return None
-        if not self._reached_through.isdisjoint(link.receivers):
+        related = not self._reached_through.isdisjoint(link.receivers)
+        if related or any(map(self._implements, link.receivers)):
             return "polymorphic" if link.targets else "inferred"
-        return (
-            "polymorphic" if link.targets and any(map(self._implements, link.receivers)) else None
-        )
+        return None
 
     @cached_property
     def _holder(self) -> Symbol | None:

@@ -1,0 +1,5 @@
+"""Go."""
+
+from lain_server.languages.go.language import Go
+
+LANGUAGE = Go()

@@ -1,0 +1,77 @@
+"""A walk over a syntax tree whose stack stays shallow, however deeply the source nests."""
+
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from lain_server.languages.builder import FactsBuilder
+from lain_server.languages.expressions import Expr
+
+_MAX_DEPTH = 100
+
+
+class Walker:
+    """Subclasses fill in `readers`. A node without one is searched for nodes that have one."""
+
+    def __init__(self, builder: FactsBuilder) -> None:
+        self.builder = builder
+        self.readers: dict[str, Callable[[Node], Expr]] = {}
+        self._depth = 0
+
+    def on(self, types: str, read: Callable[[Node], Expr]) -> None:
+        self.readers.update(dict.fromkeys(types.split(), read))
+
+    def value(self, node: Node | None) -> Expr:
+        """Records the references in `node`, and returns what it is."""
+        if node is None:
+            return None
+        if self._depth > _MAX_DEPTH:
+            self.mentions(node)
+            return None
+        self._depth += 1
+        value = self.readers.get(node.type, self.walk)(node)
+        self._depth -= 1
+        return value
+
+    def field(self, node: Node, name: str) -> Expr:
+        return self.value(node.child_by_field_name(name))
+
+    def walk(self, node: Node) -> None:
+        """Reads everything inside `node`."""
+        readers, pending = self.readers, node.named_children[::-1]
+        while pending:
+            each = pending.pop()
+            if each.type in readers:
+                self.value(each)
+            elif each.child_count:
+                pending += each.named_children[::-1]
+
+    def scoped(self, node: Node) -> None:
+        with self.builder.block():
+            self.walk(node)
+
+    def last(self, node: Node) -> Expr:
+        """Reads everything inside `node`, and returns what its last part is."""
+        value = None
+        for each in node.named_children:
+            if not each.is_extra or each.is_error:
+                value = self.value(each)
+        return value
+
+    def ignore(self, node: Node) -> None:
+        """For a node that names nothing."""
+
+    def mentions(self, node: Node) -> None:
+        """Records each identifier by itself, for code whose structure cannot be followed."""
+        pending, previous = [node], ""
+        while pending:
+            each = pending.pop()
+            if each.child_count:
+                pending += each.children[::-1]
+                continue
+            kind = each.type
+            if kind.endswith("identifier") and previous in (".", "->", "::"):
+                self.builder.member(None, each)
+            elif kind.endswith("identifier"):
+                self.builder.name(each)
+            previous = kind
