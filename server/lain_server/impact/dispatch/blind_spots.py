@@ -1,16 +1,18 @@
 """Dispatch sites whose key cannot be known, so that no edge can be drawn from them."""
 
+import re
+
 from lain_server.impact.dispatch.channels import senders
 from lain_server.impact.dispatch.forms import INDEX, Name
 from lain_server.impact.dispatch.reflection import computed_names, is_run
 from lain_server.impact.dispatch.registries import is_keyed, lookups_of
-from lain_server.impact.dispatch.routes import is_request
 from lain_server.impact.dispatch.sites import Site, sites_in, through_wrappers
 from lain_server.index.graph import Graph
 from lain_server.languages.dispatching.patterns import Detector
 
 # These are linked by their known part, and holes in them are the normal case.
 _PARTLY_KNOWN: frozenset[Detector] = frozenset({"route", "reflection", "dynamic_import"})
+_URL_WORDS = re.compile(r"(?i)ur[il]|path|endpoint|href|request|http|fetch|axios")
 
 
 def blind_sites_in(graph: Graph, path: str) -> list[Site]:
@@ -19,7 +21,7 @@ def blind_sites_in(graph: Graph, path: str) -> list[Site]:
             site
             for site in sites_in(graph, path, "sends")
             if site.detector != "reflection"
-            and (site.detector != "route" or is_request(graph, site))
+            and (site.detector != "route" or _asks_for_a_url(graph, site))
         ]
         computed = [
             site
@@ -56,3 +58,8 @@ def _is_blind(site: Site) -> bool:
 
 def _is_blank(site: Site) -> bool:
     return any(key.is_blank for key in site.keys)
+
+
+def _asks_for_a_url(graph: Graph, site: Site) -> bool:
+    """A cache has a `client.get(key)` too."""
+    return bool(_URL_WORDS.search(graph.line(site.call.path, site.call.line)))

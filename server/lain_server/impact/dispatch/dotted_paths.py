@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from lain_server.impact.dispatch.config_files import config_values
 from lain_server.impact.dispatch.dialects import patterns_matching
 from lain_server.impact.dispatch.forms import label
-from lain_server.impact.dispatch.modules import as_dotted, module_names
+from lain_server.impact.dispatch.modules import as_dotted, is_package_file, module_names
 from lain_server.impact.dispatch.quoted import LAST, files_quoting
 from lain_server.impact.dispatch.reading import calls_on_line, lines_with_value
 from lain_server.impact.dispatch.sites import Link, Site
-from lain_server.impact.rows import is_local
+from lain_server.impact.dispatch.source import source_of
+from lain_server.impact.rows import NAMING_ONLY, is_local
 from lain_server.index.graph import Graph
 from lain_server.languages.registry import language_name
 from lain_server.languages.symbols import SourceFile, Symbol
@@ -53,8 +54,7 @@ def _dotted_names(graph: Graph, file: SourceFile) -> dict[str, Symbol]:
                 named[f"{home}.{symbol.qualified}"] = symbol
     for use in graph.file_users(file.path):
         # A package offers what it imports under its own name.
-        is_package = file.path.startswith(use.path.rpartition("/")[0] + "/")
-        if use.kind in ("import", "export") and use.target.name and is_package:
+        if use.kind in NAMING_ONLY and use.target.name and is_package_file(use.path):
             for home in module_names(graph, use.path):
                 named.setdefault(f"{home}.{use.target.qualified}", use.target)
     return named
@@ -62,7 +62,8 @@ def _dotted_names(graph: Graph, file: SourceFile) -> dict[str, Symbol]:
 
 def _strings(graph: Graph, path: str) -> list[str]:
     return graph.remember(
-        ("dispatch.dotted", path), lambda: sorted(set(_STRING.findall(graph.text(path))))
+        ("dispatch.dotted", path),
+        lambda: sorted(set(_STRING.findall(source_of(graph, path).decode(errors="replace")))),
     )
 
 

@@ -10,13 +10,17 @@ from lain_server.impact.dispatch.forms import Call
 from lain_server.impact.dispatch.names import DATA
 from lain_server.impact.dispatch.reading import calls_around
 from lain_server.impact.dispatch.sites import Site, sites_among, sites_in
+from lain_server.index.edges import Use
 from lain_server.index.graph import Graph
 from lain_server.languages.dispatching.patterns import Dialect
 from lain_server.languages.expressions import last_name
 from lain_server.languages.facts import CALLABLES, TYPES
 from lain_server.languages.symbols import SourceFile
 
+_NOT_CODE = frozenset({"file", "module", "field"})
 _LINES_ABOVE = 3
+_TEST = re.compile(r"\b(isinstance|issubclass|instanceof|except|assert\w*)\b")
+_MEMBER = re.compile(r"\.(?!as_view|bind|class|new|self)")
 _CALLED = re.compile(r"\b(\w+) ?[(<]")
 
 
@@ -44,9 +48,10 @@ def calls_passing(graph: Graph, file: SourceFile) -> list[Call]:
         own = {site.call.name for site in sites_in(graph, file.path, "handles")}
         words = {file.path: _own_words(file) | own}
         for use in graph.file_users(file.path):
-            if use.kind not in ("value", "call", "type") or use.target.definition.kind == "field":
+            if use.kind not in ("value", "call", "type") or use.target.definition.kind in _NOT_CODE:
                 continue
-            if use.kind == "value" or _follows_a_registration(graph, use.path, use.line):
+            is_passed = use.kind == "value" and not _is_only_read(graph, use)
+            if is_passed or _follows_a_registration(graph, use.path, use.line):
                 words.setdefault(use.path, set()).update(_names_for(use.user.file, use.target.name))
         return [
             call
@@ -83,6 +88,13 @@ def _own_words(file: SourceFile) -> set[str]:
 def _names_for(user: SourceFile, name: str) -> set[str]:
     """An import may give a definition another name."""
     return {name} | {each.alias for each in user.facts.imports if each.name in (name, "default")}
+
+
+def _is_only_read(graph: Graph, use: Use) -> bool:
+    line = graph.line(use.path, use.line)
+    after = line.rpartition(use.target.name or " ")[2]
+    is_constant = use.target.definition.kind in DATA and use.target.name.isupper()
+    return is_constant or bool(_TEST.search(line) or _MEMBER.match(after))
 
 
 def _follows_a_registration(graph: Graph, path: str, line: int) -> bool:

@@ -22,6 +22,11 @@ def module_names(graph: Graph, path: str) -> list[str]:
     ]
 
 
+def is_package_file(path: str) -> bool:
+    dialect = dialect_of(path)
+    return bool(dialect and posixpath.basename(path).partition(".")[0] == dialect.package_file)
+
+
 def as_dotted(written: str) -> str:
     """`pkg.mod:func`, `src/mod.func` and `Pkg\\Class::method` alike."""
     return re.sub(r"[:/\\#@.]+", ".", written).strip(".")

@@ -14,7 +14,8 @@ from lain_server.impact.dispatch.forms import (
     Pair,
     label,
 )
-from lain_server.impact.dispatch.reading import WHOLE_FILE, calls_around
+from lain_server.impact.dispatch.reading import calls_around
+from lain_server.impact.dispatch.source import WHOLE_FILE
 from lain_server.index.graph import Graph
 from lain_server.languages.facts import CALLABLES, TYPES
 from lain_server.languages.symbols import Symbol

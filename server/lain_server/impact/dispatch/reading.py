@@ -1,7 +1,7 @@
 """Read the calls around given words of a file.
 
 Text finds the candidates and the syntax tree decides, so a file with no candidate is never
-parsed. Nor is one that the index could not parse.
+parsed.
 """
 
 import re
@@ -14,16 +14,14 @@ from tree_sitter import Node
 from lain_server.impact.dispatch.dialects import dialect_of, patterns_by_name, spellings
 from lain_server.impact.dispatch.forms import ASSIGN, Call, Form, Many, Pair, folded, label
 from lain_server.impact.dispatch.lowering import Lowering
+from lain_server.impact.dispatch.source import WHOLE_FILE, Span, find_word, source_of
 from lain_server.index.graph import Graph
 from lain_server.languages import syntax
 from lain_server.languages.dispatching.patterns import Dialect, Pattern
 from lain_server.languages.registry import extension_of
 
-Span = tuple[int, int]
-WHOLE_FILE: Span = (0, 1 << 31)
 _CALL_LIKE = frozenset({"call", "index", "member", "assignment", "loop"})
-_WORD_BYTES = frozenset(b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
-_RECEIVER = re.compile(rb"(\w+|\))[\s?!]*(?:\.|->|::)\s*$")
+_RECEIVER_REACH = 120
 _MAX_CLIMB = 40
 _SMALL_FUNCTION_LINES = 2
 
@@ -34,20 +32,22 @@ def calls_around(
     """Every call, lookup, assignment and loop that has one of these words in it."""
 
     def read() -> list[Call]:
-        source = _source(graph, path)
-        return _calls_at(path, source, [at for word in words for at in _find(source, word, span)])
+        source = source_of(graph, path)
+        return _calls_at(
+            path, source, [at for word in words for at in find_word(source, word, span)]
+        )
 
     return graph.remember(("dispatch.around", path, frozenset(words), span), read)
 
 
 def calls_marked(graph: Graph, path: str, marks: re.Pattern[bytes], span: Span) -> list[Call]:
-    source = _source(graph, path)
+    source = source_of(graph, path)
     return _calls_at(path, source, [found.start() for found in marks.finditer(source, *span)])
 
 
 def calls_for(graph: Graph, path: str, patterns: Sequence[Pattern]) -> list[Call]:
     """At least the calls that match these patterns."""
-    source = _source(graph, path)
+    source = source_of(graph, path)
     wanted: dict[str, list[Pattern]] = {}
     for pattern in patterns:
         for word in spellings(pattern.names):
@@ -55,14 +55,14 @@ def calls_for(graph: Graph, path: str, patterns: Sequence[Pattern]) -> list[Call
     offsets = [
         at
         for word, candidates in wanted.items()
-        for at in _find(source, word, WHOLE_FILE)
+        for at in find_word(source, word)
         if any(_may_match(source, at, at + len(word), each) for each in candidates)
     ]
     return _calls_at(path, source, offsets)
 
 
 def calls_on_line(graph: Graph, path: str, line: int) -> list[Call]:
-    source = _source(graph, path)
+    source = source_of(graph, path)
     starts = graph.remember(
         ("dispatch.lines", path),
         lambda: [0, *(found.end() for found in re.finditer(b"\n", source)), len(source)],
@@ -73,12 +73,12 @@ def calls_on_line(graph: Graph, path: str, line: int) -> list[Call]:
 
 def lines_with_value(graph: Graph, path: str, string: str) -> list[int]:
     """Where a literal is exactly this string, and is used rather than just standing there."""
-    source, dialect = _source(graph, path), dialect_of(path)
+    source, dialect = source_of(graph, path), dialect_of(path)
     if not (source and dialect):
         return []
     root, lowering = _parsed(dialect, path, source)
     lines = []
-    for at in _find(source, string, WHOLE_FILE):
+    for at in find_word(source, string):
         for node, parent in pairwise(islice(_ancestors(root, at), 4)):
             shape = dialect.shapes.get(node.type)
             if shape and shape.kind == "string" and label(lowering.form(node)) == string:
@@ -88,30 +88,20 @@ def lines_with_value(graph: Graph, path: str, string: str) -> list[int]:
     return lines
 
 
-def _source(graph: Graph, path: str) -> bytes:
-    file = graph.file(path)
-    return graph.text(path).encode(errors="replace") if file and not file.packed.skipped else b""
-
-
-def _find(source: bytes, word: str, span: Span) -> Iterator[int]:
-    needle = word.encode(errors="replace")
-    at = source.find(needle, *span) if needle else -1
-    while at >= 0:
-        end = at + len(needle)
-        if _WORD_BYTES.isdisjoint(source[max(at - 1, 0) : at] + source[end : end + 1]):
-            yield at
-        at = source.find(needle, end, span[1])
-
-
 def _may_match(source: bytes, start: int, end: int, pattern: Pattern) -> bool:
     if pattern.opening and not re.match(
         rf"(?:<[^()]*>)?\(?(?:{pattern.opening})", source[end : end + 200].decode(errors="replace")
     ):
         return False
-    receiver = pattern.receiver and _RECEIVER.search(source[max(start - 60, 0) : start])
-    if not receiver or receiver[1] == b")":
+    if not pattern.receiver:
         return True
-    return bool(re.search(pattern.receiver, receiver[1].decode(), re.IGNORECASE))
+    before = source[max(start - _RECEIVER_REACH, 0) : start].decode(errors="replace").rstrip()
+    operator = next((each for each in (".", "->", "::") if before.endswith(each)), "")
+    before = before.removesuffix(operator).rstrip("?! \t\n") if operator else ""
+    words = re.findall(r"\w+", before)
+    # Of a call's result, as in `bind(token).to(...)`, any word nearby may be the name.
+    names = words if before.endswith(")") else words[-1:] or [""]
+    return any(re.search(pattern.receiver, name, re.IGNORECASE) for name in names)
 
 
 @lru_cache(maxsize=12)

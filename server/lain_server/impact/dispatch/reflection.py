@@ -3,15 +3,18 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import partial
 
+from lain_server.impact.dispatch.dialects import dialect_of
 from lain_server.impact.dispatch.forms import INDEX, SELF, Call, Form, Name, label
 from lain_server.impact.dispatch.keys import HOLE, Key, Match, fits, keys_of
 from lain_server.impact.dispatch.modules import as_dotted, module_names
 from lain_server.impact.dispatch.names import definitions_of, scope_at, values_of
-from lain_server.impact.dispatch.quoted import FOLDER, files_quoting
-from lain_server.impact.dispatch.reading import WHOLE_FILE, calls_marked
+from lain_server.impact.dispatch.quoted import AFFIX, FOLDER, files_quoting
+from lain_server.impact.dispatch.reading import calls_marked
 from lain_server.impact.dispatch.selectors import select
 from lain_server.impact.dispatch.sites import Link, Site, sites_in
+from lain_server.impact.dispatch.source import WHOLE_FILE, find_word, source_of
 from lain_server.impact.dispatch.targets import lineage, targets_of
 from lain_server.impact.rows import is_local, is_type
 from lain_server.index.graph import Graph
@@ -21,6 +24,7 @@ from lain_server.languages.symbols import SourceFile, Symbol
 
 _COMPUTED_CALL = re.compile(rb"\](?:\?\.|!)?\(|\bget\(.*\)\(|\[`|->[{$]")
 _WORD_EDGE = re.compile(r"(?<=[^_]_)|(?<=[a-z\d])(?=[A-Z_])")
+_QUOTED_WORD = re.compile(rb"""["':](\w+)""")
 _MAX_NAMESAKES = 3
 
 
@@ -30,8 +34,10 @@ def reflection_links(graph: Graph, file: SourceFile) -> Iterator[Link]:
         for each in file.symbols
         if each.definition.kind in CALLABLES | TYPES and not is_local(each)
     ]
-    words = {word for each in code for word in _affixes(each.name)}
-    for path in files_quoting(graph, words):
+    paths = set(files_quoting(graph, {AFFIX + word for e in code for word in _affixes(e.name)}))
+    spelled_out = _spelled_out(graph, file.path)
+    paths.update(path for each in code for path in spelled_out.get(each.name, ()))
+    for path in sorted(paths):
         if language_name(path) != language_name(file.path):
             continue
         for site in computed_names(graph, path):
@@ -79,8 +85,30 @@ def is_run(graph: Graph, call: Call) -> bool:
     return any(called.search(graph.line(call.path, number)) for number in lines)
 
 
+def _spelled_out(graph: Graph, beside: str) -> dict[str, set[str]]:
+    """The files where a word is quoted on the line of a reflective call, by that word."""
+    dialect = dialect_of(beside)
+    patterns = dialect.patterns if dialect else ()
+    names = " ".join(each.names for each in patterns if each.detector == "reflection")
+
+    def read(path: str, call: str) -> set[bytes]:
+        source = source_of(graph, path)
+        lines = (source[at : at + 200].partition(b"\n")[0] for at in find_word(source, call))
+        return {word for line in lines for word in _QUOTED_WORD.findall(line)}
+
+    def gather() -> dict[str, set[str]]:
+        paths: dict[str, set[str]] = {}
+        for call in names.split():
+            for file in graph.files_mentioning(call):
+                key = ("dispatch.spelled", file.path, call)
+                for word in graph.remember(key, partial(read, file.path, call)):
+                    paths.setdefault(word.decode(), set()).add(file.path)
+        return paths
+
+    return graph.remember(("dispatch.spelled", names), gather)
+
+
 def _affixes(name: str) -> Iterator[str]:
-    yield name
     for edge in _WORD_EDGE.finditer(name):
         yield from (name[: edge.start()], name[edge.start() :])
 
@@ -90,10 +118,11 @@ def _may_hold(graph: Graph, site: Site, key: Key, member: Symbol) -> bool:
     holders = select(graph, call, site.pattern.qualifier) if site.pattern else [call.receiver]
     homes = [home for form in holders for home in _homes(graph, call, form)]
     if not homes:
-        if not site.pattern and key.is_known:
-            return False
-        is_rare = len(graph.definitions(member.name)) <= _MAX_NAMESAKES
-        return is_rare if key.is_known else len(key.text.strip(HOLE)) > 2
+        if not key.is_known:
+            return len(key.text.strip(HOLE)) > 2
+        # Where the object is named but unknown, only a method of a rare name is a fair guess.
+        is_member = member.owner is not member.file.top or not holders
+        return is_member and len(graph.definitions(member.name)) <= _MAX_NAMESAKES
     owner = member.owner
     return owner is not None and any(
         home is owner

@@ -6,10 +6,16 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
-from lain_server.impact.dispatch.forms import Call, Form, Many, Name
+from lain_server.impact.dispatch.forms import ASSIGN, Call, Form, Many, Name
 from lain_server.impact.dispatch.handlers import calls_passing
 from lain_server.impact.dispatch.keys import UNKNOWN, Key, with_arguments
-from lain_server.impact.dispatch.names import Parameter, decorated_by, definitions_of, parameter_of
+from lain_server.impact.dispatch.names import (
+    Parameter,
+    decorated_by,
+    definitions_of,
+    parameter_of,
+    values_of,
+)
 from lain_server.impact.dispatch.reading import calls_marked
 from lain_server.impact.dispatch.registries import stored_keys, stores_in
 from lain_server.impact.dispatch.selectors import select
@@ -37,11 +43,13 @@ def registrations_of(graph: Graph, file: SourceFile) -> Iterator[Registration]:
         for store in stores_in(graph, call):
             if targets := own(targets_of(graph, store.value, wrapped=False)):
                 site = Site("registry", call, stored_keys(graph, store), targets=targets)
-                yield Registration(site, store.table)
+                if _is_handler(graph, store.value, site):
+                    yield Registration(site, store.table)
         is_decorator = call.name.startswith("@")
         callee = replace(call.callee, name=call.name.lstrip("@"))
         for function in definitions_of(graph, callee):
             for inner, given in _registrations_inside(graph, function):
+                passed = None
                 if is_decorator:
                     targets = own(list(filter(None, [decorated_by(graph, call)])))
                 else:
@@ -51,7 +59,14 @@ def registrations_of(graph: Graph, file: SourceFile) -> Iterator[Registration]:
                 if targets:
                     keys = _outer_keys(graph, inner.site, call, function, targets[0])
                     site = replace(inner.site, call=call, keys=keys, targets=targets)
-                    yield replace(inner, site=site)
+                    if _is_handler(graph, passed, site):
+                        yield replace(inner, site=site)
+
+
+def _is_handler(graph: Graph, value: Form, site: Site) -> bool:
+    """An object in a collection is just data, unless it is filed under a known key."""
+    is_object = any(isinstance(each, Call) for each in values_of(graph, value))
+    return not is_object or any(key.is_known for key in site.keys)
 
 
 def _registrations_inside(graph: Graph, function: Symbol) -> list[tuple[Registration, Parameter]]:
@@ -61,9 +76,11 @@ def _registrations_inside(graph: Graph, function: Symbol) -> list[tuple[Registra
         form = form.items[-1] if isinstance(form, Many) and form.items else form
         if not isinstance(form, Name) or form.base:
             return None
+        if parameter := parameter_of(graph, form):
+            return parameter
         # A decorator's inner function may be anonymous, so its parameter is not in the index.
-        nameless = not definitions_of(graph, form) and Parameter(function.file.top, form.name)
-        return parameter_of(graph, form) or nameless or None
+        is_unbound = not definitions_of(graph, form) and values_of(graph, form) == [form]
+        return Parameter(function.file.top, form.name) if is_unbound else None
 
     def gather() -> list[tuple[Registration, Parameter]]:
         calls = calls_marked(graph, function.path, _CALLS_AND_STORES, function.definition.span)
@@ -71,6 +88,7 @@ def _registrations_inside(graph: Graph, function: Symbol) -> list[tuple[Registra
             (Registration(Site("registry", call, stored_keys(graph, store)), store.table), passed)
             for call in calls
             for store in stores_in(graph, call)
+            if store.table != call.receiver or call.name != ASSIGN
             if (passed := given(store.value)) and _outlives(graph, store.table, function)
         ]
         return found + [

@@ -37,7 +37,7 @@ def route_links(graph: Graph, handler: Site) -> Iterator[Link]:
                     yield Link(call.path, call.line, target, "route", shown, match)
 
 
-def is_request(graph: Graph, site: Site) -> bool:
+def _is_request(graph: Graph, site: Site) -> bool:
     """`app.get("/x", handler)` is spelled like `client.get("/x")`."""
     if not site.is_loose:
         return True
@@ -58,13 +58,13 @@ def _requests(graph: Graph) -> list[tuple[Site, str]]:
     def gather() -> list[tuple[Site, str]]:
         found = []
         for site in all_sites(graph, "sends", "route"):
-            if not is_request(graph, site):
+            if not _is_request(graph, site):
                 continue
             base = own_prefix(graph, site.call.receiver)[0]
             for request in dict.fromkeys([site, *through_wrappers(graph, site)]):
                 for key in request.keys:
                     text = f"{base}/{key.text}" if base and "://" not in key.text else key.text
-                    url = url_path(text, relative=not site.is_loose)
+                    url = url_path(text, relative="/" in text and not site.is_loose)
                     if url and key.home is None and not key.is_blank:
                         found.append((request, url))
         return found

@@ -14,7 +14,7 @@ from lain_server.impact.dispatch.dialects import (
 from lain_server.impact.dispatch.forms import Call, Name
 from lain_server.impact.dispatch.keys import Key, Match, with_arguments
 from lain_server.impact.dispatch.names import Parameter, definitions_of
-from lain_server.impact.dispatch.quoted import files_quoting
+from lain_server.impact.dispatch.quoted import ENTRY, files_quoting
 from lain_server.impact.dispatch.reading import calls_for, calls_on_line
 from lain_server.impact.dispatch.selectors import selected_keys, selected_targets
 from lain_server.index.graph import Graph
@@ -141,7 +141,7 @@ def _files_that_may_have(graph: Graph, role: Role, detector: Detector) -> set[st
                 continue
             words = spellings(pattern.names)
             found = {file.path for word in words for file in graph.files_mentioning(word)}
-            keyed = {name[:-1] for name in pattern.names.split() if name.endswith(":")}
+            keyed = {ENTRY + name[:-1] for name in pattern.names.split() if name.endswith(":")}
             found.update(files_quoting(graph, keyed) if keyed else ())
             paths.update(path for path in found if language_name(path) == language)
     return paths

@@ -35,6 +35,8 @@ def joined_path(*parts: str) -> str:
 
 def match_route(url: str, route: str) -> Match | None:
     has_unknown_start = url.startswith(HOLE)
+    if has_unknown_start and not fixed_words(route):
+        return None
     url = re.sub(r"//+", "/", url.removeprefix(HOLE)).rstrip("/")
     # A hole stuck to the last word is usually a query string.
     for candidate in dict.fromkeys([url, re.sub(r"(?<=\w)\0+$", "", url)]):

@@ -1,0 +1,38 @@
+"""A file's bytes as the grammars read them, and where a word stands in them."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from lain_server.index.graph import Graph
+from lain_server.languages.decoding import normalized
+from lain_server.languages.reading import Skipped, read_inside
+from lain_server.languages.symbols import SourceFile
+
+Span = tuple[int, int]
+WHOLE_FILE: Span = (0, 1 << 31)
+_WORD_BYTES = frozenset(b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
+
+
+def source_of(graph: Graph, path: str) -> bytes:
+    """Empty for a file that the index skipped, so that one which hangs a parser is left alone."""
+    file = graph.file(path)
+    return _read(graph.root, file) if file and not file.packed.skipped else b""
+
+
+def find_word(source: bytes, word: str, span: Span = WHOLE_FILE) -> Iterator[int]:
+    needle = word.encode(errors="replace")
+    at = source.find(needle, *span) if needle else -1
+    while at >= 0:
+        end = at + len(needle)
+        if _WORD_BYTES.isdisjoint(source[max(at - 1, 0) : at] + source[end : end + 1]):
+            yield at
+        at = source.find(needle, end, span[1])
+
+
+@lru_cache(maxsize=32)
+def _read(root: Path, file: SourceFile) -> bytes:
+    try:
+        return normalized(read_inside(root, file.path))
+    except Skipped:
+        return b""
