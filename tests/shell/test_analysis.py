@@ -74,6 +74,7 @@ WRITES = {
     "cat <<E > a.py && rm notes.md\n$(rm b.py)\nE": "delete b.py, delete notes.md, overwrite a.py",
     "cat <<E | tee a.py\ny\nE\nrm b.py": "delete b.py, overwrite a.py",
     "cat <<E > a.py; rm b.py\ny\nE": "delete b.py, overwrite a.py",
+    "cat <<-'E F' > a.py\n\trm b.py\n\tE F": "overwrite a.py",
     "cat > a.py <<< y": "overwrite a.py",
     "bash <<'E'\nrm a.py\nE": "delete a.py",
     "ls | sort | uniq\nrm a.py && echo y > b.py": "delete a.py, overwrite b.py",

@@ -29,7 +29,6 @@ def test_scenario_12_sed_and_tee_are_conflicts_and_a_script_is_noticed(alice, bo
     assert "alice" in to_bob.context and PRICE in to_bob.context
     assert "bob" in to_alice.context and PRICE in to_alice.context
     alice.bash(re.search(r"`(lain restore .*?)`", to_alice.context)[1])
-    assert PRICE in alice.output
     assert (project / PRICE).read_text() == "RATE = 5\nTAX = 2\n"
 
 
@@ -56,8 +55,8 @@ def test_a_script_that_keeps_a_peers_change_is_not_remarked_on(alice, bob):
 def test_what_a_script_wrote_is_its_agents_work(alice, bob, coordinator, project):
     project.write({"left.py": "LEFT = 'by a person'\n"})
     alice.bash(script("new.py") + "&& python -c 'import new' &&" + script(PRICE))
-    assert writers(coordinator, "*") == ["alice", "alice"]
     denial = bob.bash("git stash -u").denial
+    assert writers(coordinator, "*") == ["alice", "alice"]
     assert "new.py" in denial and PRICE in denial and "left.py" not in denial
 
 

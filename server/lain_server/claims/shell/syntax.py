@@ -42,7 +42,7 @@ _UNNAMED_TOKENS = {
 
 # The grammar's scanner indexes a C table by code point, which can crash beyond ASCII.
 _TO_ASCII = bytes(byte if 0 < byte < 128 and byte != 13 else ord("x") for byte in range(256))
-_HEREDOC_START = re.compile(rb"(?<!<)<<(?!<)-?[ \t]*(['\"]?)\\?([^\s'\";&|<>()]*)")
+_HEREDOC_START = re.compile(rb"(?<!<)<<(?!<)-?[ \t]*(?:['\"]([^'\"\n]*)|\\?([^\s;&|<>()]*))")
 # It also overruns its 1 KiB of state when the delimiters of open heredocs do not fit.
 _HEREDOC_STATE_BYTES = 900
 _MAX_PARSE_SECS = 0.25
@@ -174,9 +174,10 @@ def _safe_to_parse(source: bytes) -> bytes:
 
     def keep_real_heredoc(start: re.Match[bytes]) -> bytes:
         nonlocal state
-        if start[2] not in lines:
+        delimiter = start[1] or start[2] or b""
+        if delimiter not in lines:
             return b"< " + start[0][2:]
-        state += len(start[2]) + 8
+        state += len(delimiter) + 8
         if state > _HEREDOC_STATE_BYTES:
             raise TooComplexError
         return start[0]

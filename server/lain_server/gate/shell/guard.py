@@ -81,13 +81,16 @@ async def _analysed(caller: Caller, text: str) -> Effects:
 
 def _patience(lain: Coordinator, caller: Caller, command: RunningCommand) -> float:
     """How long a hook waits for git, which then goes on without it."""
-    alone = not any(has_peers(lain, caller.agent, root) for root in command.snapshots)
+    busy = {other.agent_id for other in lain.commands.at(lain.clock())} - {caller.agent.id}
+    alone = not busy and not any(has_peers(lain, caller.agent, root) for root in command.snapshots)
     return _PATIENCE_ALONE_SECS if alone and command.snapshots else _PATIENCE_SECS
 
 
 async def _claim(
     lain: Coordinator, caller: Caller, command: RunningCommand, text: str, reply: Reply
 ) -> None:
+    if len(lain.agents.table) > 1:
+        await lain.commands.catch_up(_PATIENCE_SECS / 2)
     obstacles, clashes = await git_conflicts(lain, caller, command.effects.git)
     writes = await targets_of(lain, caller, command.effects.writes)
     await claim_writes(lain, caller, writes, text, reply, others=obstacles, exact=True)

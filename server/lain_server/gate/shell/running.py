@@ -49,6 +49,11 @@ class RunningCommands:
         self._late.add(task)
         task.add_done_callback(self._late.discard)
 
+    async def catch_up(self, seconds: float) -> None:
+        """Wait for such work, so that a decision can rest on what it finds."""
+        if self._late:
+            await asyncio.wait(self._late, timeout=seconds)
+
     def forget(self, agent_id: str) -> None:
         self._by_agent.pop(agent_id, None)
 

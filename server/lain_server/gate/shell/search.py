@@ -26,7 +26,8 @@ def start_snapshots(lain: Coordinator, caller: Caller, command: RunningCommand) 
         edits = [edit for edit in lain.work.of_checkout(root) if edit.agent_id != caller.agent.id]
         watched = [claim.place.path for claim in claims if claim.place.root == root]
         watched += [edit.place.path for edit in edits[-_MAX_WATCHED_EDITS:]]
-        command.snapshots[root] = asyncio.create_task(asyncio.to_thread(_snapshot, root, watched))
+        taking = asyncio.to_thread(_snapshot, root, watched, command.started_ns)
+        command.snapshots[root] = asyncio.create_task(taking)
 
 
 async def changes_during(lain: Coordinator, command: RunningCommand) -> list[Change]:
@@ -50,9 +51,9 @@ async def changes_during(lain: Coordinator, command: RunningCommand) -> list[Cha
     return list(found.values())
 
 
-def _snapshot(root: str, watched: Sequence[str]) -> Snapshot | None:
+def _snapshot(root: str, watched: Sequence[str], started_ns: int) -> Snapshot | None:
     try:
-        return take_snapshot(root, dict.fromkeys(watched))
+        return take_snapshot(root, dict.fromkeys(watched), started_ns)
     except GitError:
         return None
 

@@ -38,11 +38,14 @@ class Snapshot:
     """Uncommitted, but too many or too large to keep."""
 
 
-def take_snapshot(root: str, watched: Collection[str]) -> Snapshot:
+def take_snapshot(root: str, watched: Collection[str], started_ns: int) -> Snapshot:
     """The `watched` files first, since git may ignore them and others' work is in them."""
     dirty = _dirty(root)
     snapshot, room = Snapshot(set(dirty)), _MAX_BYTES
     for path in dict.fromkeys([*watched, *dirty]):
+        if (_changed_ns(f"{root}/{path}") or 0) > started_ns:  # The command was quicker than git.
+            snapshot.dirty.discard(path)
+            continue
         limit = MAX_VERSION_BYTES if path in watched else MAX_UNSHARED_FILE_BYTES
         fits = len(snapshot.contents) < _MAX_FILES and size_of(f"{root}/{path}") <= min(limit, room)
         if fits:
@@ -97,10 +100,16 @@ def size_of(file: str) -> int:
         return 0
 
 
-def _was_touched(file: str, since_ns: int) -> bool:
+def _changed_ns(file: str) -> int | None:
     try:
-        changed = os.stat(file).st_ctime_ns
+        return os.stat(file).st_ctime_ns
     except OSError:
+        return None
+
+
+def _was_touched(file: str, since_ns: int) -> bool:
+    changed = _changed_ns(file)
+    if changed is None:
         return True
     in_whole_seconds = changed % 10**9 == 0
     return changed >= since_ns - (2 * 10**9 if in_whole_seconds else _STAMP_LAG_NS)

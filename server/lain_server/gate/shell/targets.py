@@ -23,7 +23,7 @@ _MAX_PLAIN_TARGETS = 200
 async def targets_of(
     lain: Coordinator, caller: Caller, writes: Sequence[effects.Write]
 ) -> list[Write]:
-    """Large files, and those outside any checkout, count only if they matter to someone else."""
+    """Large files, and those outside any checkout, count only if a peer cares for them."""
     by_place: dict[Location, list[effects.Write]] = defaultdict(list)
     for write in writes:
         if write.how in ("move", "delete") and os.path.islink(write.path):

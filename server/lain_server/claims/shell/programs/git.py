@@ -16,6 +16,8 @@ _UNSTAGED: frozenset[State] = frozenset({"unstaged"})
 _UNTRACKED: frozenset[State] = frozenset({"untracked"})
 _IGNORED: frozenset[State] = frozenset({"ignored"})
 _TRACKED = _STAGED | _UNSTAGED
+_CHANGED_FILES = f"{UNKNOWN}changed"
+"""What `git diff --name-only` prints, which only another git command can make use of."""
 _ASKS = "-p --patch --interactive"
 _COMMIT_VALUED = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer"
 _LEAVES_FILES_ALONE = """
@@ -39,6 +41,8 @@ def _record(
     call: Call, action: GitAction, states: frozenset[State], pathspecs: Sequence[str] = ()
 ) -> GitOperation | None:
     """`call` starts at the subcommand. Paths that are not known yet make it opaque."""
+    if list(pathspecs) == [_CHANGED_FILES]:
+        pathspecs, states = [":/"], states & _TRACKED
     from_file = any(word.startswith("--pathspec-from-file") for word in call.arguments)
     known = [word for word in pathspecs if UNKNOWN not in word and type(word) is str]
     if from_file or call.folder == UNKNOWN or len(known) < len(pathspecs):
@@ -83,20 +87,24 @@ def _checkout(call: Call) -> None:
     new_branch = "-b -B --orphan"
     options = parse_options(call.arguments, new_branch)
     pathspecs, unsure = _after_revision(options)
-    if options.has(f"{new_branch} --detach") or (
-        unsure and len(pathspecs) == 1 and not _looks_like_path(call, pathspecs[0])
-    ):
-        pathspecs = []
-    if not pathspecs:
+    may_be_branch = unsure and len(pathspecs) == 1
+    is_forced_switch = (
+        may_be_branch and options.has("-f --force") and not _is_path(call, pathspecs[0])
+    )
+    if not pathspecs or is_forced_switch or options.has(f"{new_branch} --detach"):
         _switch(call)
     elif not options.has(_ASKS):
-        states = _TRACKED if options.dashes_at else _UNSTAGED
-        if operation := _record(call, "discard", states, pathspecs):
+        from_commit = options.dashes_at or (
+            unsure and pathspecs[1:] and not _is_path(call, pathspecs[0])
+        )
+        if operation := _record(call, "discard", _TRACKED if from_commit else _UNSTAGED, pathspecs):
             operation.may_name_revision = unsure
+        if may_be_branch:
+            _moves_tree(call)
 
 
-def _looks_like_path(call: Call, word: str) -> bool:
-    return os.path.lexists(call.path(word)) or any(mark in word for mark in "*?[:.")
+def _is_path(call: Call, word: str) -> bool:
+    return os.path.lexists(call.path(word)) or any(mark in word for mark in "*?[:")
 
 
 def _switch(call: Call) -> None:
@@ -203,6 +211,8 @@ def _rev_parse(call: Call) -> None:
 
 
 def _report(call: Call) -> None:
+    if " ".join(call.words) in ("diff --name-only", "ls-files -m", "ls-files --modified"):
+        call.stdout.text = _CHANGED_FILES
     for word in parse_options(call.arguments, "--output").values("--output"):
         call.writes(word, "overwrite")
 
