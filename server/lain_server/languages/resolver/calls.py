@@ -138,23 +138,25 @@ class Calls:
         for declared, given in _paired(function, arguments):
             wanted = self._resolver.evaluate(function, declared)
             if given is not None and is_generic(wanted):
-                self._unify(wanted, self._resolver.evaluate(scope, given), bindings)
+                self.unify(wanted, self._resolver.evaluate(scope, given), bindings)
         return bindings
 
-    def _unify(self, wanted: Values, given: Values, bindings: Bindings) -> None:
+    def unify(self, wanted: Values, given: Values, bindings: Bindings) -> None:
+        """Bind the type parameters in `wanted` to what stands in their place in `given`."""
         given = tuple(each for each in given if not isinstance(each, Unknown))
         for pattern in wanted if given else ():
             if isinstance(pattern, Placeholder):
                 bindings.setdefault(pattern.name, given)
             elif isinstance(pattern, Function):
-                self._unify(pattern.returns, union(map(self._returned, given)), bindings)
+                self.unify(pattern.returns, union(map(self.returned, given)), bindings)
             elif isinstance(pattern, Object | Foreign) and pattern.arguments:
                 for each in (v for value in given for v in self._resolver.members.ancestry(value)):
                     if isinstance(each, Object | Foreign) and type_of(each) is type_of(pattern):
                         for inner in zip(pattern.arguments, each.arguments, strict=False):
-                            self._unify(*inner, bindings)
+                            self.unify(*inner, bindings)
 
-    def _returned(self, value: Value) -> Values:
+    def returned(self, value: Value) -> Values:
+        """What a callback gives when it is called."""
         if isinstance(value, Entity):
             return (Object(value.symbol),) if type_of(value) else self.declared(value)
         return value.returns if isinstance(value, Function) else ()

@@ -43,7 +43,9 @@ def _inner(value: Value) -> tuple[Values, ...]:
 
 def _substitute(value: Value, bindings: Bindings, depth: int) -> Values:
     if isinstance(value, Placeholder):
-        return bindings.get(value.name, (value,))
+        bound = bindings.get(value.name)
+        # Inside its own type a parameter stands for itself, and must keep its bound.
+        return (value,) if not bound or bound == (Placeholder(value.name),) else bound
     inner = tuple([substitute(each, bindings, depth) for each in _inner(value)])
     if isinstance(value, Function):
         return (Function(inner[0], inner[1:]),)
