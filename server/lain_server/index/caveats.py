@@ -4,7 +4,8 @@ import re
 from contextlib import suppress
 
 from lain_server.common.text import listed, plain
-from lain_server.index.imports import imports_of, likely_importers
+from lain_server.index.imports import follow, imports_mentioning, likely_importers
+from lain_server.index.users import Users
 from lain_server.languages.facts import FILE
 from lain_server.languages.reading import Skipped, read_inside
 from lain_server.languages.resolver import Resolver
@@ -15,11 +16,11 @@ _SHOWN = 3
 _WORD = re.compile(r"\w+")
 
 
-def caveats_for(resolver: Resolver, symbol: Symbol) -> list[str]:
-    return resolver.memo.get(("caveats", symbol), lambda: _gather(resolver, symbol))
+def caveats_for(resolver: Resolver, users: Users, symbol: Symbol) -> list[str]:
+    return resolver.memo.get(("caveats", symbol), lambda: _gather(resolver, users, symbol))
 
 
-def _gather(resolver: Resolver, symbol: Symbol) -> list[str]:
+def _gather(resolver: Resolver, users: Users, symbol: Symbol) -> list[str]:
     file, project = symbol.file, resolver.project
     if file.packed.skipped:
         return [f"{plain(file.path)} is not indexed, because {plain(file.packed.skipped)}."]
@@ -48,6 +49,10 @@ def _gather(resolver: Resolver, symbol: Symbol) -> list[str]:
         found.append(f"Skipped files may mention {subject}: {listed(skipped, _SHOWN)}.")
     if unresolved := _unresolved(resolver, file, {*words, *names}):
         found.append(f"Unresolved imports may lead here: {listed(unresolved, _SHOWN)}.")
+    if possible := [plain(path) for path in users.possible(symbol)]:
+        found.append(
+            f"The name {subject} is used on values of unknown type in {listed(possible, _SHOWN)}."
+        )
     return found + file.language.caveats(resolver, symbol)
 
 
@@ -71,7 +76,7 @@ def _unresolved(resolver: Resolver, file: SourceFile, names: set[str]) -> list[s
             f"{plain(each.module)} in {plain(other.path)}:{each.line}"
             for other in suspects
             if other is not file and other.language.family == file.language.family
-            for each in imports_of(resolver, other.path)
+            for each in (follow(resolver, other, at) for at in imports_mentioning(other, names))
             if not each.paths and not each.external
             if not names.isdisjoint([each.name, *_WORD.findall(each.module)[-1:]])
         }

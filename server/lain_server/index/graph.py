@@ -117,7 +117,7 @@ class Graph:
         """Why the users of a definition, or else of a whole file, may be incomplete."""
         file = self.file(path) if path else None
         target = symbol or (file.top if file else None)
-        return self.gaps + (caveats_for(self.resolver, target) if target else [])
+        return self.gaps + (caveats_for(self.resolver, self._users, target) if target else [])
 
     # Expressions
 

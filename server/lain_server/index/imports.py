@@ -1,5 +1,7 @@
 """Which files a file imports, and which import it."""
 
+from collections.abc import Collection, Iterator
+
 from lain_server.index.edges import ResolvedImport, Use
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import IMPORTS, SourceFile
@@ -10,10 +12,20 @@ def imports_of(resolver: Resolver, path: str) -> list[ResolvedImport]:
     file = resolver.project.file(path)
     if file is None:
         return []
-    return resolver.memo.get(
-        ("imports", file),
-        lambda: [_follow(resolver, file, index) for index in range(len(file.facts.imports))],
-    )
+    return [follow(resolver, file, index) for index in range(len(file.facts.imports))]
+
+
+def follow(resolver: Resolver, file: SourceFile, index: int) -> ResolvedImport:
+    return resolver.memo.get(("followed", file, index), lambda: _follow(resolver, file, index))
+
+
+def imports_mentioning(file: SourceFile, words: Collection[str]) -> list[int]:
+    """The imports that have one of these words, or have none at all."""
+    return [
+        index
+        for index, each in enumerate(file.facts.imports)
+        if not each.module.strip("./") or any(w in each.module or w == each.name for w in words)
+    ]
 
 
 def likely_importers(resolver: Resolver, file: SourceFile) -> list[SourceFile]:
@@ -28,16 +40,13 @@ def likely_importers(resolver: Resolver, file: SourceFile) -> list[SourceFile]:
     return sorted((f for f in found if f.language.family == family), key=lambda f: f.path)
 
 
-def importers(resolver: Resolver, file: SourceFile) -> list[Use]:
-    return [
-        Use(other.scopes[written.scope], file.top, written.line, "resolved", "import")
-        for other in likely_importers(resolver, file)
-        if other is not file
-        for written, found in zip(
-            other.facts.imports, imports_of(resolver, other.path), strict=True
-        )
-        if file.path in found.paths
-    ]
+def importers(resolver: Resolver, file: SourceFile) -> Iterator[Use]:
+    words = file.language.import_words(resolver, file.path)
+    for other in likely_importers(resolver, file):
+        for index in imports_mentioning(other, words) if other is not file else ():
+            if file.path in follow(resolver, other, index).paths:
+                written = other.facts.imports[index]
+                yield Use(other.scopes[written.scope], file.top, written.line, "resolved", "import")
 
 
 def _follow(resolver: Resolver, file: SourceFile, index: int) -> ResolvedImport:

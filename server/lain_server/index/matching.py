@@ -12,7 +12,7 @@ from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import DEFINES, IMPORTS, USES, SourceFile, Symbol
 from lain_server.languages.values import Entity, Object, Unknown
 
-_FEW_NAMESAKES = 3
+_FEW_NAMESAKES = 5
 """A name that more files define says little about which definition is meant."""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from lain_server.index.edges import STRENGTH, Confidence, Use
 from lain_server.index.imports import importers, imports_of
-from lain_server.index.links import Link, links_named
+from lain_server.index.links import Doubt, Link, links_named
 from lain_server.index.matching import Matcher
 from lain_server.languages.expressions import Imported
 from lain_server.languages.facts import FILE
@@ -41,6 +41,21 @@ class Users:
             ),
         )
 
+    def possible(self, symbol: Symbol) -> list[str]:
+        """Where no other file is known to use a member: those that could, by its name alone."""
+        if not self._resolver.members.holder(symbol) or symbol.definition.kind == "constructor":
+            return []
+        if any(use.user.file is not symbol.file for use in self.of(symbol)):
+            return []
+        language, name = symbol.file.language, symbol.name
+        return [
+            file.path
+            for file in self._project.having(USES + name)
+            if file is not symbol.file and file.language.family == language.family
+            if language.is_visible(self._resolver, symbol, file)
+            if any(each.doubt is Doubt.FULL for each in links_named(self._resolver, file, name))
+        ]
+
     def within(self, symbol: Symbol) -> list[Use]:
         return self._memo.get(("uses", symbol), lambda: _ordered(self._outgoing(symbol)))
 
@@ -75,7 +90,11 @@ class Users:
         if symbol.file.language.other_names(symbol):
             return True
         mentions = self._project.paths_having(USES + symbol.name)
-        return len(mentions) > 1 or symbol.path not in mentions or bool(symbol.file.facts.exports)
+        return (
+            len(mentions) > (symbol.path in mentions)
+            or len(self._project.paths_having(DEFINES + symbol.name)) > 1
+            or any(each.alias for each in symbol.file.references_by_name.get(symbol.name, ()))
+        )
 
     def _find(self, symbol: Symbol) -> Iterator[Use]:
         if symbol.index == FILE:
@@ -86,6 +105,22 @@ class Users:
                 yield _use(link, symbol, confidence)
         if symbol.definition.kind == "constructor":
             yield from self._constructions(symbol)
+        else:
+            yield from self._overrides(symbol)
+
+    def _overrides(self, symbol: Symbol) -> Iterator[Use]:
+        members = self._resolver.members
+        holder = members.holder(symbol) if self._may_be_overridden(symbol) else None
+        for type_ in self.subtypes(holder) if holder else ():
+            namesakes = members.own(type_).get(symbol.name, [])
+            for each in namesakes if symbol not in namesakes else ():
+                yield Use(each, symbol, each.definition.line, "polymorphic", "override")
+
+    def _may_be_overridden(self, symbol: Symbol) -> bool:
+        return symbol.definition.kind in (
+            "method",
+            "property",
+        ) and symbol.file.language.is_overridable(self._resolver, symbol)
 
     def _links_to(self, symbol: Symbol) -> Iterator[Link]:
         """References by the symbol's name, and by each alias that it is given on the way."""

@@ -179,7 +179,7 @@ class FactsBuilder:
         words: set[str] = set()
         read_to = 0
         for error in syntax.errors(root):
-            self.facts.error_line = self.facts.error_line or syntax.line(error)
+            self.facts.error_line = self.facts.error_line or syntax.error_line(error)
             start = max(self.source.rfind(b"\n", read_to, error.start_byte), read_to)
             end = self.source.find(b"\n", max(error.end_byte, start))
             read_to = len(self.source) if end < 0 else end

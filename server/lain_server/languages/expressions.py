@@ -146,6 +146,12 @@ class Special(_Form, frozen=True, tag=17):
     operands: tuple[Expr, ...] = ()
 
 
+class Opaque(_Form, frozen=True, tag=18):
+    """A variable about which only its name is known. `cart.total()` hints at a `Cart`."""
+
+    name: str
+
+
 Expr: TypeAlias = (
     str
     | Attr
@@ -166,6 +172,7 @@ Expr: TypeAlias = (
     | Lambda
     | Passed
     | Special
+    | Opaque
     | None
 )
 
@@ -196,7 +203,7 @@ def last_name(expr: Expr) -> str:
     match expr:
         case str():
             return expr.partition(MARK)[0]
-        case Attr(name=name) | Builtin(name=name):
+        case Attr(name=name) | Builtin(name=name) | Opaque(name=name):
             return name.partition(MARK)[0]
         case Call(callee=inner) | Instance(type=inner):
             return last_name(inner)

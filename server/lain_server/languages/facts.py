@@ -23,7 +23,7 @@ Kind = Literal[
 TYPES = frozenset({"class", "interface"})
 CALLABLES = frozenset({"function", "method", "constructor"})
 
-UseKind = Literal["call", "import", "export", "base", "type", "value", "write"]
+UseKind = Literal["call", "import", "export", "base", "type", "value", "write", "override"]
 ParameterKind = Literal["positional", "either", "keyword", "variadic", "keywords"]
 
 FILE = 0

@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 _WINDOW = 128
 """An entry that is not used during this many changes is dropped."""
-_MAX_ENTRIES = 300_000
+_MAX_ENTRIES = 150_000
 _MAX_DEPTH = 48
 _NO_CYCLE = sys.maxsize
 

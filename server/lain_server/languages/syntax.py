@@ -44,3 +44,9 @@ def errors(root: Node) -> Iterator[Node]:
         if not inner:
             yield node
         pending.extend(reversed(inner))
+
+
+def error_line(error: Node) -> int:
+    """An error node may begin with statements that are whole."""
+    suspects = (each for each in error.children if each.has_error or not each.child_count)
+    return line(next((each for each in suspects if each.is_error or not each.is_extra), error))

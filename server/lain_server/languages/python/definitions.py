@@ -1,11 +1,13 @@
 """Reads the headers of Python's functions and classes."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from lain_server.languages.expressions import (
     Builtin,
+    Call,
     Expr,
     Instance,
     Special,
@@ -17,10 +19,13 @@ from lain_server.languages.expressions import (
 from lain_server.languages.facts import Definition, Kind, Parameter, ParameterKind
 from lain_server.languages.python.fixtures import is_fixture
 from lain_server.languages.python.reader import STR, Reader
-from lain_server.languages.syntax import parts, text
+from lain_server.languages.syntax import child, parts, text
 
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 _MARKER_BASES = ("Generic", "Protocol", "ABC")
+_DATA_DECORATORS = ("dataclass", "define", "frozen")
+_FIELD_CALL = re.compile(r"(?:\w+\.)?[fF]ield\(")
+_FIELD_DEFAULT = re.compile(r"default=|factory=")
 
 
 def function_kind(name: str, decorators: list[str], in_class: bool) -> Kind:
@@ -88,6 +93,39 @@ def read_class(reader: Reader, node: Node, definition: Definition, type_names: s
     definition.type_parameters = _type_parameters(reader, node) or tuple(
         (name, None) for name in dict.fromkeys(declared or mentioned)
     )
+
+
+def generated_parameters(
+    reader: Reader, body: Node | None, definition: Definition
+) -> tuple[Parameter, ...] | None:
+    """The constructor of a dataclass or a named tuple, unless a base may add fields to it."""
+    bases = [last_name(base) for base in definition.bases]
+    generators = [each for each in definition.decorators if last_name(each) in _DATA_DECORATORS]
+    if bases != ["NamedTuple"] and (bases or not generators):
+        return None
+    options = [each.arguments.keywords for each in generators if isinstance(each, Call)]
+    if any(name == "init" for keywords in options for name, _ in keywords):
+        return None
+    is_keyword_only = any(name == "kw_only" for keywords in options for name, _ in keywords)
+    found = []
+    for statement in parts(body):
+        if text(statement.child_by_field_name("name")) == "__init__":
+            return None
+        field = child(statement, "assignment")
+        annotation = field and field.child_by_field_name("type")
+        if not field or not annotation or "ClassVar" in text(annotation):
+            continue
+        default = "".join(text(field.child_by_field_name("right")).split())
+        is_described = bool(_FIELD_CALL.match(default))
+        if text(annotation).endswith("KW_ONLY"):
+            is_keyword_only = True
+        elif not (is_described and "init=False" in default):
+            by_name = is_keyword_only or (is_described and "kw_only=True" in default)
+            optional = bool(_FIELD_DEFAULT.search(default) if is_described else default)
+            type_ = reader.annotations.unrecorded(annotation)
+            kind: ParameterKind = "keyword" if by_name else "either"
+            found.append(Parameter(text(field.child(0)), kind, optional, type_))
+    return tuple(found)
 
 
 def _type_parameters(reader: Reader, node: Node) -> tuple[tuple[str, Expr], ...]:

@@ -8,9 +8,10 @@ from lain_server.languages.protocol import Language
 from lain_server.languages.python import modules, runtime
 from lain_server.languages.python.statements import PUBLIC_NAMES, extract
 from lain_server.languages.resolver import Resolver
+from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import Symbol
 from lain_server.languages.tokens import IndentedLexicon
-from lain_server.languages.values import Entity, Foreign, Object, Package, Value, Values
+from lain_server.languages.values import Entity, Foreign, Object, Package, Value, Values, entities
 
 
 class Python(Language):
@@ -53,7 +54,10 @@ class Python(Language):
             return modules.member(resolver, base.symbol, name)
         if isinstance(base, Object) and name == "__class__":
             return (Entity(base.type),)
-        return resolver.members.of(base, name)
+        found = resolver.members.of(base, name)
+        if found and _is_assigned(found[0]) and (type_ := type_of(base)):
+            return _behind_assignments(resolver, type_, base, name)
+        return found
 
     def star_imported(self, resolver: Resolver, module: Value, name: str) -> Values:
         if not isinstance(module, Entity):
@@ -99,3 +103,20 @@ class Python(Language):
             last_seen[key] = last_seen.pop(key, each)
         last_seen.pop(own.type, None)
         return (own, *last_seen.values())
+
+
+def _is_assigned(value: Value) -> bool:
+    """A field that only `self.name = ...` brings about."""
+    definition = value.symbol.definition if isinstance(value, Entity) else None
+    return definition is not None and definition.kind == "field" and not definition.static
+
+
+def _behind_assignments(resolver: Resolver, type_: Symbol, base: Value, name: str) -> Values:
+    """Assigning to `self.name` uses a base's field or property, and does not hide it."""
+    found: Values = ()
+    for each in filter(None, map(type_of, resolver.members.lineage(type_))):
+        own = entities(resolver.members.own(each).get(name, ()), base)
+        found += own
+        if not all(map(_is_assigned, own)):
+            break
+    return found

@@ -16,6 +16,7 @@ from lain_server.languages.expressions import (
     Imported,
     Item,
     Lambda,
+    Opaque,
     Special,
     Super,
     Text,
@@ -96,7 +97,10 @@ class Reader:
     ) -> Expr:
         builder, form = self.builder, node.type
         if form == "attribute":
-            base, name = self.value(node.child(0)), node.child_by_field_name("attribute")
+            receiver, name = node.child(0), node.child_by_field_name("attribute")
+            base = self.value(receiver)
+            if base is None and receiver and receiver.type == "identifier":
+                base = Opaque(text(receiver))
             return builder.member(base, name, kind, arguments) if name else None
         if form != "identifier":
             return self.value(node)

@@ -1,6 +1,7 @@
 """What Python's built-in containers, functions and protocols give."""
 
 from lain_server.languages.expressions import Arguments, Instance, Special, Text
+from lain_server.languages.python import modules
 from lain_server.languages.python.fixtures import fixtures_named
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import Symbol
@@ -130,6 +131,12 @@ def call_foreign(resolver: Resolver, scope: Symbol, callee: Foreign, call: Argum
         case "copy" | "deepcopy" | "replace" | "closing" | "partial" | "proxy" if call.positional:
             is_library = callee.name.partition(".")[0] in _COPYING_MODULES
             return argument(0) if is_library else UNKNOWN
+        case "property" | "cached_property":
+            getters = (each for each in argument(0) if isinstance(each, Entity))
+            returned = union(map(resolver.calls.declared, getters))
+            return (Foreign("property", (returned or UNKNOWN,)),)
+        case "import_module" if call.positional and isinstance(call.positional[0], Text):
+            return modules.resolve(resolver, scope.path, call.positional[0].value) or UNKNOWN
         case "enumerate":
             return _iterator((Foreign("int"),), elements(0))
         case "zip" if len(call.positional) > 1:
@@ -192,6 +199,8 @@ def _provided(resolver: Resolver, fixture: Value) -> Values:
 def _described(resolver: Resolver, value: Value) -> Values:
     if isinstance(value, Object) and resolver.members.defined(value, "__get__"):
         return call_method(resolver, value, "__get__")
+    if isinstance(value, Foreign) and _kind(value).endswith("property"):
+        return value.arguments[0] if value.arguments else UNKNOWN
     return (value,)
 
 

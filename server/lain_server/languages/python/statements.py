@@ -23,7 +23,12 @@ from lain_server.languages.expressions import (
 )
 from lain_server.languages.facts import FILE, TYPES, FileFacts, Kind
 from lain_server.languages.python.annotations import GRAMMAR
-from lain_server.languages.python.definitions import function_kind, read_class, read_function
+from lain_server.languages.python.definitions import (
+    function_kind,
+    generated_parameters,
+    read_class,
+    read_function,
+)
 from lain_server.languages.python.flow import Flow
 from lain_server.languages.python.imports import read_import
 from lain_server.languages.python.reader import Reader
@@ -160,6 +165,7 @@ class _Walker:
             definition.decorators = tuple(self._decorator(each[0]) for each in decorators if each)
             if is_class:
                 read_class(self._reader, node, definition, self._type_names)
+                definition.parameters = generated_parameters(self._reader, body, definition)
                 builder.variables = ChainMap({}, *outer_blocks)
                 self._walk(body)
                 builder.variables = variables
@@ -172,6 +178,9 @@ class _Walker:
                 pending.declared = {p.name: p.type for p in definition.parameters or () if p.type}
                 self._pending.append(pending)
         self._declare(definition.name, index)
+        if owner == FILE and (parent := whole.parent) and parent.type == "module":
+            for earlier in builder.facts.imports:
+                earlier.exported &= earlier.alias != definition.name
 
     def _decorator(self, node: Node) -> Expr:
         if node.type != "call":
@@ -284,6 +293,7 @@ class _Walker:
         if key not in self._variables:
             kind: Kind = "variable" if owner == FILE else "field"
             self._variables[key] = index = builder.define(name, kind, node, owner=owner)
+            self._definitions[index].static = owner == builder.scope != FILE
             annotation = node.child_by_field_name("type")
             shown = f"{key[1]}: {builder.header(annotation, None)}" if annotation else key[1]
             self._definitions[index].signature, self._definitions[index].type = shown, NULL

@@ -63,7 +63,7 @@ class Resolver:
         """What `expr` names: for a variable, the variable itself."""
         language = scope.file.language
         match expr:
-            case None:
+            case None | ex.Opaque():
                 return UNKNOWN
             case str():
                 return self.memo.get((scope, expr), lambda: language.lookup(self, scope, expr))
@@ -117,7 +117,9 @@ class Resolver:
             language = base.symbol.file.language
         elif isinstance(base, Object):
             language = base.type.file.language
-        return self.memo.get((language, base, name), lambda: language.member(self, base, name))
+        return self.memo.get(
+            (type(language), base, name), lambda: language.member(self, base, name)
+        )
 
     def instantiate(self, types: Values, arguments: tuple[Values, ...] = ()) -> Values:
         """A value of each type, through aliases."""

@@ -1,0 +1,89 @@
+"""After any sequence of changes, the live graph answers as one built from nothing does."""
+
+import shutil
+import tempfile
+from contextlib import closing, suppress
+from pathlib import Path
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from lain_server.index.service import Indexes
+from tests.index.asking import graph
+from tests.support.graph import graph_of
+from tests.support.repo import Repo
+
+START = {
+    "a.py": "def f(): return C()\nclass C:\n    def m(self): ...\n",
+    "b.py": "from a import *\nclass D(C):\n    def m(self): ...\n",
+    "p/__init__.py": "from .a import f as g\n",
+    "p/a.py": "from b import D\ndef f() -> D: ...\n",
+    "src/c.py": "import a, p\na.f().m()\np.g().m()\ndef h(x): x.m()\n",
+}
+PATHS = st.sampled_from([*START, "src/a.py", "a/__init__.py", "q/a.py", "q/r/b.py", "p/b.pyi"])
+FOLDERS = st.sampled_from(["p", "q", "src", "a"])
+LINES = st.sampled_from(
+    [
+        *START.values(),
+        "from a import f\n",
+        "from a import C as D\n",
+        "from . import a\n",
+        "from q.a import *\n",
+        "from c import h as f\n",
+        "__all__ = ['f']\n",
+        "f().m()\n",
+        "def broken(f:\n",
+    ]
+)
+CHANGES = st.one_of(
+    st.tuples(st.just("write"), PATHS, st.lists(LINES, max_size=3).map("".join)),
+    st.tuples(st.just("write"), st.just(".gitignore"), st.sampled_from(["", "q/", "a.py"])),
+    st.tuples(st.just("move"), PATHS, PATHS),
+    st.tuples(st.just("move"), FOLDERS, FOLDERS),
+    st.tuples(st.just("remove"), PATHS | FOLDERS),
+    st.tuples(st.just("git"), st.sampled_from(["add -A", "reset -q --hard", "clean -qfdx"])),
+)
+
+
+def apply(repo, change):
+    match change:
+        case "write", path, text:
+            repo.write({path: text})
+        case "move", source, target:
+            with suppress(OSError):
+                (repo / source).rename(repo / target)
+        case "remove", path:
+            shutil.rmtree(repo / path, ignore_errors=True)
+            (repo / path).unlink(missing_ok=True)
+        case "git", command:
+            repo.git(*command.split())
+
+
+def answers(graph):
+    found = {"other files": sorted(graph.other_files())}
+    for path in sorted(graph.files()):
+        found[path] = graph.imports(path), graph.caveats(path), rows(graph.file_users(path))
+        for symbol in graph.file(path).scopes:
+            found[path, symbol.index] = rows(graph.users(symbol)), rows(graph.uses(symbol))
+    return found
+
+
+def rows(uses):
+    return [(repr(use.user), repr(use.target), use.line, use.confidence, use.kind) for use in uses]
+
+
+def test_any_sequence_of_changes_gives_the_same_graph_as_a_rebuild(tmp_path, watcher):
+    @settings(max_examples=15, suppress_health_check=[HealthCheck.too_slow])
+    @given(st.lists(st.lists(CHANGES, min_size=1, max_size=3), min_size=2, max_size=6))
+    def check(rounds):
+        repo = Repo.create(Path(tempfile.mkdtemp(dir=tmp_path)), START)
+        for changes in [[], *rounds]:
+            for change in changes:
+                apply(repo, change)
+            with graph(indexes, repo) as live:
+                assert answers(live) == answers(graph_of(repo))
+        indexes.detach(repo.root)
+
+    with closing(Indexes(tmp_path / "home", watcher)) as indexes:
+        indexes.attach(graph_of(Repo.create(tmp_path / "keeps the worker running")).checkout)
+        check()
