@@ -10,13 +10,18 @@ from lain_hook.target import home
 _PACKAGE_PARENT = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 
 
+def inside_lain() -> bool:
+    return "lain_client" in sys.modules
+
+
 def own_command() -> list[str]:
     """Runs the `lain` of this interpreter, whatever modules the working folder holds."""
-    return [sys.executable, "-P", "-m", "lain_client"]
+    script = f"{os.path.dirname(sys.executable)}/lain"
+    return [script] if os.path.isfile(script) else [sys.executable, "-P", "-m", "lain_client"]
 
 
 def find_lain() -> list[str]:
-    if "lain_client" in sys.modules:
+    if inside_lain():
         return own_command()
     for command in [*_beside_the_hooks(), _recorded(), *_on_the_path()]:
         if command and os.path.isfile(command[0]) and os.access(command[0], os.X_OK):

@@ -7,7 +7,7 @@ import re
 import time
 
 from lain_hook import VERSION, NotRunning, Unavailable
-from lain_hook.launcher import find_lain
+from lain_hook.launcher import find_lain, inside_lain
 from lain_hook.target import Target, home, setting
 from lain_hook.wire import connect, post
 
@@ -41,7 +41,7 @@ def stop(target: Target, seconds: float) -> None:
     """Return once the coordinator's process has let go of its port and its state."""
     deadline = time.monotonic() + seconds
     try:
-        status, _, _ = post(target, "/shutdown", b"")
+        status, _, _ = post(target, "/shutdown", b"", seconds)
     except NotRunning:
         status = 200
     if status >= 300:
@@ -55,19 +55,16 @@ def stop(target: Target, seconds: float) -> None:
         time.sleep(_POLL_SECONDS)
 
 
-def replace_if_older(target: Target, running: str, seconds: float) -> bool:
+def replace_if_older(target: Target, running: str, seconds: float) -> None:
     if not is_older(running) or not may_start(target):
-        return False
+        return
     from lain_hook.marks import mark
 
     # A plugin can be newer than the installed `lain`, and a restart then changes nothing. So
     # each installation gets one try, and hooks that race do not stop each other's replacement.
-    command = find_lain()
-    if not mark(f"{VERSION} replaces {running} at {target.port} with {command}"):
-        return False
-    stop(target, seconds)
-    start(target, seconds)
-    return True
+    if inside_lain() or mark(f"{VERSION} replaces {running} at {target.port} by {find_lain()}"):
+        stop(target, seconds)
+        start(target, seconds)
 
 
 def is_older(version: str) -> bool:

@@ -5,7 +5,7 @@ import posix
 from lain_hook import VERSION, NotRunning, Unavailable
 
 DEFAULT_URL = "http://localhost:9999"
-SETTING_PREFIXES = (b"LAIN_", b"LIEN_", b"CLAUDE_PLUGIN_OPTION_")
+SETTING_PREFIXES = (b"LAIN_", b"LIEN_", b"CLAUDE_PLUGIN_OPTION_", b"CLAUDE_PLUGIN_ROOT")
 WINDOW_VARIABLES = (
     b"CLAUDE_CODE_SESSION_ID",
     b"CLAUDE_PID",
@@ -53,6 +53,8 @@ class Target:
 
     def headers(self) -> dict[str, str]:
         headers = {"Lain-Version": VERSION, "Lain-Pid": str(posix.getpid())}
+        # With two copies of the hooks wired, this lets the coordinator answer only one.
+        headers["Lain-Wiring"] = quote(__file__.encode(errors="surrogateescape"))
         for name, value in posix.environ.items():
             wanted = name.startswith(SETTING_PREFIXES) or name in WINDOW_VARIABLES
             if wanted and name not in SECRETS and name.replace(b"_", b"").isalnum():

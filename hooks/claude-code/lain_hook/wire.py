@@ -1,4 +1,4 @@
-"""One HTTP POST to the coordinator. The caller's timer bounds it."""
+"""One HTTP POST to the coordinator. A hook's own timer bounds the whole of it."""
 
 import _socket
 
@@ -9,11 +9,11 @@ MAX_REPLY_BYTES = 1 << 20
 Reply = tuple[int, dict[str, str], bytes]
 
 
-def post(target: Target, route: str, body: bytes) -> Reply:
+def post(target: Target, route: str, body: bytes, timeout: "float | None" = None) -> Reply:
     """The status, headers (in lower case) and body of a reply that came from a coordinator."""
     headers = {"Content-Type": "application/json", **target.headers()}
     if target.is_local:
-        reply = _post_locally(target, route, headers, body)
+        reply = _post_locally(connect(target, timeout), target, route, headers, body)
     else:
         from lain_hook.remote import post_remotely
 
@@ -41,8 +41,13 @@ def connect(target: Target, timeout: "float | None" = None) -> "_socket.socket |
     return None
 
 
-def _post_locally(target: Target, route: str, headers: dict[str, str], body: bytes) -> Reply:
-    connection = connect(target)
+def _post_locally(
+    connection: "_socket.socket | None",
+    target: Target,
+    route: str,
+    headers: dict[str, str],
+    body: bytes,
+) -> Reply:
     if connection is None:
         raise target.not_running()
     headers |= {"Host": target.authority, "Content-Length": str(len(body)), "Connection": "close"}

@@ -1,0 +1,3 @@
+from lain_client.main import main
+
+main()

@@ -1,0 +1,70 @@
+"""Prove that the installed hooks stop a second agent, on a scratch file."""
+
+import os
+import subprocess
+import tempfile
+import uuid
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from string import Template
+
+import httpx
+
+from lain_client.checkup.findings import Finding
+from lain_client.checkup.installed import Installed
+from lain_client.coordinator import Json
+from lain_client.rehearsal import Window, run_hook
+
+_SETTINGS = {"LAIN_CONFLICTS": "block", "LAIN_HOLD": "edit", "LAIN_GATE": "off", "LAIN_UNDO": "off"}
+_FIX = "Run `lain setup` again, then `lain stop`."
+
+
+def prove_conflict(installed: Installed) -> Finding:
+    try:
+        fault = _fault(installed)
+    except (ValueError, httpx.HTTPError, subprocess.TimeoutExpired) as error:
+        fault = f"The hooks in {installed.source} gave no usable answer: {error}"
+    if fault:
+        return Finding("conflict", "unusable", fault, _FIX)
+    return Finding("conflict", "ready", "The hooks stopped a second agent, then freed the file.")
+
+
+def _fault(installed: Installed) -> str:
+    deliver, tag = partial(_deliver, installed), uuid.uuid4().hex[:6]
+    with tempfile.TemporaryDirectory(prefix="lain-doctor-") as folder:
+        first, second = (
+            Window(f"doctor-{letter}-{tag}", Path(folder), deliver, **_SETTINGS) for letter in "ab"
+        )
+        Path(folder, "scratch.txt").write_text("one\ntwo\n")
+        try:
+            opening = first.begin("Edit", "scratch.txt", old_string="one", new_string="1")
+            clash = second.begin("Edit", "scratch.txt", old_string="two", new_string="2")
+            if first.name not in clash.denial:
+                return f"A second agent's edit was not stopped. {opening.notice}".strip()
+            first.finish()
+            second.read("scratch.txt")
+            if second.begin("Edit", "scratch.txt", old_string="two", new_string="2").denial:
+                return "The post-edit hook did not release the file."
+            second.finish()
+        finally:
+            for window in (first, second):
+                window.hook("SessionEnd", reason="other")
+    return ""
+
+
+def _deliver(installed: Installed, payload: Json, settings: Mapping[str, str]) -> str:
+    hook = installed.hooks.get(payload["hook_event_name"])
+    if hook is None:
+        return ""
+    if "command" in hook:
+        return run_hook(hook["command"], payload, {**settings, **installed.environment})
+    known = {**os.environ, **settings}
+    allowed = {name: known.get(name, "") for name in hook.get("allowedEnvVars", ())}
+    headers = {
+        name: Template(value).safe_substitute(allowed).strip().encode()
+        for name, value in hook.get("headers", {}).items()
+    }
+    sent = {name.encode(): value for name, value in headers.items()}
+    response = httpx.post(hook["url"], json=payload, headers=sent, trust_env=False)
+    return response.raise_for_status().text

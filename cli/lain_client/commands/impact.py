@@ -1,0 +1,71 @@
+"""`lain impact`."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from lain_client.coordinator import Coordinator, Json
+from lain_client.here import from_here
+from lain_client.options import AsJson
+from lain_client.output import print_json, section
+from lain_client.progress import wait_for_index
+from lain_server.common.text import plain
+
+_INDEX_PATIENCE_SECONDS = 600
+
+
+def impact(
+    target: Annotated[str, typer.Argument(help="A file, a name, Class.method or path::name.")],
+    depth: Annotated[int | None, typer.Option(min=1, help="How many hops to follow.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what a change may break, and which tests reach it."""
+    lain = Coordinator()
+    wait_for_index(lain, _INDEX_PATIENCE_SECONDS)
+    symbol = _spelled(target)
+    radius = lain.call("get_blast_radius", symbol=symbol, depth=depth)
+    dispatch = lain.call("explain_dispatch", symbol=symbol)
+    # The last caveat of an empty radius asks a model for the call that was just made.
+    caveats = dict.fromkeys([*radius["caveats"], *dispatch["caveats"]])
+    report = dispatch | radius
+    report["caveats"] = [each for each in caveats if "Call explain_dispatch" not in each]
+    report["truncated"] = radius["truncated"] or dispatch["truncated"]
+    if as_json:
+        print_json(report)
+    else:
+        print("\n".join(_lines(report)))
+
+
+def _spelled(target: str) -> str:
+    path, separator, name = target.partition("::")
+    is_file_here = os.path.isfile(path) and os.path.splitext(path)[1]
+    return from_here(path) + separator + name if is_file_here else target
+
+
+def _lines(report: Json) -> list[str]:
+    target = "::".join(filter(None, report["target"].values()))
+    heuristic = [[*_use(row), row["detector"], row["key"]] for row in report["heuristic_callers"]]
+    partners = [
+        [row["filepath"], f"{row['count']} commits"] for row in report["co_change_partners"]
+    ]
+    return [
+        plain(target),
+        *_counted("Used by", [_use(row) for row in report["direct"]], report["directCount"]),
+        *_counted("Through those", [_use(r) for r in report["indirect"]], report["indirectCount"]),
+        *section("Reached by dynamic dispatch", heuristic),
+        *section("Seen in a trace", map(_use, report["runtime_callers"])),
+        *_counted("Tests", [[test] for test in report["tests"]], report["testCount"]),
+        *section("Usually changes with", partners),
+        *section("Caveats", [[caveat] for caveat in report["caveats"]]),
+        "",
+        f"Verdict: {report['verdict']}. {plain(report['next_step'], 1000)}",
+    ]
+
+
+def _counted(title: str, rows: list[list[str]], total: int) -> list[str]:
+    return section(f"{title} ({f'{len(rows)} of ' if len(rows) < total else ''}{total})", rows)
+
+
+def _use(row: Json) -> list[str]:
+    return [f"{row['filepath']}:{row['line']}", row["symbol"] or "", row["confidence"]]

@@ -1,0 +1,1 @@
+"""What `lain setup` writes into each client's settings, and takes out again."""

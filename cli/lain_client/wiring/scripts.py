@@ -1,0 +1,32 @@
+"""Where the hook scripts are, and the shell command that runs one."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import lain_client
+import lain_hook
+from lain_client.wiring.entries import Hook
+
+_OWN_SCRIPT = re.compile(
+    r"(lain_client/plugin|hooks/claude-code)/(pre_edit|post_edit|session)\.py\b"
+    r"|\blain['\"]? hooks (claim|release)$"
+)
+
+
+def hooks_folder() -> Path:
+    in_source = Path(lain_hook.__file__).parent.parent
+    is_source = (in_source / "pre_edit.py").is_file()
+    return in_source if is_source else Path(lain_client.__file__).parent / "plugin"
+
+
+def script_command(script: str, *arguments: str) -> str:
+    """Names this very interpreter, since a version manager's shim costs more than the hook."""
+    words = [sys.executable, "-I", "-S", str(hooks_folder() / script), *arguments]
+    # Python exits with 2 for a missing script, which would block every edit after an uninstall.
+    return f"{shlex.join(words)} || true"
+
+
+def runs_our_script(hook: Hook) -> bool:
+    return bool(_OWN_SCRIPT.search(str(hook.get("command", ""))))
