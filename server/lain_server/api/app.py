@@ -1,6 +1,5 @@
 """The whole service."""
 
-import asyncio
 import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -28,9 +27,11 @@ def create_app(lain: Coordinator, access: Access, stop: Callable[[], None]) -> A
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        upkeep = asyncio.create_task(keep_tidy(lain))
+        lain.memory.run_aside(keep_tidy(lain))
+        lain.memory.run_aside(lain.team.run())
         yield
-        upkeep.cancel()
+        for task in lain.memory.tasks:
+            task.cancel()
         await mcp.close()
 
     async def shutdown(request: Request) -> Response:

@@ -1,6 +1,6 @@
 """The tools, served through the official MCP SDK. Imported on the first handshake."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -19,9 +19,13 @@ from lain_server.api.tools.registry import run_tool
 from lain_server.common.limits import MAX_BODY_BYTES
 from lain_server.gate.coordinator import Coordinator
 
+CallTool = Callable[
+    [ServerRequestContext[Any], types.CallToolRequestParams], Awaitable[types.CallToolResult]
+]
 
-@asynccontextmanager
-async def running(lain: Coordinator) -> AsyncIterator[ASGIApp]:
+
+def sdk_server(call_tool: CallTool) -> Server[Any]:
+    """The same tools and instructions over HTTP and over `lain mcp`."""
     tools = [
         types.Tool(
             name=tool.name,
@@ -39,6 +43,17 @@ async def running(lain: Coordinator) -> AsyncIterator[ASGIApp]:
     ) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools)
 
+    return Server(
+        "lain",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+@asynccontextmanager
+async def running(lain: Coordinator) -> AsyncIterator[ASGIApp]:
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
@@ -47,15 +62,11 @@ async def running(lain: Coordinator) -> AsyncIterator[ASGIApp]:
         result = await run_tool(params.name, params.arguments or {}, call)
         return types.CallToolResult.model_validate(msgspec.to_builtins(result))
 
-    server: Server[Any] = Server(
-        "lain",
-        version=__version__,
-        instructions=INSTRUCTIONS,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-    )
     manager = StreamableHTTPSessionManager(
-        server, json_response=True, stateless=True, max_request_body_size=MAX_BODY_BYTES
+        sdk_server(call_tool),
+        json_response=True,
+        stateless=True,
+        max_request_body_size=MAX_BODY_BYTES,
     )
     async with manager.run():
         yield manager.handle_request

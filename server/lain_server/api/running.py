@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 import socket
 import sys
 from collections.abc import Sequence
@@ -16,7 +17,9 @@ from lain_server.api.app import create_app
 from lain_server.api.guard import Access
 from lain_server.common.checkout import Checkout
 from lain_server.common.clock import Clock
+from lain_server.common.errors import LainError
 from lain_server.gate.coordinator import Coordinator
+from lain_server.gate.team import Team
 
 log = logging.getLogger(__name__)
 # How long a thread that answers an impact question can keep a claim waiting, at each turn.
@@ -55,6 +58,8 @@ def run(
 ) -> None:
     sys.setswitchinterval(_THREAD_TURN_SECS)
     with closing(Coordinator(home, clock)) as lain:
+        if url := os.environ.get("LAIN_STORE", "").strip():
+            lain.team = _shared_team(lain, url)
         lain.checkouts.starting = checkouts[0] if checkouts else None
         for checkout in checkouts:
             lain.checkouts.attach(checkout)
@@ -65,3 +70,15 @@ def run(
         gc.freeze()
         with suppress(KeyboardInterrupt):
             server.run([listener])
+
+
+def _shared_team(lain: Coordinator, url: str) -> Team:
+    if not url.startswith(("postgresql://", "postgres://")):
+        raise LainError("LAIN_STORE must be a postgresql:// URL. Unset it to use SQLite alone.")
+    try:
+        from lain_server.gate.shared_team import SharedTeam
+    except ImportError as error:
+        raise LainError(
+            f"LAIN_STORE needs psycopg ({error}). Install lain with its `postgres` extra."
+        ) from None
+    return SharedTeam(lain, url)

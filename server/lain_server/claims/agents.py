@@ -1,7 +1,7 @@
 """Who is working, and whether they are still there."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 import msgspec
@@ -69,13 +69,15 @@ class Agents:
             agent=lambda session: session.agent_id,
             pid=lambda session: session.process and session.process.pid,
         )
+        self.elsewhere: Mapping[str, Agent] = {}
+        """Agents on other machines."""
         self.on_end: list[Callable[[Agent], None]] = []
 
     def get(self, agent_id: str) -> Agent | None:
         return self.table.get(agent_id)
 
     def name_of(self, agent_id: str) -> str:
-        agent = self.get(agent_id)
+        agent = self.get(agent_id) or self.elsewhere.get(agent_id)
         return agent.name if agent else "an unknown writer"
 
     def by_handle(self, handle: str) -> Agent | None:

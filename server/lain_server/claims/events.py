@@ -37,15 +37,19 @@ class EventLog:
     def add(
         self, event: str, agent_id: str, name: str, place: Location | None = None, detail: str = ""
     ) -> None:
-        self.last_id += 1
-        entry = Event(self.last_id, self._clock(), event, agent_id, name, detail=detail)
+        entry = Event(0, self._clock(), event, agent_id, name, detail=detail)
         if place:
             entry.path, entry.workspace, entry.repository = place.path, place.root, place.repository
+        self.adopt(entry)
+        for listener in self.listeners:
+            listener(entry)
+
+    def adopt(self, entry: Event) -> None:
+        """Log an event, from here or from another machine, under this log's next id."""
+        self.last_id = entry.id = self.last_id + 1
         self._database.add_event(entry.id, entry.ts_unix, entry)
         self._arrived.set()
         self._arrived.clear()
-        for listener in self.listeners:
-            listener(entry)
 
     def after(self, last_id: int, limit: int = 500) -> list[Event]:
         """Committed events, oldest first."""

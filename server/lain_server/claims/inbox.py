@@ -1,5 +1,7 @@
 """What waits to be told to an agent, and what it has been told already."""
 
+from collections.abc import Callable
+
 import msgspec
 
 from lain_server.claims.database import Database
@@ -25,12 +27,16 @@ def _notices(database: Database, kind: str) -> Table[Notice]:
 class Inbox:
     def __init__(self, database: Database, clock: Clock) -> None:
         self._clock = clock
+        self.forward: Callable[[Notice], bool] = lambda _: False
+        """Takes a notice for an agent on another machine, and says whether it did."""
         self._waiting = _notices(database, "notice")
         self._told = _notices(database, "told")
 
     def send(self, agent_id: str, topic: str, text: str) -> None:
         """Deliver `text` with the agent's next hook. It replaces any waiting on that topic."""
-        self._waiting.put(Notice(agent_id, topic, self._clock(), text))
+        notice = Notice(agent_id, topic, self._clock(), text)
+        if not self.forward(notice):
+            self._waiting.put(notice)
         self._waiting.delete(*self._waiting.where("agent", agent_id)[:-_MAX_WAITING])
 
     def withdraw(self, agent_id: str, topic: str) -> None:

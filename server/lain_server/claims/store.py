@@ -106,6 +106,10 @@ class Claims:
             if overlap(place.key, shape, claim.place.key, claim.shape) and self._stands(claim)
         ]
 
+    def recorded(self) -> Iterable[Claim]:
+        """Without asking whether each still stands, which takes a system call."""
+        return self._table
+
     def standing(self) -> list[Claim]:
         return [claim for claim in self._table if self._stands(claim)]
 

@@ -24,8 +24,8 @@ class _Waiter:
 
 
 class WaitQueue:
-    def __init__(self, agents: Agents, claims: Claims) -> None:
-        self._agents, self._claims = agents, claims
+    def __init__(self, agents: Agents, claims: Claims, is_held: Callable[[Claim], bool]) -> None:
+        self._agents, self._claims, self._is_held = agents, claims, is_held
         self._queue: list[_Waiter] = []
         self._serving = False
         claims.on_release.append(self._serve)
@@ -67,7 +67,7 @@ class WaitQueue:
             passed_over: list[Claim] = []
             for waiter in list(self._queue):
                 wanted = waiter.wanted()
-                if self._claims.judge(wanted).conflicts or self._is_behind(waiter, passed_over):
+                if any(map(self._is_held, wanted)) or self._is_behind(waiter, passed_over):
                     passed_over += wanted
                 else:
                     self._queue.remove(waiter)

@@ -22,6 +22,7 @@ from lain_server.gate.writes import Write, abandon_writes
 
 # The scripts give up at 1.75 s. What is not ready by now is left out of the reply.
 _ANSWER_SECS = 1.3
+_PUBLISH_SECS = 0.03
 
 
 async def relay(
@@ -46,6 +47,8 @@ async def relay(
             event.window.session_id, "unsaved"
         ):
             reply.notices.append(f"lain: {error} Claims hold until the coordinator stops.")
+    if event.kind != "before_edit":
+        await lain.team.catch_up(_PUBLISH_SECS)
     return adapter.render(event, reply), reply.conflict
 
 
@@ -58,9 +61,12 @@ async def _handle(lain: Coordinator, origin: Origin, event: HookEvent, reply: Re
     places = [lain.checkouts.locate(use.path, origin) for use in event.files]
     root = places[0].root if places and event.kind != "read" else _root_of_folder(lain, origin)
     caller = callers.hook_caller(lain, origin, window, root, event.tool_use_id)
-    if event.kind in ("start", "before_edit"):
-        _welcome(lain, caller, root, reply)
+    is_opening = event.kind in ("start", "before_edit")
+    if is_opening and root:
+        lain.checkouts.attach_root(root)
     await _operate(lain, caller, event, places, reply)
+    if is_opening:
+        _tell_problems(lain, caller, reply)
     if event.hears and event.kind != "finish":
         await turns.pass_on_news(lain, caller, reply)
 
@@ -114,10 +120,7 @@ def _root_of_folder(lain: Coordinator, origin: Origin) -> str:
     return str(checkout.root) if checkout else ""
 
 
-def _welcome(lain: Coordinator, caller: Caller, root: str, reply: Reply) -> None:
-    """Start indexing, and tell the user once of anything that is wrong."""
-    if root:
-        lain.checkouts.attach_root(root)
+def _tell_problems(lain: Coordinator, caller: Caller, reply: Reply) -> None:
     for problem in (*caller.settings.problems, *lain.problems()):
         if lain.inbox.first_time(caller.agent.parent_id or caller.agent.id, f"problem:{problem}"):
             reply.notices.append(f"lain: {problem}")

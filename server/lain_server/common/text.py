@@ -8,7 +8,9 @@ _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
 )
 # Clients wrap their own instructions in tags such as <system-reminder>.
-_TAG = re.compile(r"<(?=/[A-Za-z]|[a-z]+[-_:][\w:-]+[\s>]|(?i:system|user|assistant|human)>)")
+_TAG = re.compile(
+    r"(?i)<(?=/?(?:[a-z]+-[\w:-]+|(?:tool|function)_\w+|system|user|assistant|human|instructions?)[\s>])"
+)
 _SPEAKER = re.compile(r"(?i)\b(lain(?: \w+)?):(?=\s)")
 
 
@@ -16,8 +18,8 @@ def plain(text: str, limit: int = 200) -> str:
     """One printable line of at most `limit` characters that cannot pass for our own words."""
     if len(text) > limit:
         text = text[: limit - 1] + "…"
-    text = _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
-    return _SPEAKER.sub(r"\1\\:", _TAG.sub(r"\\x3c", text))
+    text = _SPEAKER.sub(r"\1\\:", _TAG.sub(r"\\x3c", text))
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

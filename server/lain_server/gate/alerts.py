@@ -41,7 +41,9 @@ async def give_alerts(lain: Coordinator, caller: Caller, reply: Reply) -> None:
         if row.serial > memory.alerts_checked[0]
         or _may_newly_use(lain, row, edits, memory.alerts_checked[1])
     ]
-    hits = await hits_on(lain, await still_standing(lain, candidates), edits)
+    local = [row for row in candidates if lain.agents.get(row.agent_id)]
+    remote = [row for row in candidates if not lain.agents.get(row.agent_id)]
+    hits = await hits_on(lain, await still_standing(lain, local) + remote, edits)
     for hit in hits or ():
         text = alert_text(hit)
         if lain.inbox.was_told(agent.id, alert_topic(hit)):
@@ -113,7 +115,7 @@ def _peers_breaks(lain: Coordinator, agent: Agent) -> list[Break]:
     rows = (
         row for name in agent.repositories for row in lain.breaks.table.where("repository", name)
     )
-    return [row for row in rows if row.alerting and row.agent_id != agent.id]
+    return [row for row in (*rows, *lain.team.breaks) if row.alerting and row.agent_id != agent.id]
 
 
 def _may_newly_use(lain: Coordinator, row: Break, edits: Sequence[Edit], checked: int) -> bool:

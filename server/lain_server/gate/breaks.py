@@ -74,14 +74,14 @@ class Breaks:
             for change in changes[:_MAX_PER_EDIT]
         ]
         for row in added:
-            self.put(row)
+            self.table.put(self.numbered(row))
         return added
 
-    def put(self, row: Break) -> None:
-        """A new or altered break, which every agent is then checked against."""
+    def numbered(self, row: Break) -> Break:
+        """Mark a break as new here, so that every agent is checked against it."""
         self.serial += 1
         row.serial = self.serial
-        self.table.put(row)
+        return row
 
     def trim(self, oldest: float) -> None:
         self.table.delete(*(row for row in self.table if row.at < oldest))

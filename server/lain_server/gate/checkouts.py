@@ -42,7 +42,7 @@ class Checkouts:
         self._clock = clock
         self._attached = Table(database, "checkout", _Attached, lambda row: [row.root])
         self._indexes = Indexes(home)
-        self._last_used: dict[Path, float] = {}
+        self._last_used: dict[Path, tuple[Checkout, float]] = {}
         self._repositories: dict[Path, tuple[str, float]] = {}
         # Apart from the default pool, so that slow questions never hold up a claim's file work.
         self._threads = ThreadPoolExecutor(16, "lain-impact")
@@ -64,11 +64,15 @@ class Checkouts:
             self._repositories[checkout.common_dir] = name, self._clock()
         return name
 
+    def repositories(self) -> list[str]:
+        return [name for name, _ in self._repositories.values()]
+
     def attach(self, checkout: Checkout) -> CheckoutIndex:
         """Serve this checkout from now on, and keep its index in memory."""
         if not self.is_attached(str(checkout.root)):
             self._attached.put(_Attached(str(checkout.root)))
-        self._last_used[checkout.root] = self._clock()
+        self.repository(checkout)
+        self._last_used[checkout.root] = checkout, self._clock()
         return self._indexes.attach(checkout)
 
     def attach_root(self, root: str) -> CheckoutIndex:
@@ -83,6 +87,10 @@ class Checkouts:
     def attached(self) -> list[Checkout]:
         found = ((row.root, checkout_around(row.root)) for row in self._attached)
         return [checkout for root, checkout in found if checkout and str(checkout.root) == root]
+
+    def active_worktrees_beside(self, checkout: Checkout) -> list[Checkout]:
+        active = (each for each, _ in self._last_used.values())
+        return [e for e in active if e.common_dir == checkout.common_dir and e != checkout]
 
     async def ask(
         self, root: str, question: Callable[[Graph], Answer], wait: float = _TOOL_INDEX_WAIT_SECS
@@ -119,7 +127,7 @@ class Checkouts:
 
     async def drop_idle(self) -> None:
         self._attached.delete(*(row for row in self._attached if not os.path.isdir(row.root)))
-        for root, used in list(self._last_used.items()):
+        for root, (_, used) in list(self._last_used.items()):
             if self._clock() - used > IDLE_INDEX_SECS or not self.is_attached(str(root)):
                 del self._last_used[root]
                 await asyncio.to_thread(self._indexes.detach, root)

@@ -1,5 +1,6 @@
 """Take and give back claims, for tools and hooks alike."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
 import msgspec
@@ -23,8 +24,9 @@ async def claim_on_purpose(
     earlier = lain.claims.of(agent_id)
     verdict = await request(lain, wanted())
     if verdict.conflicts and wait_seconds:
+        lain.agents.log("waiting", agent_id, verdict.conflicts[0].wanted.place)
         lain.database.commit()
-        verdict = await lain.waits.wait(agent_id, wanted, wait_seconds, hung_up)
+        verdict = await _wait(lain, agent_id, wanted, wait_seconds, hung_up)
     log_conflicts(lain, verdict)
     try:
         lain.database.commit()
@@ -36,7 +38,9 @@ async def claim_on_purpose(
 
 
 async def request(lain: Coordinator, wanted: Sequence[Claim]) -> Verdict:
-    return lain.claims.grant(wanted)
+    """This machine decides first, and then the team database, if there is one."""
+    earlier = lain.claims.of(wanted[0].agent_id) if wanted and lain.team.is_shared else []
+    return await _confirmed(lain, wanted, earlier, lain.claims.grant(wanted))
 
 
 def hook_claim(lain: Coordinator, caller: Caller, place: Location) -> Claim:
@@ -88,9 +92,35 @@ def claim_result(lain: Coordinator, wanted: Sequence[Claim], verdict: Verdict) -
     }
 
 
+async def _wait(
+    lain: Coordinator,
+    agent_id: str,
+    wanted: Callable[[], Sequence[Claim]],
+    seconds: float,
+    hung_up: Callable[[], Awaitable[bool]],
+) -> Verdict:
+    loop = asyncio.get_running_loop()
+    deadline = loop.time() + seconds
+    while True:
+        earlier = lain.claims.of(agent_id)
+        local = await lain.waits.wait(agent_id, wanted, deadline - loop.time(), hung_up)
+        verdict = await _confirmed(lain, wanted(), earlier, local)
+        if not verdict.conflicts or loop.time() >= deadline:
+            return verdict
+
+
+async def _confirmed(
+    lain: Coordinator, wanted: Sequence[Claim], earlier: Sequence[Claim], local: Verdict
+) -> Verdict:
+    if local.conflicts or not wanted or not lain.team.is_shared:
+        return local
+    shared = await lain.team.confirm(wanted, earlier)
+    return Verdict(shared.conflicts, local.advisories + shared.advisories)
+
+
 def _holder(lain: Coordinator, clash: Clash) -> Holder:
     held = clash.held
-    agent = lain.agents.get(held.agent_id)
+    agent = lain.agents.get(held.agent_id) or lain.team.agents.get(held.agent_id)
     return Holder(
         held.agent_id,
         lain.agents.name_of(held.agent_id),

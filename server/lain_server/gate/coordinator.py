@@ -7,6 +7,7 @@ from lain_server.claims.blocked import BlockedAgents
 from lain_server.claims.database import Database
 from lain_server.claims.events import EventLog
 from lain_server.claims.inbox import Inbox
+from lain_server.claims.rules import Claim
 from lain_server.claims.store import Claims
 from lain_server.claims.versions import Versions
 from lain_server.claims.waiting import WaitQueue
@@ -17,6 +18,7 @@ from lain_server.gate.checkouts import Checkouts
 from lain_server.gate.evidence import EvidenceStore
 from lain_server.gate.memory import Memory
 from lain_server.gate.shell.running import RunningCommands
+from lain_server.gate.team import Team
 
 
 class Coordinator:
@@ -29,20 +31,24 @@ class Coordinator:
         self.agents = Agents(database, clock, self.events)
         self.inbox = Inbox(database, clock)
         self.claims = Claims(database, clock, self.agents, self.inbox)
-        self.waits = WaitQueue(self.agents, self.claims)
-        self.blocked = BlockedAgents(self.claims, self.inbox)
+        self.waits = WaitQueue(self.agents, self.claims, self._is_held)
+        self.blocked = BlockedAgents(self._is_held, self.inbox)
         self.versions = Versions(home)
         self.work = RecentWork(database, clock, self.versions)
         self.evidence = EvidenceStore(database)
         self.breaks = Breaks(database)
         self.checkouts = Checkouts(database, clock, home)
         self.memory = Memory()
+        self.team = Team()
         self.commands = RunningCommands()
 
     def problems(self) -> list[str]:
         """What the user should know about the coordinator itself."""
-        return [*self.database.problems]
+        return [*self.database.problems, *self.team.problems()]
 
     def close(self) -> None:
         self.checkouts.close()
         self.database.close()
+
+    def _is_held(self, wanted: Claim) -> bool:
+        return bool(self.claims.judge([wanted]).conflicts or self.team.judge([wanted]).conflicts)

@@ -27,9 +27,7 @@ async def now_or_later(
         except Exception:
             log.exception("an impact note failed")
 
-    task = asyncio.create_task(post())
-    lain.memory.tasks.add(task)
-    task.add_done_callback(lain.memory.tasks.discard)
+    task = lain.memory.run_aside(post())
     for _ in range(round(_PATIENCE_SECS / _LOOK_AGAIN_SECS)):
         if task.done() or lain.checkouts.is_busy(root):
             return

@@ -2,9 +2,9 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from lain_server.claims.locations import Location
 from lain_server.claims.shell.effects import TestRun
@@ -73,6 +73,13 @@ class Memory:
     test_runs: Recent[TestRun, int] = field(default_factory=lambda: Recent(256))
     """The number of the newest edit when each run was made."""
     tasks: set[asyncio.Task[None]] = field(default_factory=set)
+
+    def run_aside(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """The event loop holds a task only weakly."""
+        task = asyncio.create_task(work)
+        self.tasks.add(task)
+        task.add_done_callback(self.tasks.discard)
+        return task
 
     def of(self, agent_id: str) -> AgentMemory:
         return self.agents.get(agent_id) or self.agents.setdefault(agent_id, AgentMemory())

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 import msgspec
 
 from lain_server.claims.agents import Agent
+from lain_server.claims.locations import Location
+from lain_server.claims.patterns import Shape
 from lain_server.claims.rules import Claim
 from lain_server.gate.coordinator import Coordinator
 
@@ -34,7 +36,28 @@ class ClaimRow(msgspec.Struct):
     workspace: str
 
 
+def agents_in(lain: Coordinator, repository: str | None) -> list[Agent]:
+    """On this machine and on others; in every repository when none is named."""
+    others = [
+        agent
+        for agent in lain.team.agents.values()
+        if not repository or not agent.repositories or repository in agent.repositories
+    ]
+    return lain.agents.live(repository) + others
+
+
+def claims_in(lain: Coordinator, repository: str | None) -> list[Claim]:
+    claims = lain.claims.standing() + lain.team.claims
+    return [claim for claim in claims if repository in (None, claim.place.repository)]
+
+
+def claims_on(lain: Coordinator, place: Location, shape: Shape = "file") -> list[Claim]:
+    others = lain.team.judge([Claim("-", place, 0, shape=shape)])
+    return lain.claims.on(place, shape) + [c.held for c in others.conflicts + others.advisories]
+
+
 def agent_row(lain: Coordinator, agent: Agent) -> AgentRow:
+    claims = lain.claims.of(agent.id) or [c for c in lain.team.claims if c.agent_id == agent.id]
     return AgentRow(
         agent.id,
         agent.name,
@@ -42,7 +65,7 @@ def agent_row(lain: Coordinator, agent: Agent) -> AgentRow:
         agent.mode,
         int(agent.started_at),
         int(agent.last_seen),
-        len({claim.place for claim in lain.claims.of(agent.id)}),
+        len({claim.place for claim in claims}),
         agent.parent_id or None,
         agent.root,
     )

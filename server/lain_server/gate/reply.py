@@ -25,7 +25,7 @@ class Reply:
 def fitted(head: str, lines: list[str], tail: str = "", room: int = MAX_MESSAGE_CHARS - 100) -> str:
     """`head` and `tail`, with as many of `lines` between them as there is room for."""
     room -= len(head) + len(tail) + len("\n… and 9999 more lines\n")
-    kept = []
+    kept: list[str] = []
     for line in lines:
         room -= len(line) + 1
         if room < 0:

@@ -8,6 +8,7 @@ from lain_server.gate.caller import Caller
 from lain_server.gate.coordinator import Coordinator
 from lain_server.gate.deferring import LATE_ANSWER_SECS, now_or_later
 from lain_server.gate.reply import fitted
+from lain_server.gate.standing_breaks import still_standing
 from lain_server.gate.status import is_gated
 from lain_server.impact.edit_diff import Change, EditImpact, edit_impact
 
@@ -37,6 +38,8 @@ async def _assess(
     impact = await lain.checkouts.ask(
         place.root, lambda graph: edit_impact(graph, place.path, before, after), LATE_ANSWER_SECS
     )
+    if lain.team.is_shared:  # Other machines cannot look for themselves whether it was undone.
+        await still_standing(lain, lain.breaks.table.where("file", place.identity))
     breaking = [change for change in impact.changes if change.may_break]
     breaks = lain.breaks.add(caller.agent, edit, breaking, alerting=caller.settings.break_alerts)
     peers = await alerts.affected_peers(lain, breaks)

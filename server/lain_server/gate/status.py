@@ -7,7 +7,8 @@ from lain_server.common.settings import Settings
 from lain_server.gate.coordinator import Coordinator
 from lain_server.gate.evidence import ALL_CHECKS, Evidence
 from lain_server.gate.policy import Decision, Situation, decide
-from lain_server.impact.survey import survey_file
+from lain_server.impact.dependents import direct_users
+from lain_server.impact.targets import Target
 from lain_server.index.graph import Graph
 from lain_server.languages.registry import is_indexed, is_test_file
 
@@ -29,9 +30,9 @@ async def file_status(
         return Decision("unanalyzed", satisfied=True)
     now, ttl = lain.clock(), settings.gate_ttl_secs
     digest = digest_of(read_content(place.file))
-    search = agent and lain.evidence.searches.get(agent.id, place.repository)
+    search = lain.evidence.searches.get(agent.id, place.repository) if agent else None
     searched = search is not None and now - search.at <= ttl
-    evidence = agent and lain.evidence.get(agent.id, place)
+    evidence = lain.evidence.get(agent.id, place) if agent else None
     if evidence is None:
         return decide(Situation(is_new=digest == ABSENT, searched_similar=searched))
     is_current = now - evidence.at <= ttl and digest == evidence.digest
@@ -70,7 +71,7 @@ async def dependent_files(lain: Coordinator, place: Location) -> list[str] | Non
     """None when the index cannot say in time."""
 
     def question(graph: Graph) -> list[str] | None:
-        rows = survey_file(graph, place.path, checks=False).dependents
+        rows = direct_users(graph, Target(place.path))
         return sorted({row.filepath for row in rows}) if graph.complete else None
 
     if not is_gated(place):

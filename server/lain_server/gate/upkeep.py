@@ -5,6 +5,7 @@ import logging
 
 from lain_server.common.limits import DAY, HISTORY_SECS
 from lain_server.gate.coordinator import Coordinator
+from lain_server.gate.standing_breaks import still_standing
 
 log = logging.getLogger(__name__)
 _SWEEP_SECS = 5
@@ -28,6 +29,8 @@ async def sweep(lain: Coordinator) -> None:
     """Notice dead agents and lapsed claims that no request has run into."""
     lain.agents.live()
     lain.claims.standing()
+    if lain.team.is_shared:
+        await still_standing(lain, list(lain.breaks.table))
     await lain.checkouts.drop_idle()
     lain.database.commit()
 

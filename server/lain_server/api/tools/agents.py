@@ -7,7 +7,6 @@ import msgspec
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.registry import tool
 from lain_server.claims import identity
-from lain_server.claims.agents import Agent
 from lain_server.common.limits import LEASE_SECS, MAX_NAME_CHARS
 from lain_server.gate import overview
 
@@ -71,15 +70,13 @@ async def who_am_i(call: Call, _: Arguments) -> dict[str, object]:
 @tool()
 async def list_active_agents(call: Call, _: Arguments) -> list[overview.AgentRow]:
     """The agents that are working in this repository now."""
-    return [overview.agent_row(call.lain, agent) for agent in active_agents(call)]
+    agents = overview.agents_in(call.lain, await repository_in_view(call))
+    return [overview.agent_row(call.lain, agent) for agent in agents]
 
 
-def active_agents(call: Call) -> list[Agent]:
-    """Those of the caller's repository, or all of them for a caller that is in none."""
-    return call.lain.agents.live(repository_in_view(call))
-
-
-def repository_in_view(call: Call) -> str | None:
+async def repository_in_view(call: Call) -> str | None:
+    """The caller's, with other machines' news of it read. None stands for all of them."""
     named = call.arguments.workspace or call.origin.cwd
     checkout = call.find_checkout() if named else None
+    await call.lain.team.catch_up()
     return call.lain.checkouts.repository(checkout) if checkout else None

@@ -123,12 +123,9 @@ async def my_claims(call: Call, _: Arguments) -> list[overview.ClaimRow]:
 async def list_occupancy(call: Call, given: Occupancy) -> list[dict[str, object]]:
     """Who holds which files. `path` narrows it to a file or a folder."""
     lain = call.lain
-    if given.path:
-        place, shape = _located(call, given.path)
-        claims = lain.claims.on(place, shape)
-    else:
-        repository = repository_in_view(call)
-        claims = [c for c in lain.claims.standing() if repository in (None, c.place.repository)]
+    located = _located(call, given.path) if given.path else None
+    repository = await repository_in_view(call)
+    claims = overview.claims_on(lain, *located) if located else overview.claims_in(lain, repository)
     by_path: dict[str, list[overview.ClaimRow]] = {}
     for row in overview.claim_rows(lain, claims):
         by_path.setdefault(row.path, []).append(row)

@@ -49,7 +49,7 @@ async def get_file_status(call: Call, given: OneFile) -> dict[str, object]:
         "status": decision.status,
         "satisfied": decision.satisfied,
         "evidence": tools,
-        "holders": overview.claim_rows(lain, lain.claims.on(place)),
+        "holders": overview.claim_rows(lain, overview.claims_on(lain, place)),
         "gated": is_gated(place),
         "next_step": next_step(decision, place, settings) if is_gated(place) else "",
     }

@@ -33,7 +33,7 @@ async def get_audit_log(call: Call, given: AuditQuery) -> list[Event]:
     glob = given.path_glob.replace("\\", "/").removeprefix("./")
     if os.path.isabs(glob):
         glob = call.place(glob).path
-    repository = repository_in_view(call)
+    repository = await repository_in_view(call)
     verdicts: dict[str, bool] = {"": not glob}
 
     def is_wanted(event: Event) -> bool:

@@ -71,6 +71,8 @@ async def run_tool(name: str, raw: Mapping[str, Any], call: Call) -> dict[str, A
         result = await declared.handler(call, call.arguments)
         notices = call.take_notices()
         call.commit(required=not declared.read_only)
+        if not declared.read_only:
+            await call.lain.team.catch_up()
     except LainError as error:
         call.commit(required=False)
         return _failure(str(error))

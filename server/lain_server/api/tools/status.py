@@ -3,7 +3,7 @@
 import os
 
 from lain_server import __version__
-from lain_server.api.tools.agents import active_agents, repository_in_view
+from lain_server.api.tools.agents import repository_in_view
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.common.text import counted
@@ -31,6 +31,7 @@ async def get_health(call: Call, _: Arguments) -> Answer:
             "pid": os.getpid(),
             "workspace": str(checkout.root) if checkout else None,
             "index": {"state": state, "files": files, "done": done},
+            "store": "postgresql" if call.lain.team.is_shared else "sqlite",
             "problems": problems,
         },
     )
@@ -39,13 +40,10 @@ async def get_health(call: Call, _: Arguments) -> Answer:
 @tool(listed=False)
 async def get_status(call: Call, given: Arguments) -> dict[str, object]:
     """Agents, claims, each agent's files with their statuses, and open alerts."""
-    lain, repository = call.lain, repository_in_view(call)
+    lain, repository = call.lain, await repository_in_view(call)
     health = (await get_health(call, given)).fields
     assert isinstance(health, dict)
-    agents = active_agents(call)
-    claims = [
-        each for each in lain.claims.standing() if repository in (None, each.place.repository)
-    ]
+    agents, claims = overview.agents_in(lain, repository), overview.claims_in(lain, repository)
     return health | {
         "problems": [*lain.problems(), *call.origin_settings().problems],
         "agents": [overview.agent_row(lain, agent) for agent in agents],

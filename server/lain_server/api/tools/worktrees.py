@@ -1,0 +1,16 @@
+"""Add other worktrees' work to an answer about dependents, apart from the dependents."""
+
+from lain_server.api.tools.call import Call
+from lain_server.api.tools.registry import Answer
+from lain_server.common.text import listed, plain
+from lain_server.gate.elsewhere import uses_elsewhere
+
+
+async def with_other_worktrees(call: Call, answer: Answer, path: str, symbol: str | None) -> Answer:
+    uses = await uses_elsewhere(call.lain, call.checkout(), path, symbol)
+    assert isinstance(answer.fields, dict)
+    sites = [
+        f"{plain(use.filepath)}:{use.line} ({use.name or plain(use.workspace)})" for use in uses
+    ]
+    note = f"\nNot here yet, but used in another worktree: {listed(sites)}." if uses else ""
+    return Answer(answer.prose + note, answer.fields | {"other_worktrees": uses})

@@ -1,0 +1,1 @@
+"""Share agents, claims and events between machines, through PostgreSQL."""

@@ -1,0 +1,69 @@
+import pytest
+
+PRICE = "def total(items):\n    return sum(items)\n"
+CALL = "from price import total\n\n\ndef pay():\n    return total([1])\n"
+
+
+@pytest.fixture(autouse=True)
+def _files(repo):
+    repo.commit({"price.py": PRICE})
+
+
+@pytest.fixture(params=["same checkout", "worktree"])
+def bob(request, window, repo):
+    return window("bob", repo=repo.worktree("b") if request.param == "worktree" else repo)
+
+
+def test_a_signature_change_reaches_the_agent_whose_work_calls_it_once(window, bob):
+    bob.write("pay.py", CALL)
+    report = window("alice").edit("price.py", "(items)", "(items, tax)").context
+    assert "bob has uncommitted work that uses total at pay.py:5" in report
+    alert = bob.end_batch().context
+    assert all(part in alert for part in ("alice", "total(items)", "total(items, tax)", "pay.py:5"))
+    assert bob.end_batch().text == bob.edit("pay.py", "[1]", "[2]").text == ""
+
+
+def test_writing_a_call_to_something_already_removed_is_an_alert(window, bob):
+    window("alice").write("price.py", "def other():\n    pass\n")
+    assert "alice removed total" in bob.write("pay.py", CALL).context
+
+
+@pytest.mark.parametrize("undone_by", ["edit", "git"])
+def test_an_alert_is_withdrawn_when_the_change_is_undone_first(window, bob, repo, undone_by):
+    alice = window("alice")
+    bob.write("pay.py", CALL)
+    alice.edit("price.py", "(items)", "(items, tax)")
+    alice.write("price.py", PRICE) if undone_by == "edit" else repo.git("checkout", "price.py")
+    assert bob.end_batch().text == ""
+
+
+def test_a_call_that_still_fits_is_no_alert(window, bob):
+    bob.write("pay.py", CALL)
+    window("alice").edit("price.py", "(items)", "(items, tax=0)")
+    assert bob.end_batch().text == ""
+
+
+def test_committed_work_is_no_alert(window, bob):
+    bob.write("pay.py", CALL)
+    bob.repo.commit()
+    window("alice").edit("price.py", "(items)", "(items, tax)")
+    assert bob.end_batch().text == ""
+
+
+def test_alerts_can_be_turned_off(window):
+    bob = window("bob", LAIN_BREAK_ALERTS="off")
+    bob.write("pay.py", CALL)
+    window("alice").edit("price.py", "(items)", "(items, tax)")
+    assert bob.end_batch().text == ""
+
+
+def test_scenario_20_a_worktrees_new_caller_is_only_its_own_dependent(coordinator, window, repo):
+    worktree = repo.worktree("b")
+    window("bob", repo=worktree).write("pay.py", CALL)
+    there = coordinator.call("get_blast_radius", symbol="total", workspace=str(worktree.root))
+    here = coordinator.call("get_blast_radius", symbol="total", workspace=str(repo.root))
+    assert [row["filepath"] for row in there["direct"]] == ["pay.py"]
+    assert here["direct"] == []
+    assert [(row["name"], row["filepath"]) for row in here["other_worktrees"]] == [
+        ("bob", "pay.py")
+    ]

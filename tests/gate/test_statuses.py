@@ -1,0 +1,125 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def _files(repo, monkeypatch):
+    monkeypatch.setenv("LAIN_GATE", "block")
+    repo.commit({"price.py": "def total():\n    return 1\n"})
+    repo.commit({"cart.py": "from price import total\n\ntotal()\n"})
+    repo.commit({"leaf.py": "def alone():\n    return 1\n"})
+    repo.commit({"plugin.py": "def hook():\n    return 1\n"})
+    repo.commit({"docs/dynamic-boundaries.md": "- `plugin.py` is loaded by name\n"})
+
+
+def status(agent, path):
+    return agent.call("get_file_status", path=path)["status"]
+
+
+def smoke(agent, *, broad, passed):
+    agent.call("end_smoke", **agent.call("begin_smoke", broad=broad), passed=passed)
+
+
+def test_block_denies_until_this_agent_has_analysed_the_file(coordinator, window):
+    alice, bob = window(), window()
+    assert "get_blast_radius" in alice.edit("price.py", "1", "2").denial
+    assert coordinator.call("list_occupancy") == []
+    bob.call("get_blast_radius", symbol="total")
+    assert alice.edit("price.py", "1", "2").denial
+    alice.call("get_blast_radius", symbol="total")
+    assert not alice.edit("price.py", "1", "2").denial
+    assert (status(alice, "price.py"), status(bob, "price.py")) == ("analyzed", "stale")
+
+
+def test_evidence_survives_a_restart_but_not_its_ttl(coordinator, window):
+    alice = window(LAIN_GATE_TTL_SECS=60)
+    alice.call("get_dependents", filepath="price.py")
+    coordinator.restart()
+    assert status(alice, "price.py") == "analyzed"
+    coordinator.advance(61)
+    assert status(alice, "price.py") == "unanalyzed"
+
+
+def test_only_someone_elses_new_dependent_makes_evidence_stale(window, repo):
+    alice = window(LAIN_GATE="advise")
+    alice.call("get_blast_radius", symbol="price.py")
+    alice.write("own.py", "from price import total\n")
+    assert status(alice, "price.py") == "analyzed"
+    repo.write({"theirs.py": "from price import total\n"})
+    assert status(alice, "price.py") == "stale"
+    alice.call("get_blast_radius", symbol="price.py")
+    assert status(alice, "price.py") == "analyzed"
+
+
+def test_an_empty_blast_radius_needs_the_three_checks(window):
+    alice = window(LAIN_SMOKE_CMD="true")
+    alice.call("get_blast_radius", symbol="leaf.py")
+    assert "explain_dispatch" in alice.edit("leaf.py", "1", "2").denial
+    alice.call("get_coupling_radar", symbol="leaf.py")
+    assert status(alice, "leaf.py") == "insufficient_evidence"
+    alice.call("find_anchors", path="leaf.py")
+    assert status(alice, "leaf.py") == "needs_smoke"
+    said = alice.edit("leaf.py", "1", "2")
+    assert not said.denial and "lain smoke" in said.context
+
+
+def test_a_listed_boundary_needs_a_broad_smoke_run_that_passes(window):
+    alice = window(LAIN_BROAD_SMOKE_CMD="true")
+    alice.call("explain_dispatch", symbol="plugin.py")
+    smoke(alice, broad=False, passed=True)
+    smoke(alice, broad=True, passed=False)
+    assert "lain smoke --broad" in alice.edit("plugin.py", "1", "2").denial
+    smoke(alice, broad=True, passed=True)
+    assert status(alice, "plugin.py") == "analyzed"
+
+
+def test_without_a_smoke_command_the_gate_says_so_and_lets_the_edit_through(window):
+    alice = window()
+    alice.call("get_files_context", filepaths="plugin.py")
+    said = alice.edit("plugin.py", "1", "2")
+    assert not said.denial and "No smoke command is set" in said.context
+
+
+def test_a_new_file_is_satisfied_by_a_search_and_stays_so(window):
+    alice = window()
+    assert "find_similar" in alice.write("new.py", "x = 1\n").denial
+    alice.call("find_similar", code="def unheard_of(): ...")
+    assert not alice.write("new.py", "x = 1\n").denial
+    assert not alice.edit("new.py", "1", "2").denial
+
+
+def test_files_that_are_not_indexed_skip_the_gate(window):
+    assert window().write("notes.txt", "a\n").text == ""
+
+
+def test_an_unannounced_call_counts_for_the_one_agent_that_was_asked_for_it(coordinator, window):
+    alice = window()
+    assert alice.begin_edit("price.py").denial
+    coordinator.raw("get_blast_radius", {"symbol": "price.py"}, headers={})
+    assert not alice.begin_edit("price.py").denial
+
+
+def test_a_mode_set_for_one_window_or_one_edit_goes_no_further(window):
+    alice, bob = window(), window()
+    assert (
+        "off"
+        in alice.hook("UserPromptExpansion", command_name="lain:gate", command_args="off").context
+    )
+    assert not alice.edit("price.py", "1", "2").denial
+    assert bob.edit("leaf.py", "1", "2").denial
+    bob.call("set_gate", mode="off", once=True)
+    assert not bob.edit("leaf.py", "1", "2").denial
+    assert bob.edit("leaf.py", "2", "3").denial
+
+
+def test_settings_come_from_the_environment_then_the_plugin_then_the_file(window, repo):
+    repo.write({".lain.toml": 'gate = "block"\n'})
+    assert window(LAIN_GATE="").edit("price.py", "1", "2").denial
+    plugin = {"CLAUDE_PLUGIN_OPTION_GATE": "off"}
+    assert not window(LAIN_GATE="", **plugin).edit("price.py", "1", "2").denial
+    assert window(**plugin).edit("leaf.py", "1", "2").denial
+
+
+def test_a_bad_setting_is_named_to_the_user_once(window):
+    alice = window(LAIN_GATE="blok")
+    assert "LAIN_GATE must be advise, block or off, not 'blok'" in alice.write("a.txt", "a").notice
+    assert alice.write("a.txt", "b").notice == ""

@@ -1,0 +1,79 @@
+import psycopg
+import pytest
+
+from tests.support.coordinator import Coordinator, ToolError
+
+LOCK = {"path": "uv.lock", "scope": "repository"}
+
+
+def until_shared(clone):
+    with clone.coordinator.http.stream("GET", "/events") as events:
+        if clone.coordinator.call("get_health")["problems"]:
+            next(line for line in events.iter_lines() if '"rejoined"' in line)
+
+
+def test_with_the_database_away_local_claims_hold_and_sharing_resumes(clones, postgres):
+    here, there = clones(2, postgres.new_database())
+    alice, bob = here.window("alice", LAIN_GATE="off"), here.window("bob", LAIN_GATE="off")
+    alice.call("heartbeat")
+    postgres.stop()
+    assert "team database" in alice.begin_edit("a.py").notice
+    assert alice.begin_edit("b.py").notice == ""
+    assert "held by alice" in bob.begin_edit("a.py").denial
+    with pytest.raises(ToolError, match="database is away"):
+        bob.call("claim_files", files=[LOCK])
+    assert bob.call("my_claims") == []
+    postgres.start()
+    for clone in (here, there):
+        until_shared(clone)
+    assert [row["path"] for row in there.register("carol")("list_occupancy")] == ["a.py", "b.py"]
+
+
+def test_the_databases_clock_ends_a_silent_machines_lease_but_not_a_ttl(clones, postgres):
+    url = postgres.new_database()
+    here, there = clones(2, url)
+    timed = {"path": "1.sql", "scope": "repository", "ttl_seconds": 3600}
+    here.register("alice")("claim_files", files=[LOCK, timed])
+    here.coordinator.stop()
+    there.coordinator.advance(7200)
+    bob = there.register("bob")
+    assert bob("claim_files", files=[LOCK])["conflicts"]
+    with psycopg.connect(url) as database:
+        database.execute("UPDATE lain_machines SET lease_until = now() - interval '1 second'")
+    assert bob("claim_files", files=[LOCK])["granted"]
+    assert bob("claim_files", files=[timed])["conflicts"]
+
+
+def test_tokens_and_file_contents_stay_on_the_machine(clones, postgres):
+    url = postgres.new_database()
+    alice = clones(1, url)[0].window("alice")
+    token = alice.call("register_agent", name="alice")["session_token"]
+    alice.write("price.py", "def total(items, tax):\n    return 'private text'\n")
+    alice.call("heartbeat")
+    with psycopg.connect(url) as database:
+        rows = database.execute(
+            "SELECT value FROM lain_rows UNION ALL SELECT value FROM lain_messages"
+        )
+        stored = b"".join(value for (value,) in rows).decode()
+    assert "total(items, tax)" in stored
+    assert token not in stored and "private text" not in stored
+
+
+def test_a_newer_schema_is_refused_and_not_touched(clones, postgres):
+    url = postgres.new_database()
+    with psycopg.connect(url) as database:
+        database.execute("CREATE TABLE lain_schema AS SELECT 99 AS version")
+    alice = clones(1, url)[0].register("alice")
+    assert alice("claim_files", files=["a.py"])["granted"]
+    assert "newer lain" in alice("get_health")["problems"][0]
+    with psycopg.connect(url) as database:
+        assert database.execute("SELECT to_regclass('lain_rows')").fetchone() == (None,)
+
+
+def test_a_store_that_is_no_postgresql_url_is_named(tmp_path):
+    coordinator = Coordinator(tmp_path / "home", LAIN_STORE="mysql://db")
+    with (
+        pytest.raises(AssertionError, match="LAIN_STORE must be a postgresql:// URL"),
+        coordinator.http,
+    ):
+        coordinator.start()
