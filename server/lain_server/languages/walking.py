@@ -1,13 +1,24 @@
 """A walk over a syntax tree whose stack stays shallow, however deeply the source nests."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 from tree_sitter import Node
 
 from lain_server.languages.builder import FactsBuilder
-from lain_server.languages.expressions import Expr
+from lain_server.languages.expressions import Expr, either
 
 _MAX_DEPTH = 100
+_MAX_OPTIONS = 8
+
+Handlers = Mapping[str, Callable[[Any, Node], Expr]]
+"""By node type, functions that take the walker and a node."""
+
+
+def always(value: Expr) -> Callable[[object, Node], Expr]:
+    """The handler of a node with nothing to read inside."""
+    return lambda walker, node: value
 
 
 class Walker:
@@ -20,6 +31,9 @@ class Walker:
 
     def on(self, types: str, read: Callable[[Node], Expr]) -> None:
         self.readers.update(dict.fromkeys(types.split(), read))
+
+    def adopt(self, handlers: Handlers) -> None:
+        self.readers.update({kind: partial(read, self) for kind, read in handlers.items()})
 
     def value(self, node: Node | None) -> Expr:
         """Records the references in `node`, and returns what it is."""
@@ -57,6 +71,13 @@ class Walker:
             if not each.is_extra or each.is_error:
                 value = self.value(each)
         return value
+
+    def any_of(self, values: list[Expr]) -> Expr:
+        """One of these, in a small form that keeps the current scope."""
+        options = list(dict.fromkeys(values))
+        if len(options) > _MAX_OPTIONS:
+            options[_MAX_OPTIONS:] = [None]
+        return self.builder.shared(either(*options))
 
     def ignore(self, node: Node) -> None:
         """For a node that names nothing."""

@@ -57,7 +57,7 @@ class Calls:
             return UNKNOWN
         returned = self.declared(callee)
         if is_generic(returned):
-            return substitute(returned, self._infer(scope, symbol, arguments))
+            return substitute(returned, self.infer(scope, symbol, arguments))
         return returned
 
     def fitting(self, candidates: list[Entity], arguments: Arguments) -> list[Entity]:
@@ -94,7 +94,7 @@ class Calls:
 
     def passed(self, scope: Symbol, expr: ex.Passed) -> Values:
         expected = union(
-            self._parameter(callee, expr.position)
+            self.parameter(callee, expr.position)
             for callee in self._resolver.concrete(scope, expr.callee)
         )
         if (index := expr.parameter) is not None:
@@ -102,7 +102,7 @@ class Calls:
             expected = union(f.parameters[index] for f in callbacks if index < len(f.parameters))
         return expected or UNKNOWN
 
-    def _parameter(self, callee: Value, position: int) -> Values:
+    def parameter(self, callee: Value, position: int) -> Values:
         if isinstance(callee, Function):
             return union(callee.parameters[position : position + 1])
         if not isinstance(callee, Entity):
@@ -130,10 +130,10 @@ class Calls:
         names = [name for name, _ in type_.definition.type_parameters]
         bindings: Bindings = {}
         for constructor in self.constructors(type_) if names else ():
-            bindings |= self._infer(scope, constructor, arguments)
+            bindings |= self.infer(scope, constructor, arguments)
         return Object(type_, tuple([bindings.get(name, ()) for name in names] if bindings else ()))
 
-    def _infer(self, scope: Symbol, function: Symbol, arguments: Arguments) -> Bindings:
+    def infer(self, scope: Symbol, function: Symbol, arguments: Arguments) -> Bindings:
         bindings: Bindings = {}
         for declared, given in _paired(function, arguments):
             wanted = self._resolver.evaluate(function, declared)

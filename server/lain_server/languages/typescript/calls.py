@@ -1,0 +1,144 @@
+"""Reads calls, `new` and JSX elements."""
+
+from tree_sitter import Node
+
+from lain_server.languages.expressions import (
+    Arguments,
+    Attr,
+    Await,
+    Call,
+    Expr,
+    Instance,
+    Special,
+    Super,
+    either,
+)
+from lain_server.languages.facts import FILE
+from lain_server.languages.syntax import parts, text
+from lain_server.languages.typescript import assignments, imports
+from lain_server.languages.typescript.annotations import type_arguments
+from lain_server.languages.typescript.forms import WHOLE_EXPORT, promise
+from lain_server.languages.typescript.reader import Reader, literal, takes_context
+from lain_server.languages.walking import Handlers
+
+_NAME_A_MODULE = frozenset(
+    [
+        Attr("require", "resolve"),
+        *(Attr("jest", name) for name in ("mock", "doMock", "requireActual")),
+        *(Attr("vi", name) for name in ("mock", "doMock", "importActual")),
+    ]
+)
+_INHERIT = ("inherits", "util.inherits", "Object.setPrototypeOf")
+
+
+def _call(reader: Reader, node: Node) -> Expr:
+    field = node.child_by_field_name
+    function, listed = field("function") or field("constructor"), field("arguments")
+    # The grammar takes `await f<T>()` for a call of `await f`.
+    awaited = function is not None and function.type == "await_expression"
+    if (function := next(iter(parts(function)), None) if awaited else function) is None:
+        return None
+    given = parts(listed)
+    if function.type == "import":
+        return promise(_dynamic_import(reader, node, given))
+    callee: Expr
+    place: Node | None
+    if function.type == "super":
+        callee, place, name = Attr(Super(), "constructor"), function, "constructor"
+    elif function.text == b"require" and given:
+        return imports.load(reader, given[0], WHOLE_EXPORT)
+    elif reader.at_top and len(given) > 1 and _define_by_call(reader, text(function), given):
+        return None
+    else:
+        callee, place = reader.locate(function)
+        name = text(place)
+    if given and (callee in _NAME_A_MODULE or _is_module_url(callee, given)):
+        imports.load(reader, given[0])
+    is_tagged = listed is not None and listed.type == "template_string"
+    arguments = _arguments(reader, callee, given)
+    if place:
+        reader.builder.refer(callee, place, "call", None if is_tagged else arguments, name=name)
+        callee = callee.operands[0] if isinstance(callee, Special) else callee
+    if types := type_arguments(reader, node):
+        call = Special("applied", (Call(callee, arguments), *types))
+        result = reader.builder.shared(call if field("function") else Instance(callee, types))
+    else:
+        result = callee and reader.builder.call(callee, arguments)
+    return Await(result) if awaited else result
+
+
+def _arguments(reader: Reader, callee: Expr, given: list[Node]) -> Arguments:
+    positional: list[Expr] = []
+    spread = False
+    for each in given:
+        spread = spread or each.type == "spread_element"
+        expected = None
+        if callee is not None and not spread and takes_context(each):
+            expected = Special("argument", (Call(callee, Arguments(tuple(positional))),))
+        value = reader.expecting(each, expected)
+        if not spread:
+            positional.append(value)
+    return Arguments(tuple(positional), spread=spread)
+
+
+def _dynamic_import(reader: Reader, node: Node, given: list[Node]) -> Expr:
+    source = next(iter(given), None)
+    module = imports.load(reader, source)
+    if module and source and node.parent and node.parent.type == "arrow_function":
+        # A loader such as `lazy(() => import("./Page"))` takes the default export.
+        reader.builder.refer(Attr(module, "default"), source)
+    return module
+
+
+def _is_module_url(callee: Expr, given: list[Node]) -> bool:
+    return callee == "URL" and text(given[-1]) == "import.meta.url"
+
+
+def _define_by_call(reader: Reader, function: str, given: list[Node]) -> bool:
+    """Reads the calls by which older code exports and inherits."""
+    first = text(given[0])
+    if function in _INHERIT:
+        index = reader.named_definitions.get((FILE, first.removesuffix(".prototype")))
+        if index is not None:
+            with reader.builder.inside(index) as definition:
+                base = given[1].child(0) if text(given[1]).endswith(".prototype") else given[1]
+                definition.bases += (reader.named(base or given[1], "base"),)
+        return index is not None
+    if function.endswith("__exportStar"):
+        assignments.export_all(reader, given[0])
+    elif first not in ("exports", WHOLE_EXPORT):
+        return False
+    elif function == "Object.assign":
+        for each in given[1:]:
+            export = assignments.export_entries if each.type == "object" else assignments.export_all
+            export(reader, each)
+    elif function == "Object.defineProperty" and (name := literal(given[1])):
+        descriptor = reader.value(given[-1])
+        described = either(Call(Attr(descriptor, "get")), Attr(descriptor, "value"))
+        reader.builder.export(name, Special("definition", (described,)), given[1])
+    else:
+        return False
+    return True
+
+
+def _element(reader: Reader, node: Node) -> Expr:
+    name, properties = node.child_by_field_name("name"), None
+    if name and (name.type == "member_expression" or not text(name)[:1].islower()):
+        component = reader.named(name, "call")
+        properties = component and Special("argument", (Call(component),))
+    type_arguments(reader, node)
+    for attribute in node.children_by_field_name("attribute"):
+        key, *values = parts(attribute) or [attribute]
+        if attribute.type != "jsx_attribute":
+            reader.value(attribute)
+        for inner in (each for value in values for each in parts(value) or [value]):
+            reader.expecting(inner, properties and Attr(properties, text(key)))
+    return None
+
+
+HANDLERS: Handlers = {
+    "call_expression": _call,
+    "new_expression": _call,
+    "jsx_opening_element": _element,
+    "jsx_self_closing_element": _element,
+}

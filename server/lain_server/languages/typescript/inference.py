@@ -1,0 +1,83 @@
+"""Evaluates the forms that only TypeScript has: types from context, guards and type arguments."""
+
+from lain_server.languages.calls import fits
+from lain_server.languages.expressions import Call, Special, Text
+from lain_server.languages.facts import CALLABLES
+from lain_server.languages.resolver import Resolver
+from lain_server.languages.resolver.generics import is_generic, substitute
+from lain_server.languages.symbols import Symbol
+from lain_server.languages.typescript import runtime
+from lain_server.languages.typescript.forms import CALL_SIGNATURE, GUARD
+from lain_server.languages.values import (
+    UNKNOWN,
+    Entity,
+    Foreign,
+    Object,
+    Value,
+    Values,
+    union,
+)
+
+
+def evaluate(resolver: Resolver, scope: Symbol, expr: Special) -> Values:
+    first, *rest = expr.operands
+    match expr.form, first, rest:
+        case "definition", _, _:
+            # A local name is never a guess at a definition in another file.
+            found = resolver.evaluate(scope, first)
+            return tuple(each for each in found if isinstance(each, Entity))
+        case "argument", Call(), _:
+            callees = callables(resolver, resolver.concrete(scope, first.callee))
+            return union(_argument(resolver, scope, each, first) for each in callees) or UNKNOWN
+        case "parameter", _, [Text(position)]:
+            functions = callables(resolver, resolver.concrete(scope, first))
+            return union(_parameter(resolver, each, int(position)) for each in functions) or UNKNOWN
+        case "guarded", _, [before]:
+            results = resolver.evaluate(scope, first)
+            guards = [each for each in results if isinstance(each, Foreign) and each.name == GUARD]
+            narrowed = union(argument for guard in guards for argument in guard.arguments)
+            is_useful = any(isinstance(each, Object) for each in narrowed)
+            return narrowed if is_useful else resolver.evaluate(scope, before)
+        case "applied", Call(), _:
+            types = tuple(resolver.evaluate(scope, each) for each in rest)
+            callees = callables(resolver, resolver.concrete(scope, first.callee))
+            return union(_applied(resolver, scope, each, first, types) for each in callees)
+    return UNKNOWN
+
+
+def callables(resolver: Resolver, values: Values) -> Values:
+    """An object stands for its call signatures."""
+    return union(
+        resolver.members.defined(each, CALL_SIGNATURE) or UNKNOWN
+        if isinstance(each, Object)
+        else (each,)
+        for each in values
+    )
+
+
+def _argument(resolver: Resolver, scope: Symbol, callee: Value, call: Call) -> Values:
+    """What `callee` takes after the arguments that `call` has so far."""
+    if isinstance(callee, Foreign):
+        return runtime.callback(resolver, scope, callee, call.arguments)
+    declared = _parameter(resolver, callee, len(call.arguments.positional))
+    if isinstance(callee, Entity) and is_generic(declared):
+        return substitute(declared, resolver.calls.infer(scope, callee.symbol, call.arguments))
+    return declared
+
+
+def _parameter(resolver: Resolver, function: Value, position: int) -> Values:
+    parameters = function.symbol.definition.parameters if isinstance(function, Entity) else None
+    if parameters and parameters[-1].kind == "variadic":
+        position = min(position, len(parameters) - 1)
+    return resolver.calls.parameter(function, position)
+
+
+def _applied(
+    resolver: Resolver, scope: Symbol, callee: Value, call: Call, types: tuple[Values, ...]
+) -> Values:
+    if isinstance(callee, Foreign):
+        return runtime.call(resolver, scope, callee, call.arguments, types[0])
+    if isinstance(callee, Entity) and callee.symbol.definition.kind in CALLABLES:
+        takes_these = fits(callee.symbol.definition.parameters, call.arguments) is not False
+        return resolver.calls.declared(callee, types) if takes_these else ()
+    return resolver.calls.result(scope, callee, call.arguments)
