@@ -22,10 +22,10 @@ def test_what_a_definition_uses_and_what_a_file_imports(repo):
     graph = graph_of(repo, CLOCK | {"app.py": app})
     used = {repr(use.target) for use in graph.uses(graph.definitions("run")[0])}
     assert used == {"clock.py::", "clock.py::tick"}
-    assert [(each.module, each.paths, each.external) for each in graph.imports("app.py")] == [
-        ("os", (), True),
+    assert [(each.module, each.paths, each.unresolved) for each in graph.imports("app.py")] == [
+        ("os", (), False),
         ("clock", ("clock.py",), False),
-        (".gone", (), False),
+        (".gone", (), True),
     ]
 
 

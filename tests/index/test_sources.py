@@ -87,7 +87,7 @@ def test_long_chains_and_cycles_end_with_an_answer(indexes, repo):
         {
             "link.py": "class Link:\n    def next(self): return Link()\n    def last(self): ...\n",
             "chain.py": f"from link import Link\nv0 = Link()\n{chain}v300.last()\n",
-            "dots.py": "import link\nlink" + "\\\n.next" * 900,
+            "dots.py": "import link\nlink" + "\\\n.next" * 1200,
             "cycle.py": "class A(B): ...\nclass B(A): ...\na = b\nb = a\na.last()\nA().last()\n",
         }
     )

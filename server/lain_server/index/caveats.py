@@ -77,7 +77,7 @@ def _unresolved(resolver: Resolver, file: SourceFile, names: set[str]) -> list[s
             for other in suspects
             if other is not file and other.language.family == file.language.family
             for each in (follow(resolver, other, at) for at in imports_mentioning(other, names))
-            if not each.paths and not each.external
+            if each.unresolved
             if not names.isdisjoint([each.name, *_WORD.findall(each.module)[-1:]])
         }
     )

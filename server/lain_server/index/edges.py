@@ -12,7 +12,7 @@ Confidence = Literal["resolved", "polymorphic", "inferred"]
 STRENGTH: dict[Confidence, int] = {"resolved": 2, "polymorphic": 1, "inferred": 0}
 
 
-class Use(msgspec.Struct, frozen=True):
+class Use(msgspec.Struct, frozen=True, gc=False):
     """One place where `user` names `target`. Either may be a whole file."""
 
     user: Symbol
@@ -35,4 +35,5 @@ class ResolvedImport(msgspec.Struct, frozen=True):
     paths: tuple[str, ...]
     """The repository's files that it reaches."""
     external: bool
-    """With no `paths` and not external, the import is unresolved."""
+    unresolved: bool
+    """It should lead into the repository, and does not. A namespace has no `paths` either."""

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator
 
 from lain_server.index.edges import ResolvedImport, Use
+from lain_server.index.links import contained
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import IMPORTS, SourceFile
-from lain_server.languages.values import Entity, Foreign, Package
+from lain_server.languages.values import UNKNOWN, Entity, Foreign, Package
 
 
 def imports_of(resolver: Resolver, path: str) -> list[ResolvedImport]:
@@ -51,8 +52,18 @@ def importers(resolver: Resolver, file: SourceFile) -> Iterator[Use]:
 
 def _follow(resolver: Resolver, file: SourceFile, index: int) -> ResolvedImport:
     written = file.facts.imports[index]
-    modules = resolver.names.module(file.scopes[written.scope], written)
-    reached = (*modules, *resolver.names.imported(file, index))
+    modules = reached = UNKNOWN
+    with contained(file, written.line):
+        modules = resolver.names.module(file.scopes[written.scope], written)
+        reached = (*modules, *resolver.names.imported(file, index))
     paths = dict.fromkeys(each.symbol.path for each in reached if isinstance(each, Entity))
-    external = not paths and any(isinstance(each, Foreign | Package) for each in modules)
-    return ResolvedImport(written.module, written.name, written.line, tuple(paths), external)
+    is_ours = bool(paths) or any(isinstance(each, Package) for each in modules)
+    external = not is_ours and any(isinstance(each, Foreign) for each in modules)
+    return ResolvedImport(
+        written.module,
+        written.name,
+        written.line,
+        tuple(paths),
+        external,
+        not (is_ours or external),
+    )

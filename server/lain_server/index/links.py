@@ -1,5 +1,6 @@
 """What each reference points at."""
 
+import logging
 from enum import IntEnum
 
 import msgspec
@@ -11,6 +12,8 @@ from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import SourceFile, Symbol
 from lain_server.languages.values import Entity, Foreign, Unknown, Value, Values
 
+_log = logging.getLogger(__name__)
+
 
 class Doubt(IntEnum):
     """How likely it is that a reference also means something that was not found."""
@@ -21,13 +24,28 @@ class Doubt(IntEnum):
     FULL = 2
 
 
-class Link(msgspec.Struct, frozen=True):
+class Link(msgspec.Struct, frozen=True, gc=False):
     reference: Reference
     scope: Symbol
     targets: dict[Symbol, Entity]
     receivers: tuple[Symbol, ...]
     """The types that the member was looked for in."""
     doubt: Doubt
+
+
+class contained:
+    """A fault in following one reference leaves it unknown, and does not cost the whole answer."""
+
+    def __init__(self, file: SourceFile, line: int) -> None:
+        self._place = file.path, line
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, Exception) and not isinstance(error, RecursionError):
+            _log.error("Could not resolve %r, line %d", *self._place, exc_info=error)
+        return isinstance(error, Exception)
 
 
 def links_named(resolver: Resolver, file: SourceFile, name: str) -> list[Link]:
@@ -39,10 +57,14 @@ def links_named(resolver: Resolver, file: SourceFile, name: str) -> list[Link]:
 
 def _link(resolver: Resolver, file: SourceFile, reference: Reference) -> Link:
     scope = file.scopes[reference.scope]
-    try:
-        bases, found = _look_up(resolver, scope, reference)
-    except RecursionError:
-        return Link(reference, scope, {}, (), Doubt.FULL)
+    with contained(file, reference.line):
+        return _follow(resolver, scope, reference)
+    return Link(reference, scope, {}, (), Doubt.FULL)
+
+
+def _follow(resolver: Resolver, scope: Symbol, reference: Reference) -> Link:
+    file = scope.file
+    bases, found = _look_up(resolver, scope, reference)
     targets = [each for each in found if isinstance(each, Entity)]
     receivers = [type_of(each) for each in (*bases, *(target.receiver for target in targets))]
     if len(targets) > 1 and reference.arguments is not None:

@@ -1,15 +1,14 @@
 """Gets files' facts: from the cache when it has them, else from a worker."""
 
 import os
-import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
 from lain_server.index.cache import FactCache
-from lain_server.index.workers import Worker
+from lain_server.index.watching import stamp_of
+from lain_server.index.workers import TOO_SLOW, Worker
 from lain_server.languages.extraction import digest_of
 from lain_server.languages.reading import MAX_BYTES, TOO_LARGE, Skipped, read_inside
 from lain_server.languages.registry import extension_of
@@ -25,7 +24,10 @@ class Loader:
         self._cache = FactCache(home)
         self._prompt = Worker()
         """Kept running, so that an edit is parsed without waiting for a process to start."""
-        self._one_bulk_load = threading.Lock()
+        self._workers = [Worker(_NICENESS) for _ in range(min(_cores(), _MAX_WORKERS))]
+        self._idle = list(self._workers)
+        self._threads = ThreadPoolExecutor(len(self._workers), "lain-parse")
+        self._loading: list[Path] = []
 
     def parse(self, path: str, source: bytes) -> SourceFile:
         if len(source) > MAX_BYTES:
@@ -36,34 +38,43 @@ class Loader:
         """Load this file's grammar ahead of the first edit."""
         self._prompt.extract(path, b"")
 
-    def load(
-        self, root: Path, paths: Sequence[str], deliver: Callable[[list[SourceFile]], bool]
-    ) -> None:
-        """Hands over files in batches, from several threads, until `deliver` returns False."""
+    def load(self, root: Path, paths: Sequence[str]) -> Generator[list[SourceFile], None, None]:
+        """The files, in batches."""
         if len(paths) <= _BATCH:
-            deliver(self._read(root, paths, self._prompt))
+            yield self._read(root, paths, self._prompt)
             return
-        batches = deque(paths[at : at + _BATCH] for at in range(0, len(paths), _BATCH))
-
-        def work() -> None:
-            with closing(Worker(_NICENESS)) as worker:
-                for batch in _taking(batches):
-                    if not deliver(self._read(root, batch, worker)):
-                        return
-
-        count = min(_cores(), _MAX_WORKERS, 1 + len(batches) // 4)
-        with self._one_bulk_load, ThreadPoolExecutor(count, "lain-parse") as threads:
-            for job in [threads.submit(work) for _ in range(count)]:
-                job.result()
+        # Few batches are queued at a time, so that a huge checkout does not hold up a small one.
+        queued: deque[Future[list[SourceFile]]] = deque()
+        self._loading.append(root)
+        try:
+            for start in range(0, len(paths), _BATCH):
+                queued.append(self._threads.submit(self._bulk, root, paths[start : start + _BATCH]))
+                if len(queued) > 3 * len(self._workers):
+                    yield queued.popleft().result()
+            while queued:
+                yield queued.popleft().result()
+        finally:
+            wait([batch for batch in queued if not batch.cancel()])
+            self._loading.remove(root)
+            for worker in () if self._loading else self._workers:
+                worker.rest()
 
     def rest(self) -> None:
         """End the waiting worker. The next file starts another."""
-        idle, self._prompt = self._prompt, Worker()
-        idle.close()
+        self._prompt.rest()
 
     def close(self) -> None:
-        self._prompt.close()
+        for worker in (self._prompt, *self._workers):
+            worker.close()
+        self._threads.shutdown()
         self._cache.close()
+
+    def _bulk(self, root: Path, paths: Sequence[str]) -> list[SourceFile]:
+        worker = self._idle.pop()
+        try:
+            return self._read(root, paths, worker)
+        finally:
+            self._idle.append(worker)
 
     def _read(self, root: Path, paths: Sequence[str], worker: Worker) -> list[SourceFile]:
         sources, unread = {}, []
@@ -71,7 +82,9 @@ class Loader:
             try:
                 sources[path] = read_inside(root, path)
             except Skipped as reason:
-                unread.append(SourceFile(path, "", skipped(str(reason))))
+                unread.append(
+                    SourceFile(path, _version_of_unread(root, path), skipped(str(reason)))
+                )
         return unread + self._facts(sources, worker)
 
     def _facts(self, sources: dict[str, bytes], worker: Worker) -> list[SourceFile]:
@@ -80,19 +93,20 @@ class Loader:
         known = self._cache.get(list(keys.values()))
         missing = {key: path for path, key in keys.items() if key not in known}
         fresh = {key: worker.extract(path, sources[path]) for key, path in missing.items()}
-        # A skip may have a passing cause, such as a worker that ran out of memory.
-        if lasting := {key: packed for key, packed in fresh.items() if not packed.skipped}:
+        # Other skips may have a passing cause, such as a worker that ran out of memory.
+        if lasting := {
+            key: packed for key, packed in fresh.items() if packed.skipped in ("", TOO_SLOW)
+        }:
             self._cache.put(lasting)
         known |= fresh
         return [SourceFile(path, digests[path], known[key]) for path, key in keys.items()]
 
 
-def _taking(batches: deque[Sequence[str]]) -> Iterator[Sequence[str]]:
-    while True:
-        try:
-            yield batches.popleft()
-        except IndexError:
-            return
+def _version_of_unread(root: Path, path: str) -> str:
+    try:
+        return digest_of(repr(stamp_of(os.lstat(f"{root}/{path}"))).encode())
+    except OSError:
+        return ""
 
 
 def _cores() -> int:

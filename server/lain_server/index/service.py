@@ -51,6 +51,11 @@ class CheckoutIndex:
         self._thread.start()
 
     def progress(self) -> Progress:
+        """Never waits. It does start on any changes, so that asking again tells of them."""
+        with self._turns:
+            if not self._closed and self._served == self._asked and not self._tracker.is_quiet():
+                self._asked += 1
+                self._turns.notify_all()
         return self._progress
 
     @contextmanager
@@ -98,7 +103,8 @@ class CheckoutIndex:
                     self._refresh()
                     self._failed = False
                 except Exception:
-                    _log.exception("Indexing %s failed", self._root)
+                    if not self._closed:
+                        _log.exception("Indexing %s failed", self._root)
                     self._tracker.forget()
                     self._failed = True
                 with self._turns:
@@ -129,26 +135,22 @@ class CheckoutIndex:
         self._links = {path for path in paths if os.path.islink(f"{self._root}/{path}")}
         total = len(self._sources) + sum(path not in self._sources for path in paths)
         waiting = len(paths)
-
-        def deliver(files: list[SourceFile]) -> bool:
-            nonlocal waiting
-            with self._turns:
-                waiting -= len(files)
-                if waiting:
+        with closing(self._loader.load(self._root, paths)) as batches:
+            for files in batches:
+                if self._closed:
+                    return
+                if waiting := waiting - len(files):
                     self._progress = Progress("indexing", total, total - waiting)
                 fresh = {file.path: file for file in files if self._differs(file)}
                 if self._served:
                     changes.update(fresh)
-            if not self._served:  # there is no earlier snapshot to show in the meantime
-                self._apply(fresh)
-            return not self._closed
-
-        self._loader.load(self._root, paths, deliver)
+                else:  # there is no earlier snapshot to show in the meantime
+                    self._apply(fresh)
         self._apply(changes)
 
     def _differs(self, new: SourceFile) -> bool:
         old = self._sources.get(new.path)
-        return old is None or old.digest != new.digest or bool(old.packed.skipped)
+        return old is None or (old.digest, old.packed.skipped) != (new.digest, new.packed.skipped)
 
     def _apply(self, changes: Mapping[str, SourceFile | bool]) -> None:
         if not changes:
@@ -191,6 +193,6 @@ class Indexes:
             indexes, self._attached = list(self._attached.values()), {}
         for index in indexes:
             index.close()
+        self._loader.close()
         for index in indexes:
             index.join()
-        self._loader.close()

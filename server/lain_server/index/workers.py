@@ -13,6 +13,7 @@ from lain_server.languages.registry import extension_of
 from lain_server.languages.symbols import Packed, skipped
 
 CPU_SECONDS = 10.0
+TOO_SLOW = "parsing it takes too long"
 _decoder = msgspec.msgpack.Decoder(Packed)
 
 
@@ -42,8 +43,16 @@ class Worker:
                     return self._ask(f"file.{extension_of(path)}", source)
                 except (OSError, EOFError, msgspec.DecodeError):
                     if self._end() == -signal.SIGPROF:
-                        return skipped("parsing it takes too long")
+                        return skipped(TOO_SLOW)
         return skipped("the parser failed on it")
+
+    def rest(self) -> None:
+        """End the process, unless it is at work."""
+        if self._lock.acquire(blocking=False):
+            try:
+                self._end()
+            finally:
+                self._lock.release()
 
     def close(self) -> None:
         self._closed = True

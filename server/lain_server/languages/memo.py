@@ -15,7 +15,7 @@ _MAX_DEPTH = 48
 _NO_CYCLE = sys.maxsize
 
 
-class _Entry(msgspec.Struct, gc=False):
+class _Entry(msgspec.Struct):
     value: Any
     reads: tuple[str, ...]
     generation: int

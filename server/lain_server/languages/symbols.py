@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -110,9 +111,11 @@ class SourceFile:
 
     @cached_property
     def facts(self) -> FileFacts:
-        if self.packed.skipped:
-            return FileFacts([Definition("", "file", FILE, "", 1, 1, 1, (0, 0))])
-        return _facts_decoder.decode(zlib.decompress(self.packed.body))
+        if not self.packed.skipped:
+            with suppress(RecursionError):  # a worker's stack is deeper than ours
+                return _facts_decoder.decode(zlib.decompress(self.packed.body))
+        whole = Definition("", "file", FILE, "", 1, 1, 1, (0, 0))
+        return FileFacts([whole], error_line=0 if self.packed.skipped else 1)
 
     @cached_property
     def scopes(self) -> list[Symbol]:

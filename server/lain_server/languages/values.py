@@ -10,7 +10,7 @@ import msgspec
 from lain_server.languages.symbols import Symbol
 
 
-class _Value(msgspec.Struct, frozen=True):
+class _Value(msgspec.Struct, frozen=True, gc=False):
     pass
 
 

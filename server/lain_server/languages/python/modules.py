@@ -67,12 +67,21 @@ def _absolute(resolver: Resolver, folder: str, module: str) -> Values:
         if not max(ranked)[0]:  # a namespace package may be spread over several roots
             return tuple(each for group in ranked.values() for found in group for each in found)
         return best[0] if len(best) == 1 else ()
-    ours = not is_standard and any(
-        not _is_package(project, root) and not isinstance(found, Package)
-        for root in _roots(project, top)
-        for found in at(resolver, root, top)
-    )
-    return () if ours else (Foreign(module),)
+    if is_standard:
+        return (Foreign(module),)
+    if _is_package(project, ""):  # then its name is that of the checkout, or was in another clone
+        found = at(resolver, "", relative.partition("/")[2])
+        if top == project.root.name or (found and top != relative):
+            return found if top == project.root.name else ()
+    return () if _may_be_ours(resolver, top, relative) else (Foreign(module),)
+
+
+def _may_be_ours(resolver: Resolver, top: str, relative: str) -> bool:
+    """Whether a change to `sys.path` could make this a module of the repository."""
+    project = resolver.project
+    places = [(root, top) for root in _roots(project, top) if not _is_package(project, root)]
+    places += [(root, relative) for root in _roots(project, relative) if top != relative]
+    return any(isinstance(found, Entity) for place in places for found in at(resolver, *place))
 
 
 def _roots(project: Project, relative: str) -> list[str]:
