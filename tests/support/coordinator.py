@@ -30,14 +30,15 @@ class ToolError(Exception):
 
 
 class Coordinator:
-    def __init__(self, home, *workspaces, **environment):
+    def __init__(self, home, *workspaces, prelude="", **environment):
+        """`prelude` is Python that runs in the process first."""
         self.home, self.port = Path(home), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.workspaces = [str(each) for each in workspaces]
         self.env = {"LAIN_HOME": str(home), "LAIN_URL": self.url, "LAIN_AUTOSTART": "0"}
         self.process = None
         self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=60, verify=False)
-        self._server_env = environment
+        self._server_env, self._program = environment, prelude + _SERVE
         self._offset = self.home.with_name(f"{self.home.name}.clock")
         self._offset.write_text("0")
         self._log = self.home.with_name(f"{self.home.name}.log")
@@ -58,7 +59,14 @@ class Coordinator:
         return self._log.read_text()
 
     def start(self):
-        command = [sys.executable, "-c", _SERVE, str(self.port), self._offset, *self.workspaces]
+        command = [
+            sys.executable,
+            "-c",
+            self._program,
+            str(self.port),
+            self._offset,
+            *self.workspaces,
+        ]
         self.process = subprocess.Popen(
             command, cwd="/", env=os.environ | self.env | self._server_env, stderr=subprocess.PIPE
         )

@@ -11,6 +11,8 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from lain_server import __version__
+from lain_server.api.board.page import module_route, page_route
+from lain_server.api.board.passes import pass_route
 from lain_server.api.event_route import event_route
 from lain_server.api.guard import Access, Guard
 from lain_server.api.hook_route import hook_route
@@ -48,6 +50,9 @@ def create_app(lain: Coordinator, access: Access, stop: Callable[[], None]) -> A
             Route("/health", _health),
             Route("/events", event_route),
             Route("/shutdown", shutdown, methods=["POST"]),
+            Route("/", page_route),
+            Route("/board/pass", pass_route, methods=["POST"]),
+            Route("/board/{name}.js", module_route),
         ],
         exception_handlers={ClientDisconnect: _nobody_listens},
         lifespan=lifespan,

@@ -3,6 +3,8 @@
 from lain_server.api.tools import agents, claims, commits, dispatch, evidence, gate, history, status
 from lain_server.api.tools.registry import TOOLS, Tool
 
+__all__ = ["INSTRUCTIONS", "TOOLS", "listed_tools"]
+
 MODULES = (agents, claims, commits, dispatch, gate, history, status, *evidence.MODULES)
 
 INSTRUCTIONS = """\
