@@ -33,7 +33,7 @@ from lain_server.languages.facts import (
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _MAX_SIGNATURE = 2000
-_SMALL = (str, type(None), Local, Declared, Imported, This, Text)
+_SMALL = frozenset({str, type(None), Local, Declared, Imported, This, Text})
 
 
 class FactsBuilder:
@@ -91,7 +91,7 @@ class FactsBuilder:
     def header(self, node: Node, body: Node | None) -> str:
         """The text of `node` before `body`, on one line."""
         end = min(body.start_byte if body else node.end_byte, node.start_byte + _MAX_SIGNATURE)
-        return " ".join(self.source[node.start_byte : end].decode(errors="replace").split())
+        return " ".join(self.source[node.start_byte : end].decode("utf-8", "replace").split())
 
     @contextmanager
     def inside(self, index: int) -> Iterator[Definition]:
@@ -114,7 +114,7 @@ class FactsBuilder:
 
     def shared(self, expr: Expr) -> Expr:
         """A small stand-in for `expr`, which keeps the current scope wherever it is used."""
-        if isinstance(expr, _SMALL) or (isinstance(expr, Builtin) and not expr.arguments):
+        if type(expr) in _SMALL or (isinstance(expr, Builtin) and not expr.arguments):
             return expr
         self.facts.locals.append((self.scope, expr))
         return Local(len(self.facts.locals) - 1)
@@ -132,7 +132,8 @@ class FactsBuilder:
     ) -> Expr:
         """Record `base.name`, where `node` is the name."""
         base = self.shared(base) if isinstance(base, Call) else base
-        return self.refer(Attr(base, syntax.text(node)), node, kind, arguments)
+        name = syntax.text(node)
+        return self.refer(Attr(base, name), node, kind, arguments, name=name)
 
     def refer(
         self,

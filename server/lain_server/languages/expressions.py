@@ -185,7 +185,10 @@ def either(*options: Expr) -> Expr:
     """A union without repeats, nesting or nulls."""
     flat: dict[Expr, None] = {}
     for option in options:
-        flat.update(dict.fromkeys(option.options if isinstance(option, Either) else (option,)))
+        if isinstance(option, Either):
+            flat.update(dict.fromkeys(option.options))
+        else:
+            flat[option] = None
     return next(iter(flat)) if len(flat) == 1 else Either(tuple(flat))
 
 

@@ -18,7 +18,7 @@ def parse(source: bytes, package: str, entry: str = "language") -> Node:
 
 
 def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
+    return (node.text or b"").decode("utf-8", "replace") if node else ""
 
 
 def line(node: Node) -> int:

@@ -48,11 +48,14 @@ class Flow:
         return [] if last and last[0].type in _EXITS else [dict(self._variables)]
 
     def _join(self, outcomes: list[Variables]) -> None:
-        variables = self._variables
-        for name in {name: None for outcome in outcomes for name in outcome}:
-            options = [outcome[name] for outcome in outcomes if name in outcome]
-            differ = any(option is not options[0] for option in options)
-            variables[name] = self._builder.shared(either(*options)) if differ else options[0]
+        joined = outcomes[0] if outcomes else {}
+        for outcome in outcomes[1:]:
+            joined = joined | {
+                name: self._builder.shared(either(joined[name], value)) if name in joined else value
+                for name, value in outcome.items()
+                if name not in joined or joined[name] is not value
+            }
+        self._variables.update(joined)
 
     def _if(self, node: Node) -> None:
         outcomes: list[Variables] = []
@@ -65,7 +68,8 @@ class Flow:
             if condition is None:
                 otherwise = clause.child_by_field_name("body")
                 break
-            self._branch(start, ruled_out, None)
+            if clause is not node:
+                self._branch(start, ruled_out, None)
             self._reader.value(condition)
             start = dict(self._variables)
             checks_type = b"isinstance" in (condition.text or b"")

@@ -6,7 +6,8 @@ from lain_server.languages.expressions import Arguments, Special
 from lain_server.languages.facts import FILE, FileFacts, Import
 from lain_server.languages.protocol import Language
 from lain_server.languages.python import modules, runtime
-from lain_server.languages.python.statements import PUBLIC_NAMES, extract
+from lain_server.languages.python.assignments import PUBLIC_NAMES
+from lain_server.languages.python.statements import extract
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import Symbol

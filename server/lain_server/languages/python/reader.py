@@ -22,7 +22,6 @@ from lain_server.languages.expressions import (
     Text,
     This,
     either,
-    last_name,
 )
 from lain_server.languages.facts import UseKind
 from lain_server.languages.python.annotations import Annotations
@@ -201,9 +200,9 @@ class Reader:
             return self.annotations.read(pair[0])
         arguments = self._arguments(given)
         callee = self.named(function, "call", arguments)
-        if callee == This(static=True) and (owner := self._enclosing_class()):
+        if isinstance(callee, This) and callee.static and (owner := self._enclosing_class()):
             self.builder.refer(callee, function, "call", arguments, name=owner)
-        if last_name(callee) == "TypeVar":
+        if name.endswith(b"TypeVar"):
             arguments = self.annotations.type_variable(arguments, given)
         return self.builder.call(callee, arguments) if callee is not None else None
 
