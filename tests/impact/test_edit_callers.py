@@ -213,3 +213,13 @@ def test_a_call_whose_arguments_a_decorator_completes_is_not_called_broken(repo)
     repo.write({"ship.py": source, "a.py": "from ship import ship\ndef run(): ship(1)\n"})
     (change,) = impact_of(repo, "ship.py", source.replace("database", "database, log=None")).changes
     assert verdicts(change) == {"run": None}
+
+
+@pytest.mark.parametrize(
+    ("method", "expected"), [("area(self): 2", {}), ("area(self, unit): 1", {"Square.area": None})]
+)
+def test_an_override_is_affected_by_a_new_signature_but_not_by_a_new_body(repo, method, expected):
+    square = "from shape import Shape\nclass Square(Shape):\n    def area(self): 4\n"
+    repo.write({"shape.py": "class Shape:\n    def area(self): 1\n", "square.py": square})
+    (change,) = impact_of(repo, "shape.py", f"class Shape:\n    def {method}\n").changes
+    assert verdicts(change) == expected

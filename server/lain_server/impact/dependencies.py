@@ -13,7 +13,7 @@ from lain_server.index.graph import Graph
 from lain_server.languages.symbols import Symbol
 
 _BUDGET = 3000
-_NOT_RUNNING = NAMING_ONLY | {"type"}
+_NOT_RUNNING = NAMING_ONLY | {"type", "override"}
 
 
 class Dependency(msgspec.Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 from lain_server.impact.rows import is_type
 from lain_server.index.graph import Graph
+from lain_server.languages.expressions import Expr
 from lain_server.languages.symbols import SourceFile, Symbol
 from lain_server.languages.values import Entity, Object, Values
 
@@ -25,6 +26,11 @@ def offered(graph: Graph, file: SourceFile, qualified: str) -> list[Symbol] | No
             for symbol in _symbols(graph.resolver.member(file.language, owner, name))
         ]
     return found or None
+
+
+def still_resolves(graph: Graph, scope: Symbol, expr: Expr, path: str) -> bool:
+    """An import of something that `path` lacks may fall back on that file as a whole."""
+    return any(each.owner or each.path != path for each in graph.resolve(scope, expr))
 
 
 def passed_on(file: SourceFile) -> set[str]:

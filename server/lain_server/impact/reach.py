@@ -10,6 +10,8 @@ from lain_server.index.edges import STRENGTH, Confidence, Use
 from lain_server.index.graph import Graph
 from lain_server.languages.symbols import Symbol
 
+_DEAD_ENDS = NAMING_ONLY | {"override"}
+
 
 @dataclass(frozen=True, slots=True)
 class Reach:
@@ -60,6 +62,6 @@ def carrier(user: Symbol) -> Symbol:
 def _frontier(uses: Iterable[Use], seen: set[Symbol]) -> dict[Symbol, Confidence]:
     frontier: dict[Symbol, Confidence] = {}
     for use in sorted(uses, key=lambda use: -STRENGTH[use.confidence]):
-        if use.kind not in NAMING_ONLY and (symbol := carrier(use.user)) not in seen:
+        if use.kind not in _DEAD_ENDS and (symbol := carrier(use.user)) not in seen:
             frontier.setdefault(symbol, use.confidence)
     return frontier

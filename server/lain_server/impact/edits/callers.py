@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from lain_server.impact.edits.change import Caller, Change
 from lain_server.impact.edits.fit import still_fits
-from lain_server.impact.offers import offered
+from lain_server.impact.offers import offered, still_resolves
 from lain_server.impact.rows import NAMING_ONLY, label, reading_order
 from lain_server.index.edges import Use
 from lain_server.index.graph import Graph
@@ -26,9 +26,12 @@ def uses_of_change(
     """With the old version at hand, users of a lost name are found exactly as they were."""
     file = graph.file(path)
     symbols = _named(file, change.symbol)
-    if change.kind in ("added", "body", "signature"):
+    if change.kind == "signature":
         return _present_uses(graph, path, change, symbols)
-    if symbols and (not change.hidden or any(each.definition.exported for each in symbols)):
+    if not change.may_break:
+        uses = _present_uses(graph, path, change, symbols)
+        return [use for use in uses if use.kind != "override"]
+    if symbols and not (change.hidden and before):
         uses = _users(graph, symbols)
     elif before:
         uses = _left_dangling(graph, before, change)
@@ -91,7 +94,9 @@ def _left_dangling(graph: Graph, before: SourceFile, change: Change) -> list[Use
     return [
         use
         for use, exprs in naming
-        if change.hidden or not exprs or not all(graph.resolve(use.user, each) for each in exprs)
+        if change.hidden
+        or not exprs
+        or not all(still_resolves(graph, use.user, each, before.path) for each in exprs)
     ]
 
 

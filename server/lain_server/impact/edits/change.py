@@ -31,7 +31,7 @@ class Change(msgspec.Struct, frozen=True):
     same_result: bool = True
     """False when the return type or a modifier such as `async` changed."""
     hidden: bool = False
-    """It is removed for other files only: it is no longer exported."""
+    """It is removed for other files only: it lost its export, or left its namespace."""
 
     @property
     def may_break(self) -> bool:

@@ -40,7 +40,7 @@ def differences(before: Version, after: Version) -> list[Difference]:
 
 
 def compare(before: Version, old: Group, after: Version, new: Group) -> Difference | None:
-    if is_visible(old) and not is_visible(new):
+    if _namespaces(old) - _namespaces(new):
         return Difference("removed", old, new)
     if before.whole_text(old) == after.whole_text(new):
         return None
@@ -55,8 +55,9 @@ def compare(before: Version, old: Group, after: Version, new: Group) -> Differen
     return Difference("body", old, new)
 
 
-def is_visible(group: Group) -> bool:
-    return any(symbol.definition.exported for symbol in group)
+def _namespaces(group: Group) -> set[str]:
+    """Where other files can find the name."""
+    return {symbol.definition.namespace for symbol in group if symbol.definition.exported}
 
 
 def is_mid_edit(before: Version, after: Version) -> bool:
@@ -91,5 +92,5 @@ def _despite_errors(found: list[Difference], before: Version, after: Version) ->
     return [
         each if is_sure(each) else Difference("body", each.old, each.new)
         for each in found
-        if is_sure(each) or (each.old and each.new)
+        if (each.kind != "removed" if each.old and each.new else is_sure(each))
     ]

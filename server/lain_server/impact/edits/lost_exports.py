@@ -2,7 +2,7 @@
 
 from lain_server.impact.edits.change import Caller, Change
 from lain_server.impact.edits.version import Version
-from lain_server.impact.offers import passed_on
+from lain_server.impact.offers import passed_on, still_resolves
 from lain_server.impact.rows import label
 from lain_server.index.graph import Graph
 from lain_server.languages.facts import Reference
@@ -27,7 +27,7 @@ def lost_exports(graph: Graph, before: Version, after: Version, reported: set[st
     changes: dict[str, Change] = {}
     with graph.assuming(after.file):
         for scope, reference, target in working:
-            if not graph.resolve(scope, reference.expr):
+            if not still_resolves(graph, scope, reference.expr, after.file.path):
                 change = changes.setdefault(reference.name, _removal(reference.name, target))
                 change.callers.append(
                     Caller(scope.path, label(scope), reference.line, "resolved", fits=False)

@@ -9,6 +9,7 @@ from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.evidence import wording
 from lain_server.api.tools.evidence.arguments import MAX_DEPTH, Count, SymbolName, spelled
 from lain_server.api.tools.registry import Answer, tool
+from lain_server.api.tools.worktrees import with_other_worktrees
 from lain_server.common.text import counted
 from lain_server.gate.learning import Finding
 from lain_server.impact.blast_radius import BlastRadius, blast_radius, without_guesses
@@ -36,12 +37,12 @@ async def get_blast_radius(call: Call, given: Radius) -> Answer:
     """What may break if you change a symbol or file: its users, their users, and the tests that
     reach it. Call it before editing code that others may use."""
     symbol = spelled(call, given.symbol)
-    answer, findings = await call.ask(lambda graph: _answer(graph, symbol, given), symbol)
-    await recording.record(call, "get_blast_radius", findings)
-    return answer
+    answer, target, finding = await call.ask(lambda graph: _answer(graph, symbol, given), symbol)
+    await recording.record(call, "get_blast_radius", {target.path: finding})
+    return await with_other_worktrees(call, answer, target.path, target.name)
 
 
-def _answer(graph: Graph, symbol: str, given: Radius) -> tuple[Answer, dict[str, Finding]]:
+def _answer(graph: Graph, symbol: str, given: Radius) -> tuple[Answer, Target, Finding]:
     target = find_target(graph, symbol)
     depth = given.depth or (_SYMBOL_DEPTH if target.symbols else _FILE_DEPTH)
     radius = blast_radius(graph, target, min(depth, MAX_DEPTH))
@@ -80,7 +81,7 @@ def _answer(graph: Graph, symbol: str, given: Radius) -> tuple[Answer, dict[str,
         wording.notes(caveats),
     )
     finding = Finding(has_dependents, {"co_change": bool(partners)} if coupling else {})
-    return Answer(prose, fields), {target.path: finding}
+    return Answer(prose, fields), target, finding
 
 
 def _users(target: Target, direct: list[Row], radius: BlastRadius) -> list[str]:

@@ -9,6 +9,7 @@ from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.evidence import follow_up, wording
 from lain_server.api.tools.evidence.arguments import MAX_DEPTH, Count, spelled
 from lain_server.api.tools.registry import Answer, tool
+from lain_server.api.tools.worktrees import with_other_worktrees
 from lain_server.common.text import counted
 from lain_server.gate.learning import Finding
 from lain_server.impact.dependent_files import DependentFile, DependentFiles, dependent_files
@@ -36,12 +37,12 @@ async def get_dependents(call: Call, given: Dependents) -> Answer:
     """Every other file that uses a file, or one symbol in it, with the lines that do. Call it
     before you rename or remove something, or change a signature."""
     path = spelled(call, given.filepath)
-    answer, findings = await call.ask(lambda graph: _answer(graph, path, given), path)
-    await recording.record(call, "get_dependents", findings)
-    return answer
+    answer, target, finding = await call.ask(lambda graph: _answer(graph, path, given), path)
+    await recording.record(call, "get_dependents", {target.path: finding})
+    return await with_other_worktrees(call, answer, target.path, target.name)
 
 
-def _answer(graph: Graph, path: str, given: Dependents) -> tuple[Answer, dict[str, Finding]]:
+def _answer(graph: Graph, path: str, given: Dependents) -> tuple[Answer, Target, Finding]:
     target = find_target(graph, path) if "::" in path else target_in(graph, path, given.symbol)
     found = dependent_files(graph, target, min(given.depth, MAX_DEPTH))
     shown = found.files[: given.max_nodes]
@@ -67,7 +68,7 @@ def _answer(graph: Graph, path: str, given: Dependents) -> tuple[Answer, dict[st
     else:
         lines = _summary(target, found)
     answer = Answer(wording.paragraphs(lines, wording.notes(caveats)), fields)
-    return answer, {target.path: follow_up.finding(checks, has_dependents=bool(shown))}
+    return answer, target, follow_up.finding(checks, has_dependents=bool(shown))
 
 
 def _row(graph: Graph, file: DependentFile, most: int) -> dict[str, object]:
