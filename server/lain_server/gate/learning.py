@@ -48,6 +48,7 @@ async def learn(
             if evidence.at < lain.clock() and (finding.dependents is not None or finding.cited):
                 evidence.at = lain.clock()
             lain.evidence.files.put(evidence)
+            lain.agents.log("analyzed", learner.id, place, tool)
 
 
 def note_similar_search(lain: Coordinator, agent: Agent | None, repository: str) -> None:

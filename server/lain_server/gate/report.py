@@ -2,7 +2,7 @@
 
 from lain_server.claims.locations import Location
 from lain_server.claims.work import Edit
-from lain_server.common.text import plain
+from lain_server.common.text import counted, plain
 from lain_server.gate import alerts, steering, wording
 from lain_server.gate.caller import Caller
 from lain_server.gate.coordinator import Coordinator
@@ -71,15 +71,19 @@ def _lines(lain: Coordinator, caller: Caller, place: Location, impact: EditImpac
 
 
 def _callers(change: Change) -> str:
-    is_gone = change.kind != "signature"
-    groups = {
-        False: "Still used at {}: update those" if is_gone else "No longer fits: {}. Update those",
-        None: "Check {}",
-        True: "Still fits: {}",
-    }
-    sentences = [
-        sentence.format(wording.sites(rows, 3 if fits else 6)) + "."
-        for fits, sentence in groups.items()
-        if (rows := [each for each in change.callers if each.fits is fits])
-    ]
+    broken, unsure, fitting = (
+        [each for each in change.callers if each.fits is fits] for fits in (False, None, True)
+    )
+    sentences = []
+    if broken:
+        label = "No longer fits:" if change.kind == "signature" else "Still used at"
+        sentences.append(f"{label} {wording.sites(broken, 6)}. Update those.")
+    if unsure:
+        sentences.append(f"Check {wording.sites(unsure)}.")
+    if fitting and broken:
+        sentences.append(
+            f"{counted(len(fitting), 'other call still fits', 'other calls still fit')}."
+        )
+    elif fitting:
+        sentences.append(f"Still fits: {wording.sites(fitting)}.")
     return " ".join(sentences)

@@ -153,7 +153,7 @@ class Call:
             return checkouts.around(named.partition("::")[0], origin)
         if origin.cwd and (found := checkouts.around(origin.cwd, origin)):
             return found
-        root = self.agent.root if self.agent and not origin.cwd else ""
+        root = self.agent.root if not origin.cwd and self.agent else ""
         if root and checkouts.is_attached(root) and (found := checkouts.around(root, origin)):
             return found
         if checkouts.starting and checkouts.starting.root.exists():

@@ -1,11 +1,11 @@
 """Every module that declares tools, and what a model is told about using them."""
 
-from lain_server.api.tools import agents, claims, commits, dispatch, evidence, gate, history, status
+from lain_server.api.tools import agents, board, claims, commits, dispatch, evidence, gate, history, status
 from lain_server.api.tools.registry import TOOLS, Tool
 
 __all__ = ["INSTRUCTIONS", "TOOLS", "listed_tools"]
 
-MODULES = (agents, claims, commits, dispatch, gate, history, status, *evidence.MODULES)
+MODULES = (agents, board, claims, commits, dispatch, gate, history, status, *evidence.MODULES)
 
 INSTRUCTIONS = """\
 lain coordinates the agents that work on this repository, and knows what depends on what.
