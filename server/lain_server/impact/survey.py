@@ -4,7 +4,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from lain_server.impact.anchors import Anchor, hubs_in
-from lain_server.impact.boundaries.lookup import Boundary, boundaries_for
+from lain_server.impact.boundaries.lookup import Boundary, boundaries_for, load_boundaries
 from lain_server.impact.co_change import Partner, co_change
 from lain_server.impact.dependents import caveats_of, direct_users, direct_uses
 from lain_server.impact.dispatch.links import (
@@ -49,6 +49,7 @@ def survey_file(graph: Graph, path: str, *, checks: bool) -> FileSurvey:
 def run_checks(graph: Graph, target: Target) -> Checks:
     coupling = co_change(graph.checkout, [target.path])
     traced = runtime_callers(graph, *target.key)
+    unread = load_boundaries(graph.root).problem
     return Checks(
         partners=coupling.partners,
         anchors=hubs_in(graph, target.path),
@@ -56,7 +57,7 @@ def run_checks(graph: Graph, target: Target) -> Checks:
         heuristic_callers=heuristic_callers(graph, *target.key),
         runtime_callers=traced.callers,
         blind_spots=blind_spots(graph, *target.key),
-        caveats=coupling.caveats + traced.caveats,
+        caveats=coupling.caveats + traced.caveats + ([unread] if unread else []),
     )
 
 

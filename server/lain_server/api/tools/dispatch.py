@@ -1,40 +1,34 @@
 """Tools for what static edges miss: dynamic dispatch, the boundaries file and traces."""
 
 from collections.abc import Sequence
-from typing import Annotated, Protocol
-
-import msgspec
 
 from lain_server.api.tools import recording
 from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.evidence import follow_up, wording
+from lain_server.api.tools.evidence.arguments import SymbolName, spelled
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.common.errors import LainError
 from lain_server.common.text import listed, plain
-from lain_server.gate.learning import Finding
 from lain_server.impact.boundaries.audit import Audit, audit_boundaries
 from lain_server.impact.boundaries.lookup import BOUNDARIES_FILE
-from lain_server.impact.dispatch.verdict import Explanation, explain
+from lain_server.impact.dependents import caveats_of, direct_users
+from lain_server.impact.dispatch.verdict import next_step, verdict_for
+from lain_server.impact.rows import Row
 from lain_server.impact.runtime.recording import Recorded, SeenCall, record_calls
-from lain_server.impact.targets import find_target
+from lain_server.impact.survey import Checks, run_checks
+from lain_server.impact.targets import Target, find_target
 from lain_server.index.graph import Graph
 
 _MAX_ROWS = 100
 
 
 class Explained(Arguments):
-    symbol: Annotated[str, msgspec.Meta(description="A name, Class.method, path::name or a path.")]
+    symbol: SymbolName
 
 
 class Trace(Arguments):
     calls: list[SeenCall]
     started: float
-
-
-class _Located(Protocol):
-    @property
-    def filepath(self) -> str: ...
-    @property
-    def line(self) -> int: ...
 
 
 @tool()
@@ -43,22 +37,27 @@ async def explain_dispatch(call: Call, given: Explained) -> Answer:
     and traces. Also checks co-change, hubs and the boundaries file. Call it when a blast radius
     is empty, and follow its next_step."""
 
-    def question(graph: Graph) -> tuple[str, str, Explanation]:
-        target = find_target(graph, given.symbol)
-        return target.path, str(target), explain(graph, target)
+    symbol = spelled(call, given.symbol)
 
-    path, name, found = await call.ask(question, given.symbol)
-    dynamic = found.boundaries or found.heuristic_callers or found.runtime_callers
-    finding = Finding(
-        dependents=any(row.filepath != path for row in found.static_callers),
-        checks={
-            "co_change": bool(found.co_change_partners),
-            "anchors": bool(found.anchors),
-            "boundaries": bool(dynamic),
-        },
+    def question(graph: Graph) -> tuple[Target, list[Row], Checks, list[str]]:
+        target = find_target(graph, symbol)
+        checks = run_checks(graph, target)
+        caveats = caveats_of(graph, target) + checks.caveats
+        return target, direct_users(graph, target), checks, caveats
+
+    target, static, checks, caveats = await call.ask(question, symbol)
+    has_dependents = any(row.filepath != target.path for row in static)
+    finding = follow_up.finding(checks, has_dependents=has_dependents)
+    await recording.record(call, "explain_dispatch", {target.path: finding})
+    verdict = verdict_for(
+        static=bool(static),
+        heuristic=bool(checks.heuristic_callers),
+        runtime=bool(checks.runtime_callers),
     )
-    await recording.record(call, "explain_dispatch", {path: finding})
-    return Answer(_prose(name, found), _cut(found))
+    step = next_step(verdict, checks)
+    prose = [f"{target}: {verdict}.", *_findings(static, checks), *wording.notes(caveats), step]
+    fields = {"verdict": verdict, **_lists(static, checks), "next_step": step, "caveats": caveats}
+    return Answer("\n".join(prose), fields)
 
 
 @tool(listed=False)
@@ -80,33 +79,40 @@ async def record_trace(call: Call, given: Trace) -> Recorded:
     return await call.ask(store)
 
 
-def _cut(found: Explanation) -> dict[str, object]:
-    fields = msgspec.structs.asdict(found)
-    lists = {name: rows for name, rows in fields.items() if isinstance(rows, list)}
-    counts = {name: len(rows) for name, rows in lists.items() if name != "caveats"}
-    kept = {name: rows[:_MAX_ROWS] for name, rows in lists.items()}
-    return fields | kept | {"truncated": max(counts.values()) > _MAX_ROWS, "counts": counts}
-
-
-def _prose(name: str, found: Explanation) -> str:
-    heuristic = [
-        f"{plain(row.filepath)}:{row.line} ({row.detector} {plain(row.key, 60)})"
-        for row in found.heuristic_callers
-    ]
-    sections = {
-        "Static callers": _places(found.static_callers),
-        "Heuristic callers": heuristic,
-        "Runtime callers": _places(found.runtime_callers),
-        "Blind spots": _places(found.blind_spots),
-        "Usually changes with": [plain(each.filepath) for each in found.co_change_partners],
-        "Hubs in the file": [plain(each.symbol) for each in found.anchors],
-        f"In {BOUNDARIES_FILE}": [f"line {e.line}: {e.text[:120]}" for e in found.boundaries],
+def _lists(static: list[Row], checks: Checks) -> dict[str, object]:
+    lists: dict[str, Sequence[object]] = {
+        "static_callers": static,
+        "heuristic_callers": checks.heuristic_callers,
+        "runtime_callers": checks.runtime_callers,
+        "co_change_partners": checks.partners,
+        "anchors": checks.anchors,
+        "boundaries": checks.boundaries,
+        "blind_spots": checks.blind_spots,
     }
-    lines = [f"{title}: {listed(items)}." for title, items in sections.items() if items]
-    return "\n".join(
-        [f"{name}: {found.verdict}.", *lines, *found.caveats, f"Next: {found.next_step}"]
-    )
+    counts = {name: len(rows) for name, rows in lists.items()}
+    kept = {name: rows[:_MAX_ROWS] for name, rows in lists.items()}
+    return {**kept, "truncated": max(counts.values()) > _MAX_ROWS, "counts": counts}
 
 
-def _places(rows: Sequence[_Located]) -> list[str]:
-    return list(dict.fromkeys(f"{plain(row.filepath)}:{row.line}" for row in rows))
+def _findings(static: list[Row], checks: Checks) -> list[str]:
+    sections = {
+        "Static callers": [_place(row.filepath, row.line) for row in static],
+        "Heuristic callers": [
+            f"{_place(row.filepath, row.line)} ({row.detector} {row.key[:60]})"
+            for row in checks.heuristic_callers
+        ],
+        "Runtime callers": [_place(row.filepath, row.line) for row in checks.runtime_callers],
+        "Blind spots": [_place(spot.filepath, spot.line) for spot in checks.blind_spots],
+        "Often changed with": [plain(each.filepath) for each in checks.partners],
+        "Hubs in the file": [plain(each.symbol) for each in checks.anchors],
+        f"In {BOUNDARIES_FILE}": [f"line {e.line} ({e.text[:120]})" for e in checks.boundaries],
+    }
+    return [
+        f"{title}: {listed(list(dict.fromkeys(items)))}."
+        for title, items in sections.items()
+        if items
+    ]
+
+
+def _place(path: str, line: int) -> str:
+    return f"{plain(path)}:{line}"

@@ -19,19 +19,14 @@ from lain_server.impact.dispatch.registrars import Registration, registrations_o
 from lain_server.impact.dispatch.registries import table_links
 from lain_server.impact.dispatch.routes import route_links
 from lain_server.impact.dispatch.sites import Link, Site
-from lain_server.impact.rows import FILE_LEVEL, label
-from lain_server.index.edges import Confidence
+from lain_server.impact.rows import FILE_LEVEL, Row, label
 from lain_server.index.graph import Graph
 from lain_server.languages.dispatching.patterns import Detector
 from lain_server.languages.registry import is_test_file
 from lain_server.languages.symbols import SourceFile, Symbol
 
 
-class HeuristicCaller(msgspec.Struct, frozen=True):
-    filepath: str
-    symbol: str
-    line: int
-    confidence: Confidence
+class HeuristicCaller(Row, frozen=True):
     detector: Detector
     key: str
     match: Match

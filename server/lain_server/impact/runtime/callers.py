@@ -3,19 +3,15 @@
 import msgspec
 
 from lain_server.common.errors import LainError
-from lain_server.impact.rows import label
+from lain_server.impact.rows import Row, label
 from lain_server.impact.runtime.store import calls_into
-from lain_server.index.edges import Confidence
 from lain_server.index.graph import Graph
 from lain_server.languages.registry import is_test_file
 
 
-class RuntimeCaller(msgspec.Struct, frozen=True):
-    filepath: str
-    symbol: str
-    line: int
-    confidence: Confidence
-    """`inferred` if the call came through code outside the checkout, such as a framework."""
+class RuntimeCaller(Row, frozen=True):
+    """Its confidence is `inferred` if the call came through code outside the checkout."""
+
     target: str
 
 
@@ -37,7 +33,7 @@ def runtime_callers(graph: Graph, path: str, symbol: str | None = None) -> Trace
         if caller and caller.digest == call.caller_digest and _is_within(call.symbol, symbol):
             holder = label(caller.scope_at(call.line))
             if caller.path != path or not _is_within(holder, symbol):
-                confidence: Confidence = "resolved" if call.direct else "inferred"
+                confidence = "resolved" if call.direct else "inferred"
                 rows.append(RuntimeCaller(caller.path, holder, call.line, confidence, call.symbol))
     return Traced(
         sorted(rows, key=lambda row: (is_test_file(row.filepath), row.filepath, row.line))
