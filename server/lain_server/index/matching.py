@@ -92,10 +92,11 @@ class Matcher:
         if symbol.definition.kind == "constructor":
             return False
         if not self._is_member:
-            is_top_level = symbol.owner is not None and not symbol.owner.definition.parameters
+            is_top_level = symbol.owner and symbol.owner.definition.kind in ("file", "module")
             if not is_top_level or not symbol.definition.exported or link.doubt < Doubt.FULL:
                 return False
-            return not isinstance(expr, Attr) or last_name(expr.base) in self._module_words
+            modules = [*self._module_words, *symbol.path.split("/")[-2:-1]]
+            return not isinstance(expr, Attr) or last_name(expr.base) in modules
         if link.reference.kind == "import":
             return False
         if link.doubt == Doubt.FULL and self._is_distinctive:

@@ -24,7 +24,7 @@ from lain_server.languages.syntax import parts, text
 
 GRAMMAR = "tree_sitter_python"
 _WRAPPERS = frozenset(
-    ["Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "InitVar"]
+    ["Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "InitVar", "Mapped"]
 )
 _SAY_NOTHING = frozenset(
     ["Any", "object", "Final", "ClassVar", "TypeAlias", "type", "Type", "Callable"]

@@ -15,6 +15,7 @@ from lain_server.languages.expressions import (
     Special,
     This,
     either,
+    last_name,
 )
 from lain_server.languages.facts import FILE, Kind
 from lain_server.languages.python.reader import Reader
@@ -161,6 +162,8 @@ class Assignments:
         value = builder.shared(value)
         if owner == builder.scope != FILE and isinstance(value, Local):
             value = Special("field", (value,))
+        if owner == builder.scope and any(map(_is_enum, builder.current.bases)):
+            value = either(This(), value)
         if key not in self._variables:
             kind: Kind = "variable" if owner == FILE else "field"
             self._variables[key] = index = builder.define(name, kind, node, owner=owner)
@@ -175,3 +178,7 @@ class Assignments:
         if annotated:
             self._annotated.add(index)
         return index
+
+
+def _is_enum(base: Expr) -> bool:
+    return last_name(base).endswith(("Enum", "Flag", "Choices"))

@@ -1,5 +1,7 @@
 """What Python's built-in containers, functions and protocols give."""
 
+import sys
+
 from lain_server.languages.expressions import Arguments, Instance, Special, Text
 from lain_server.languages.python import modules
 from lain_server.languages.python.fixtures import fixtures_named
@@ -137,6 +139,8 @@ def call_foreign(resolver: Resolver, scope: Symbol, callee: Foreign, call: Argum
             return (Foreign("property", (returned or UNKNOWN,)),)
         case "import_module" if call.positional and isinstance(call.positional[0], Text):
             return modules.resolve(resolver, scope.path, call.positional[0].value) or UNKNOWN
+        case "NewType":
+            return argument(1)
         case "enumerate":
             return _iterator((Foreign("int"),), elements(0))
         case "zip" if len(call.positional) > 1:
@@ -201,7 +205,9 @@ def _described(resolver: Resolver, value: Value) -> Values:
         return call_method(resolver, value, "__get__")
     if isinstance(value, Foreign) and _kind(value).endswith("property"):
         return value.arguments[0] if value.arguments else UNKNOWN
-    return (value,)
+    package, dot, _ = value.name.partition(".") if isinstance(value, Foreign) else ("", "", "")
+    # A library's object may be a descriptor, as an ORM's relations are.
+    return UNKNOWN if dot and package not in sys.stdlib_module_names else (value,)
 
 
 def _sliced(resolver: Resolver, value: Value) -> Values:
