@@ -22,6 +22,7 @@ from lain_server.languages.typescript import (
     terms,
 )
 from lain_server.languages.typescript.forms import GLOBAL, SCRIPT
+from lain_server.languages.typescript.parsing import TYPED, parse
 from lain_server.languages.typescript.reader import Reader
 from lain_server.languages.walking import Handlers
 
@@ -38,20 +39,14 @@ _HANDLERS: Handlers = {
     **objects.HANDLERS,
     **terms.HANDLERS,
 }
-_TYPED = ("ts", "tsx", "mts", "cts")
 _CONSTRUCTOR_FUNCTION = re.compile(
     rb"^(?:([\w$]+)\.prototype\b[\w$. ]*=|(?:util\.)?inherits\(([\w$]+))", re.MULTILINE
-)
-_UNKNOWN_TO_GRAMMAR = re.compile(
-    rb"(?<=\bexport )type(?= \*)"  # export type * from
-    rb"|(?:(?<=<)|(?<=, )|(?<=  )|(?<=\t))(?:in out|in|out)(?= [A-Z]\w*(?:[,>\n]| extends| =))"
-    rb"|\baccessor(?= [#\w])"
 )
 
 
 def extract(source: bytes, extension: str) -> FileFacts:
-    typed = extension in _TYPED
-    root = _parse(source, extension)
+    typed = extension in TYPED
+    root = parse(source, extension)
     reader = Reader(FactsBuilder(source, root), _HANDLERS, typed=typed)
     if b".prototype" in source or b"inherits(" in source:
         found = _CONSTRUCTOR_FUNCTION.findall(source)
@@ -66,22 +61,6 @@ def extract(source: bytes, extension: str) -> FileFacts:
             if definition.owner == FILE:
                 definition.exported, definition.namespace = True, GLOBAL if typed else SCRIPT
     return facts
-
-
-def _parse(source: bytes, extension: str) -> Node:
-    entry = "language_typescript" if extension in ("ts", "mts", "cts") else "language_tsx"
-    if extension in _TYPED:
-        root = syntax.parse(source, "tree_sitter_typescript", entry)
-    else:
-        root = syntax.parse(source, "tree_sitter_javascript")
-    if not root.has_error:
-        return root
-    # The grammars lag behind the language, and JavaScript may carry Flow's annotations.
-    simpler = _UNKNOWN_TO_GRAMMAR.sub(lambda found: b" " * len(found[0]), source)
-    if simpler == source and extension in _TYPED:
-        return root
-    retried = syntax.parse(simpler, "tree_sitter_typescript", entry)
-    return min(root, retried, key=lambda tree: len(list(syntax.errors(tree))))
 
 
 def _is_module(root: Node, facts: FileFacts) -> bool:
