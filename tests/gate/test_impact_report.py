@@ -92,3 +92,10 @@ def test_a_report_on_many_changes_stays_short(window, repo):
     report = alice.write("wide.py", "".join(f"def {name}(x): ...\n" for name in names)).context
     assert "use.py:2" in report
     assert len(report) <= 1200
+
+
+@pytest.mark.parametrize("given", [{"old_string": "(items)", "new_string": "(items, tax)"}, {}])
+def test_an_edit_that_no_hook_saw_coming_is_still_reported(window, repo, given):
+    repo.write({"price.py": PRICE.replace("(items)", "(items, tax)", 1)})
+    given = {"file_path": str(repo / "price.py"), **given}
+    assert "cart.py:5" in window().hook("PostToolUse", tool_name="Edit", tool_input=given).context

@@ -5,11 +5,11 @@ from functools import partial
 
 from lain_server.clients.events import FileUse, Payload, table_at, text_at
 from lain_server.clients.replacing import replaced
+from lain_server.gate.writes import Rewrite
 
 
 def edited(path: str, tool: str, given: Payload, response: Payload) -> FileUse:
-    old = response.get("originalFile", response.get("original_file"))
-    original = old.encode() if isinstance(old, str) else None
+    original = _original(given, response)
     if tool == "Write" and isinstance(content := given.get("content"), str):
         return FileUse(path, lambda _: content.encode(), blind=True, original=original)
     if tool == "NotebookEdit":
@@ -31,6 +31,15 @@ def read(path: str, response: Payload) -> FileUse:
     ):
         return FileUse(path, shown=range(start, start + count))
     return FileUse(path)
+
+
+def _original(given: Payload, response: Payload) -> Rewrite | None:
+    text = response.get("originalFile", response.get("original_file"))
+    if isinstance(text, str) or response.get("type") == "create":
+        return lambda _: text.encode() if isinstance(text, str) else None
+    old, new = text_at(given, "old_string"), text_at(given, "new_string")
+    everywhere = given.get("replace_all") is True
+    return partial(replaced, old=new, new=old, everywhere=everywhere) if old and new else None
 
 
 def _with_replacements(steps: list[Payload], content: bytes | None) -> bytes | None:

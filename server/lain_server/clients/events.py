@@ -1,12 +1,13 @@
 """What a hook reports, in terms that every client shares."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from lain_server.claims.identity import Window
 from lain_server.gate.caller import Origin
 from lain_server.gate.reply import Reply
+from lain_server.gate.writes import Rewrite
 
 Payload = Mapping[str, Any]
 Kind = Literal[
@@ -41,10 +42,11 @@ class Delivery:
 @dataclass(frozen=True, slots=True)
 class FileUse:
     path: str
-    result: Callable[[bytes | None], bytes | None] | None = None
+    result: Rewrite | None = None
     blind: bool = False
     """As in `gate.writes.Write`."""
-    original: bytes | None = None
+    original: Rewrite | None = None
+    """The old content from the new one, for when no hook saw the file before the edit."""
     shown: range | None = None
     """The lines that a read returned, when not all of them."""
 

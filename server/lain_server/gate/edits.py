@@ -1,9 +1,11 @@
 """What happens around an edit tool's call."""
 
+import asyncio
 import os
 from collections.abc import Sequence
 
 from lain_server.claims.locations import Location
+from lain_server.claims.uncommitted import committed_contents
 from lain_server.claims.versions import read_content
 from lain_server.gate import claiming, steering
 from lain_server.gate.caller import Caller
@@ -12,7 +14,7 @@ from lain_server.gate.coordinator import Coordinator
 from lain_server.gate.evidence import Evidence
 from lain_server.gate.reply import Reply
 from lain_server.gate.report import report_impact
-from lain_server.gate.writes import Write, abandon_writes, claim_writes, record_write
+from lain_server.gate.writes import Rewrite, Write, abandon_writes, claim_writes, record_write
 
 
 async def before_edit(
@@ -30,13 +32,16 @@ async def before_edit(
 
 
 async def after_edit(
-    lain: Coordinator, caller: Caller, originals: dict[Location, bytes | None]
+    lain: Coordinator, caller: Caller, originals: dict[Location, Rewrite | None]
 ) -> None:
-    """`originals` are the old contents according to the client, for when ours are gone."""
+    """`originals` give the old contents according to the client, for when ours are gone."""
     agent, changes = caller.agent, []
     for place, original in originals.items():
-        before = lain.memory.of(agent.id).before_edit.pop(place.identity, original)
-        after = read_content(place.file)
+        after, found = read_content(place.file), lain.memory.of(agent.id).before_edit
+        if place.identity in found:
+            before = found.pop(place.identity)
+        else:
+            before = original(after) if original else await _last_known(lain, place)
         if before != after:
             edit = record_write(lain, caller, place, before, after)
             changes.append((place, before, after))
@@ -49,6 +54,12 @@ async def after_edit(
             await report_impact(lain, caller, *change)
     finally:
         steering.spend_once(lain, agent)
+
+
+async def _last_known(lain: Coordinator, place: Location) -> bytes | None:
+    if edits := lain.work.of_file(place):
+        return lain.versions.load(edits[-1].after)
+    return (await asyncio.to_thread(committed_contents, place.root, [place.path])).get(place.path)
 
 
 def _carry_search_over(lain: Coordinator, caller: Caller, place: Location, digest: str) -> None:

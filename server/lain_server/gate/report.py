@@ -57,15 +57,20 @@ async def _assess(
 def _lines(lain: Coordinator, caller: Caller, place: Location, impact: EditImpact) -> list[str]:
     agent, lines = caller.agent, []
     own_files = {e.place.path for e in lain.work.of_agent(agent.id) if e.place.root == place.root}
+    breaks_itself = any(
+        c.filepath == place.path for each in impact.changes for c in each.broken_callers
+    )
+    # A file breaks itself at every step of a refactoring. The finish check catches what is left.
+    tell_own = breaks_itself and lain.inbox.first_time(agent.id, f"own:{agent.turn}:{place.file}")
     for change in impact.changes:
+        others = [each for each in change.callers if each.filepath != place.path]
         if change.may_break:
-            if change.broken_callers or any(c.filepath != place.path for c in change.callers):
+            if others or (tell_own and change.broken_callers):
                 lines.append(f"- {wording.what_changed(change)}. {_callers(change)}")
         # A body's callers are news once, and not at all in files that this agent is changing.
-        elif any(
-            each.filepath not in own_files for each in change.callers
-        ) and lain.inbox.first_time(agent.id, f"callers:{place.file}:{change.symbol}"):
-            others = [each for each in change.callers if each.filepath != place.path]
+        elif any(each.filepath not in own_files for each in others) and lain.inbox.first_time(
+            agent.id, f"callers:{place.file}:{change.symbol}"
+        ):
             lines.append(f"- {wording.what_changed(change)}, used at {wording.sites(others)}.")
     return lines
 

@@ -17,6 +17,9 @@ from lain_server.gate.reply import Reply
 from lain_server.impact.edit_diff import touched_symbols
 from lain_server.languages.registry import is_indexed
 
+Rewrite = Callable[[bytes | None], bytes | None]
+"""One version of a file from another. None stands for no file."""
+
 _SYMBOL_LOOKUP_SECS = 0.4
 _OUTSIDE_ANY_SYMBOL = "<module>"
 
@@ -26,8 +29,8 @@ class Write:
     """One file that a tool call is about to change."""
 
     place: Location
-    result: Callable[[bytes | None], bytes | None] | None = None
-    """The new content from the current one, where that can be known. None deletes the file."""
+    result: Rewrite | None = None
+    """The new content from the current one, where that can be known."""
     blind: bool = False
     """It replaces text that the agent did not have to quote, so it can discard unseen work."""
 

@@ -1,6 +1,16 @@
 """Every module that declares tools, and what a model is told about using them."""
 
-from lain_server.api.tools import agents, board, claims, commits, dispatch, evidence, gate, history, status
+from lain_server.api.tools import (
+    agents,
+    board,
+    claims,
+    commits,
+    dispatch,
+    evidence,
+    gate,
+    history,
+    status,
+)
 from lain_server.api.tools.registry import TOOLS, Tool
 
 __all__ = ["INSTRUCTIONS", "TOOLS", "listed_tools"]
