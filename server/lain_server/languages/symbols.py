@@ -157,6 +157,13 @@ class SourceFile:
             named.setdefault(reference.name, []).append(reference)
         return named
 
+    @property
+    def references(self) -> list[Reference]:
+        return self.facts.references
+
+    def unpacked(self) -> FileFacts:
+        return self.facts
+
     def scope_at(self, line: int) -> Symbol:
         """The innermost definition around a line, or else the file."""
         around = (

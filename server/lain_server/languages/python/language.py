@@ -28,7 +28,7 @@ class Python(Language):
         stem = name.rpartition(".")[0]
         return (
             stem.startswith("test_")
-            or stem.endswith(("_test", "_tests"))
+            or stem.endswith("_test")
             or stem in ("conftest", "tests")
             or "tests" in folders
             or folders[:1] in (["test"], ["testing"])
