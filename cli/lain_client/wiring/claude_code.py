@@ -14,13 +14,20 @@ _SERVER = ("mcpServers", "lain")
 _ALLOWED = ("permissions", "allow")
 _TOOLS = "mcp__lain"
 _COMMAND_VARIABLE = "LAIN_COMMAND"
+# .mcp.json is shared through git, so this machine's path comes from the local settings. The client
+# hands those variables to the process, but does not expand them in the file: hence a shell.
+_PORTABLE_COMMAND = [
+    "sh",
+    "-c",
+    f'[ -x "${_COMMAND_VARIABLE}" ] && exec "${_COMMAND_VARIABLE}" "$@"; exec lain "$@"',
+    "lain",
+]
 
 
 def settings_files(request: Request) -> list[SettingsFile]:
     if request.root:
         settings, servers = request.root / ".claude/settings.local.json", request.root / ".mcp.json"
-        # .mcp.json is shared through git, so this machine's path comes from the local settings.
-        command = [f"${{{_COMMAND_VARIABLE}:-lain}}"]
+        command = _PORTABLE_COMMAND
     else:
         settings = config_folder() / "settings.json"
         servers = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")

@@ -23,10 +23,16 @@ def hooks_folder() -> Path:
 
 def script_command(script: str, *arguments: str) -> str:
     """Names this very interpreter, since a version manager's shim costs more than the hook."""
-    words = [sys.executable, "-I", "-S", str(hooks_folder() / script), *arguments]
+    words = [_interpreter(), "-I", "-S", str(hooks_folder() / script), *arguments]
     # Python exits with 2 for a missing script, which would block every edit after an uninstall.
     return f"{shlex.join(words)} || true"
 
 
 def runs_our_script(hook: Hook) -> bool:
     return bool(_OWN_SCRIPT.search(str(hook.get("command", ""))))
+
+
+def _interpreter() -> str:
+    """One spelling, however `lain` was started, so that a second setup finds nothing to change."""
+    usual = Path(sys.executable).with_name("python3")
+    return str(usual) if usual.exists() and usual.samefile(sys.executable) else sys.executable

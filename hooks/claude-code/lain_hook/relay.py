@@ -11,7 +11,8 @@ from lain_hook.wire import Reply, post
 
 # The promise is 2 s for the whole process, which includes starting Python and telling the user.
 ANSWER_SECONDS = 1.75
-LAST_WORDS_SECONDS = 0.2
+# Telling takes milliseconds. This only ends a process whose stdout nobody reads.
+LAST_WORDS_SECONDS = 2
 MAX_PAYLOAD_BYTES = 32 << 20
 
 

@@ -1,0 +1,48 @@
+"""`lain mcp`, under the official SDK's client."""
+
+import asyncio
+import json
+from contextlib import asynccontextmanager
+
+from mcp import ClientSession, StdioServerParameters, stdio_client
+
+from tests.support.machine import LAIN
+
+
+@asynccontextmanager
+async def connected(machine, **env):
+    server = StdioServerParameters(
+        command=str(LAIN), args=["mcp"], env=machine.env | env, cwd=machine.cwd
+    )
+    async with stdio_client(server) as streams, ClientSession(*streams) as session:
+        await session.initialize()
+        yield session
+
+
+def test_it_lists_tools_with_no_coordinator_and_its_calls_outlast_a_restart(shell, coordinator):
+    async def converse():
+        coordinator.stop()
+        async with connected(shell, LAIN_AGENT_NAME="alice") as session:
+            assert "claim_files" in [tool.name for tool in (await session.list_tools()).tools]
+            refused = await session.call_tool("who_am_i")
+            assert refused.is_error
+            assert "lain start" in refused.content[0].text
+            coordinator.start()
+            await session.call_tool("claim_files", {"files": ["a.py"]})
+            coordinator.restart()
+            me = json.loads((await session.call_tool("who_am_i")).content[0].text)
+            assert (me["name"], len(me["claims"])) == ("alice", 1)
+
+    asyncio.run(converse())
+
+
+def test_a_call_belongs_to_the_window_whose_hook_announced_it(shell, window):
+    window("bob").hook(
+        "PreToolUse", tool_name="mcp__lain__who_am_i", tool_input={}, tool_use_id="toolu_1"
+    )
+
+    async def converse():
+        async with connected(shell) as session:
+            return await session.call_tool("who_am_i", meta={"claudecode/toolUseId": "toolu_1"})
+
+    assert asyncio.run(converse()).structured_content["name"] == "bob"
