@@ -1,14 +1,26 @@
 """`lain status`."""
 
+from typing import Annotated
+
+import typer
+
 from lain_client.coordinator import Coordinator, Json
 from lain_client.options import AsJson
 from lain_client.output import ago, local_time, print_json, section
+from lain_client.watch import watch
+from lain_server.common.errors import LainError
 from lain_server.common.text import counted, plain
 
+Watching = Annotated[bool, typer.Option("--watch", "-w", help="Keep it live, with a timeline.")]
 
-def status(as_json: AsJson = False) -> None:
+
+def status(as_json: AsJson = False, watching: Watching = False) -> None:
     """Show the agents, their claims, and each file's impact status."""
+    if watching and as_json:
+        raise LainError("--watch cannot print JSON. GET /events streams the log as JSON.")
     lain = Coordinator()
+    if watching:
+        return watch(lain, status_lines)
     report = {"url": lain.target.url, **lain.call("get_status")}
     if as_json:
         print_json(report)

@@ -1,0 +1,1 @@
+"""The page at `GET /`: plain HTML, CSS and ES modules, served as they are."""
