@@ -17,6 +17,7 @@ from lain_server.languages.expressions import (
     Expr,
     Imported,
     Local,
+    Opaque,
     Text,
     This,
     last_name,
@@ -33,7 +34,7 @@ from lain_server.languages.facts import (
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _MAX_SIGNATURE = 2000
-_SMALL = frozenset({str, type(None), Local, Declared, Imported, This, Text})
+_SMALL = frozenset({str, type(None), Local, Declared, Imported, This, Text, Opaque})
 
 
 class FactsBuilder:

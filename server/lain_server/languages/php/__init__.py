@@ -1,0 +1,5 @@
+"""PHP."""
+
+from lain_server.languages.php.language import Php
+
+LANGUAGE = Php()

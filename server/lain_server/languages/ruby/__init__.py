@@ -1,0 +1,5 @@
+"""Ruby."""
+
+from lain_server.languages.ruby.language import Ruby
+
+LANGUAGE = Ruby()
