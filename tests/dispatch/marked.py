@@ -5,7 +5,8 @@
 
 import re
 
-from lain_server.impact.dispatch.links import blind_spots, links_into
+from lain_server.impact.dispatch.linking import links_into
+from lain_server.impact.dispatch.links import blind_spots
 from lain_server.impact.rows import label
 from tests.support.graph import graph_of
 

@@ -436,6 +436,181 @@ console_scripts =
 setup(entry_points={"console_scripts": ["tool=tool.cli:main"]})  # >> main
 """
 
+PROJECTS["two instances of a registry class stay apart"] = """
+--- reg.py
+class Registry:
+    def __init__(self):
+        self._items = {}
+    def register(self, name):
+        def deco(fn):
+            self._items[name] = fn
+            return fn
+        return deco
+    def get(self, name):
+        return self._items[name]
+exporters = Registry()
+importers = Registry()
+--- ex.py
+from reg import exporters, importers
+@exporters.register("csv")
+def write(): ...
+@importers.register("csv")
+def read(): ...
+@exporters.register("pdf")
+class Pdf: ...
+--- main.py
+from reg import exporters
+def go():
+    exporters.get("csv")()  # >> write
+    exporters.get("pdf")  # >> Pdf
+"""
+
+PROJECTS["a library's registry links by name"] = """
+--- ex.py
+from lib import registry, register, dispatch
+@registry.register("csv")
+def write(): ...
+@register("pdf")
+def pdf(): ...
+def xml(): ...
+registry.register("xml", xml)
+--- main.py
+from lib import registry, dispatch
+def go():
+    registry.get("csv")()  # >> write
+    registry["xml"]()  # >> xml
+    dispatch("pdf")  # >> pdf
+"""
+
+PROJECTS["keys come from fields, loops and star imports, and handlers from anywhere"] = """
+--- app/__init__.py
+--- app/topics.py
+from typing import Final
+PAID: Final = "order.paid"
+class T:
+    SENT = "order.sent"
+--- app/h.py
+from app.topics import *
+from . import topics
+class H:
+    TOPIC = "own"
+    def __init__(self, bus):
+        self.bus = bus
+        self.topic = "mine"
+        self.bus.subscribe(PAID, self.a)
+        self.bus.subscribe(self.TOPIC, self.b)
+        self.bus.subscribe(self.topic, self.c)
+        for t in ("x", "y"):
+            bus.subscribe(t, self.d)
+    def a(self): ...
+    def b(self): ...
+    def c(self): ...
+    def d(self): ...
+    def e(self): ...
+    def f(self): ...
+def setup(bus):
+    from app.other import late
+    h = H(bus)
+    bus.subscribe(topics.T.SENT, h.e)
+    bus.subscribe(
+        "late",
+        late,
+    )
+    def inner(e): ...
+    bus.subscribe("inner", inner)
+    for topic, fn in {"k": h.f}.items():
+        pass
+--- app/other.py
+def late(): ...
+--- app/p.py
+async def go(bus):
+    await bus.publish("order.paid")  # >> H.a
+    bus.publish("own")  # >> H.b
+    bus.publish("mine")  # >> H.c
+    bus.publish("y")  # >> H.d
+    bus.publish("order.sent")  # >> H.e
+    bus.publish(  # >> late
+        "late"
+    )
+    get_bus().publish("inner")  # >> setup.inner
+"""
+
+PROJECTS["a home-made bus may be a decorator"] = """
+--- bus.py
+from collections import defaultdict
+_subs = defaultdict(list)
+def subscribe(topic, fn=None):
+    def deco(f):
+        _subs[topic].append(f)
+        return f
+    return deco(fn) if fn else deco
+def publish(topic, payload=None):
+    for fn in _subs[topic]:
+        fn(payload)
+--- h.py
+from bus import subscribe
+@subscribe("a")
+def a(e): ...
+@subscribe("b")
+def b(e): ...
+--- p.py
+from bus import publish
+publish("a")  # >> a
+"""
+
+PROJECTS["getattr's prefix may be a constant, and its object a module"] = """
+--- h.py
+def handle_a(): ...
+def other(): ...
+class K:
+    PREFIX = "on_"
+    def run(self, x):
+        getattr(self, self.PREFIX + x)()  # >> K.on_x
+        getattr(self, "cmd_{}".format(x), None)  # >> K.cmd_y
+        globals()["handle_" + x]()  # >> handle_a
+    def on_x(self): ...
+    def cmd_y(self): ...
+--- c.py
+PREFIX = "handle_"
+--- d.py
+import h, c, sys
+def go(x):
+    return getattr(h, c.PREFIX + x)()  # >> handle_a
+def go2(x):
+    return getattr(h, "other")()  # >> other
+def go3(x):
+    return getattr(h, x)  # ??
+"""
+
+PROJECTS["a dotted path may be quoted, listed or nested"] = """
+--- pkg/__init__.py
+--- pkg/m.py
+def f(): ...
+class C:
+    def g(self): ...
+--- main.py
+def app(): ...
+--- a.toml
+x = ["pkg.m.f", "other.z"]  # >> f
+y = { call = 'pkg.m:C.g' }  # >> C.g
+--- b.yml
+a: "pkg.m.f"  # >> f
+b: [pkg.m.C, x]  # >> C
+"()": pkg.m.f  # >> f
+c: main:app  # >> app
+--- c.ini
+[handler]
+class=pkg.m.C ; >> C
+use: pkg.m.f ; >> f
+--- d.json
+{
+  "a": ["pkg.m.f"], "m": " >> f"
+}
+--- s.py
+X = "main:app"  # >> app
+Y = {"class": "pkg.m.C"}  # >> C
+"""
+
 
 @pytest.mark.parametrize("name", PROJECTS)
 def test_python(repo, name):

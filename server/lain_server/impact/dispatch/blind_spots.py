@@ -2,10 +2,10 @@
 
 import re
 
-from lain_server.impact.dispatch.channels import senders
-from lain_server.impact.dispatch.forms import INDEX, Name
+from lain_server.impact.dispatch.forms import Name
 from lain_server.impact.dispatch.reflection import computed_names, is_run
 from lain_server.impact.dispatch.registries import is_keyed, lookups_of
+from lain_server.impact.dispatch.senders import senders
 from lain_server.impact.dispatch.sites import Site, sites_in, through_wrappers
 from lain_server.index.graph import Graph
 from lain_server.languages.dispatching.patterns import Detector
@@ -26,7 +26,7 @@ def blind_sites_in(graph: Graph, path: str) -> list[Site]:
         computed = [
             site
             for site in computed_names(graph, path)
-            if site.call.name not in (INDEX, "getattr") or is_run(graph, site.call)
+            if site.call.name != "getattr" or is_run(graph, site.call) or _is_returned(graph, site)
         ]
         handles = [site for site in sites_in(graph, path, "handles") if site.targets]
         return [
@@ -40,7 +40,7 @@ def blind_sites_in(graph: Graph, path: str) -> list[Site]:
 
 def blind_senders(graph: Graph, detector: Detector) -> list[Site]:
     """Senders, in any file, that could reach any handler of this kind."""
-    return [site for site in senders(graph, detector) if _is_blank(site) and not site.is_loose]
+    return [site for site in senders(graph, detector, ()) if _is_blank(site) and not site.is_loose]
 
 
 def blind_lookups(graph: Graph, table: Name) -> list[Site]:
@@ -58,6 +58,11 @@ def _is_blind(site: Site) -> bool:
 
 def _is_blank(site: Site) -> bool:
     return any(key.is_blank for key in site.keys)
+
+
+def _is_returned(graph: Graph, site: Site) -> bool:
+    line = graph.line(site.call.path, site.call.line)
+    return line.lstrip().startswith(f"return {site.call.name}(")
 
 
 def _asks_for_a_url(graph: Graph, site: Site) -> bool:

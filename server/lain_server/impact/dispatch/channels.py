@@ -6,25 +6,18 @@ from collections.abc import Iterable, Iterator
 from lain_server.impact.dispatch.forms import Call
 from lain_server.impact.dispatch.keys import Key, Match, compare
 from lain_server.impact.dispatch.names import values_of
-from lain_server.impact.dispatch.sites import Link, Site, all_sites, through_wrappers
+from lain_server.impact.dispatch.senders import senders
+from lain_server.impact.dispatch.sites import Link, Site
 from lain_server.impact.dispatch.targets import variable_of
 from lain_server.index.graph import Graph
-from lain_server.languages.dispatching.patterns import Detector
 
 # Two clients of one broker share their topics. Two of these do not.
 _SELF_CONTAINED = re.compile(r"(?i)emitter|bus$|dispatcher|container|registry|^mitt$")
 
 
-def senders(graph: Graph, detector: Detector) -> list[Site]:
-    def gather() -> list[Site]:
-        sites = all_sites(graph, "sends", detector)
-        return [each for site in sites for each in through_wrappers(graph, site)]
-
-    return graph.remember(("dispatch.senders", detector), gather)
-
-
 def channel_links(graph: Graph, handler: Site) -> Iterator[Link]:
-    yield from links_between(graph, senders(graph, handler.detector), handler)
+    keys = [key.text for key in handler.keys]
+    yield from links_between(graph, senders(graph, handler.detector, keys), handler)
     if handler.detector == "container":
         yield from _injected_by_type(graph, handler)
 

@@ -6,7 +6,7 @@ import re
 from functools import cache
 
 from lain_server import languages
-from lain_server.impact.dispatch.forms import Call, folded, label
+from lain_server.impact.dispatch.forms import INDEX, Call, folded, label
 from lain_server.languages.dispatching.patterns import Dialect, Pattern
 from lain_server.languages.registry import language_name
 
@@ -35,8 +35,9 @@ def patterns_by_name(dialect: Dialect) -> dict[str, list[Pattern]]:
 
 def patterns_matching(call: Call) -> list[Pattern]:
     dialect = dialect_of(call.path)
-    candidates = patterns_by_name(dialect).get(folded(call.name), []) if dialect else []
     receiver = label(call.receiver)
+    name = receiver + INDEX if call.name == INDEX else call.name
+    candidates = patterns_by_name(dialect).get(folded(name), []) if dialect else []
     return [each for each in candidates if re.search(each.receiver, receiver, re.IGNORECASE)]
 
 
@@ -45,7 +46,7 @@ def spellings(names: str) -> frozenset[str]:
     """The words to look for in source: each name as written, in camelCase and in PascalCase."""
     words = set()
     for name in names.split():
-        word = name.removeprefix("def:").strip("@:")
+        word = name.removeprefix("def:").strip("@:[]")
         camel = re.sub(r"(?<=[a-z])_([a-z])", lambda match: match[1].upper(), word)
         words |= {word, camel, camel[0].upper() + camel[1:]}
     return frozenset(words)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TypeAlias
 
 import msgspec
@@ -72,6 +73,11 @@ class Call(_Form, frozen=True):
         return self.callee.line
 
     @property
+    def place(self) -> tuple[str, int, str, str]:
+        """Tells calls apart. In `a[b][c]`, two of one name start at one offset."""
+        return self.path, self.callee.offset, self.name.lstrip("@"), label(self.receiver)
+
+    @property
     def positional(self) -> list[Form]:
         return [each for each in self.arguments if not isinstance(each, Pair)]
 
@@ -86,6 +92,11 @@ def label(form: Form) -> str:
         case Name(name=name) | Call(name=name) | Text(parts=(str(name),)):
             return name
     return ""
+
+
+def each_once(calls: Iterable[Call]) -> list[Call]:
+    """By place, since hashing a call with a large literal in it is slow."""
+    return list({call.place: call for call in calls}.values())
 
 
 def folded(name: str) -> str:

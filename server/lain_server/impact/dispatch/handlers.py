@@ -6,9 +6,9 @@ from functools import cache
 from msgspec.structs import replace
 
 from lain_server.impact.dispatch.dialects import dialect_of, spellings
-from lain_server.impact.dispatch.forms import Call
+from lain_server.impact.dispatch.forms import Call, each_once
 from lain_server.impact.dispatch.names import DATA
-from lain_server.impact.dispatch.reading import calls_around
+from lain_server.impact.dispatch.reading import calls_around, calls_on_line
 from lain_server.impact.dispatch.sites import Site, sites_among, sites_in
 from lain_server.index.edges import Use
 from lain_server.index.graph import Graph
@@ -46,18 +46,11 @@ def calls_passing(graph: Graph, file: SourceFile) -> list[Call]:
 
     def gather() -> list[Call]:
         own = {site.call.name for site in sites_in(graph, file.path, "handles")}
-        words = {file.path: _own_words(file) | own}
-        for use in graph.file_users(file.path):
-            if use.kind not in ("value", "call", "type") or use.target.definition.kind in _NOT_CODE:
-                continue
-            is_passed = use.kind == "value" and not _is_only_read(graph, use)
-            if is_passed or _follows_a_registration(graph, use.path, use.line):
-                words.setdefault(use.path, set()).update(_names_for(use.user.file, use.target.name))
-        return [
-            call
-            for path, found in sorted(words.items())
-            for call in calls_around(graph, path, found)
-        ]
+        places = {
+            (use.path, use.line) for use in graph.file_users(file.path) if _may_pass(graph, use)
+        }
+        elsewhere = [call for place in sorted(places) for call in calls_on_line(graph, *place)]
+        return [*calls_around(graph, file.path, _own_words(file) | own), *each_once(elsewhere)]
 
     return graph.remember(("dispatch.passing", file.path), gather)
 
@@ -85,16 +78,16 @@ def _own_words(file: SourceFile) -> set[str]:
     return words
 
 
-def _names_for(user: SourceFile, name: str) -> set[str]:
-    """An import may give a definition another name."""
-    return {name} | {each.alias for each in user.facts.imports if each.name in (name, "default")}
-
-
-def _is_only_read(graph: Graph, use: Use) -> bool:
+def _may_pass(graph: Graph, use: Use) -> bool:
+    target = use.target
+    if use.kind not in ("value", "call", "type") or target.definition.kind in _NOT_CODE:
+        return False
     line = graph.line(use.path, use.line)
-    after = line.rpartition(use.target.name or " ")[2]
-    is_constant = use.target.definition.kind in DATA and use.target.name.isupper()
-    return is_constant or bool(_TEST.search(line) or _MEMBER.match(after))
+    is_constant = target.definition.kind in DATA and target.name.isupper()
+    after = line.rpartition(target.name or " ")[2]
+    is_only_read = is_constant or _TEST.search(line) or _MEMBER.match(after)
+    is_passed = use.kind == "value" and not is_only_read
+    return is_passed or _follows_a_registration(graph, use.path, use.line)
 
 
 def _follows_a_registration(graph: Graph, path: str, line: int) -> bool:

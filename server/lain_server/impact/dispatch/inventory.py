@@ -6,7 +6,8 @@ from typing import Literal
 import msgspec
 
 from lain_server.impact.dispatch.blind_spots import blind_sites_in
-from lain_server.impact.dispatch.links import holder_at, links_into
+from lain_server.impact.dispatch.linking import links_into
+from lain_server.impact.dispatch.links import holder_at
 from lain_server.impact.dispatch.routes import routes_of
 from lain_server.impact.dispatch.sites import sites_in
 from lain_server.index.graph import Graph

@@ -12,11 +12,13 @@ from lain_server.impact.dispatch.forms import (
     Many,
     Name,
     Pair,
+    Text,
     label,
 )
 from lain_server.impact.dispatch.reading import calls_around
 from lain_server.impact.dispatch.source import WHOLE_FILE
 from lain_server.index.graph import Graph
+from lain_server.languages.expressions import Expr
 from lain_server.languages.facts import CALLABLES, TYPES
 from lain_server.languages.symbols import Symbol
 
@@ -51,7 +53,12 @@ def decorated_by(graph: Graph, call: Call) -> Symbol | None:
         for each in (file.symbols if file else ())
         if each.definition.line >= call.line and each.definition.kind in CALLABLES | TYPES
     ]
-    return min(below, key=lambda each: each.definition.line, default=None)
+    # A call by convention stands at the very start of its definition.
+    return min(
+        below,
+        key=lambda each: (each.definition.line, each.definition.span[0] != call.callee.offset),
+        default=None,
+    )
 
 
 def definitions_of(graph: Graph, name: Name) -> list[Symbol]:
@@ -59,14 +66,8 @@ def definitions_of(graph: Graph, name: Name) -> list[Symbol]:
     file = graph.file(name.path)
     if not file:
         return []
-    references = [
-        each for each in file.references_by_name.get(name.name, ()) if each.line == name.line
-    ]
-    found = [
-        symbol
-        for reference in references
-        for symbol in graph.resolve(file.scopes[reference.scope], reference.expr)
-    ]
+    references = _references(graph, name)
+    found = [symbol for scope, expr in references for symbol in graph.resolve(scope, expr)]
     if len(references) > 1 and (owner := label(name.base)):
         found = [each for each in found if f"{owner}." in each.qualified] or found
     if not found and (name.base is None or label(name.base) in SELF):
@@ -95,10 +96,21 @@ def values_of(graph: Graph, form: Form, hops: int = _MAX_HOPS) -> list[Form]:
         for item in whole.items
         if isinstance(item, Pair) and label(item.key) == form.name
     ]
+    # The index follows some things that are not read here, such as destructuring.
+    if not given and len(references := _references(graph, form)) == 1:
+        given = [Text((string,)) for string in graph.strings(*references[0])]
     values: list[Form] = []
     for each in given[:_MAX_VALUES]:
         values += values_of(graph, each, (hops - 1) // min(len(given), 3))
     return values[:_MAX_VALUES] or [form]
+
+
+def _references(graph: Graph, name: Name) -> list[tuple[Symbol, Expr]]:
+    file = graph.file(name.path)
+    if not file:
+        return []
+    named = file.references_by_name.get(name.name, ())
+    return [(file.scopes[each.scope], each.expr) for each in named if each.line == name.line]
 
 
 def _aliased(call: Call) -> Form:

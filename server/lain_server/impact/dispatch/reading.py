@@ -5,14 +5,24 @@ parsed.
 """
 
 import re
+from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise
 
 from tree_sitter import Node
 
 from lain_server.impact.dispatch.dialects import dialect_of, patterns_by_name, spellings
-from lain_server.impact.dispatch.forms import ASSIGN, Call, Form, Many, Pair, folded, label
+from lain_server.impact.dispatch.forms import (
+    ASSIGN,
+    Call,
+    Form,
+    Many,
+    Pair,
+    each_once,
+    folded,
+    label,
+)
 from lain_server.impact.dispatch.lowering import Lowering
 from lain_server.impact.dispatch.source import WHOLE_FILE, Span, find_word, source_of
 from lain_server.index.graph import Graph
@@ -22,6 +32,7 @@ from lain_server.languages.registry import extension_of
 
 _CALL_LIKE = frozenset({"call", "index", "member", "assignment", "loop"})
 _RECEIVER_REACH = 120
+_WORD = re.compile(rb"\w+")
 _MAX_CLIMB = 40
 _SMALL_FUNCTION_LINES = 2
 
@@ -62,13 +73,15 @@ def calls_for(graph: Graph, path: str, patterns: Sequence[Pattern]) -> list[Call
 
 
 def calls_on_line(graph: Graph, path: str, line: int) -> list[Call]:
-    source = source_of(graph, path)
-    starts = graph.remember(
-        ("dispatch.lines", path),
-        lambda: [0, *(found.end() for found in re.finditer(b"\n", source)), len(source)],
-    )
-    span = (starts[line - 1], starts[line]) if line < len(starts) else (0, 0)
-    return calls_marked(graph, path, re.compile(rb"\w+"), span)
+    def line_starts() -> Sequence[int]:
+        return array("L", accumulate(map(len, source_of(graph, path).splitlines(True)), initial=0))
+
+    def read() -> list[Call]:
+        starts = graph.remember(("dispatch.lines", path), line_starts)
+        span = (starts[line - 1], starts[line]) if line < len(starts) else (0, 0)
+        return calls_marked(graph, path, _WORD, span)
+
+    return graph.remember(("dispatch.line", path, line), read)
 
 
 def lines_with_value(graph: Graph, path: str, string: str) -> list[int]:
@@ -126,8 +139,7 @@ def _calls_at(path: str, source: bytes, offsets: Iterable[int]) -> list[Call]:
         return []
     root, lowering = _parsed(dialect, path, source)
     visited: set[int] = set()
-    # An outer node can be the same call in full, as a decorator is, so it takes the inner's place.
-    calls: dict[tuple[int, str], Call] = {}
+    calls: list[Call] = []
     for offset in offsets:
         for node in _ancestors(root, offset):
             shape = dialect.shapes.get(node.type)
@@ -142,15 +154,11 @@ def _calls_at(path: str, source: bytes, offsets: Iterable[int]) -> list[Call]:
             elif shape and shape.kind == "pair":
                 form = _keyed_call(dialect, lowering, node)
             if isinstance(form, Call):
-                calls[_place(form)] = form
-    stored = {_place(each.receiver) for each in calls.values() if each.name == ASSIGN}
-    return [call for place, call in calls.items() if place not in stored]
-
-
-def _place(form: Form) -> tuple[int, str]:
-    if not isinstance(form, Call):
-        return -1, ""
-    return form.callee.offset, form.name.lstrip("@") + label(form.receiver)
+                calls.append(form)
+    targets = [each.receiver for each in calls if each.name == ASSIGN]
+    stored = {each.place for each in targets if isinstance(each, Call)}
+    # An outer node can be the same call in full, as a decorator is, and then takes its place.
+    return [call for call in each_once(calls) if call.place not in stored]
 
 
 def _keyed_call(dialect: Dialect, lowering: Lowering, node: Node) -> Call | None:

@@ -16,14 +16,16 @@ from lain_server.impact.dispatch.forms import (
     Name,
     Pair,
     Text,
+    each_once,
     folded,
     label,
 )
 from lain_server.impact.dispatch.keys import UNKNOWN, Key, keys_of
 from lain_server.impact.dispatch.names import scope_at, values_of
-from lain_server.impact.dispatch.reading import calls_around
+from lain_server.impact.dispatch.reading import calls_around, calls_on_line
 from lain_server.impact.dispatch.sites import Link, Site, through_wrappers
 from lain_server.impact.dispatch.targets import variable_of
+from lain_server.impact.rows import NAMING_ONLY
 from lain_server.index.graph import Graph
 
 _KEYED_STORES = frozenset(
@@ -94,12 +96,10 @@ def lookups_of(graph: Graph, table: Name) -> list[Site]:
     variable = variable_of(graph, table)
 
     def gather() -> list[Site]:
-        words = {table.path: {table.name}}
-        for use in graph.users(variable) if variable else ():
-            imports = use.user.file.facts.imports
-            names = {each.alias for each in imports if each.name in (use.target.name, "default")}
-            words.setdefault(use.path, set()).update(names, [use.target.name])
-        found = [call for path in sorted(words) for call in calls_around(graph, path, words[path])]
+        uses = graph.users(variable) if variable else []
+        places = {(use.path, use.line) for use in uses if use.kind not in NAMING_ONLY}
+        elsewhere = [call for place in sorted(places) for call in calls_on_line(graph, *place)]
+        found = each_once([*elsewhere, *calls_around(graph, table.path, [table.name])])
         stores = [(call, store) for call in found for store in stores_in(graph, call)]
         # Finding the list that a handler is to join is no lookup.
         lines = {(call.path, call.line) for call, _ in stores}

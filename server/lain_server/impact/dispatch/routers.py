@@ -1,6 +1,7 @@
 """The prefixes that routers, their mounts and enclosing blocks put before a route."""
 
 import re
+from collections.abc import Hashable
 
 from lain_server.impact.dispatch.forms import Call, Form, Name, Text, label
 from lain_server.impact.dispatch.keys import HOLE
@@ -11,6 +12,7 @@ from lain_server.impact.dispatch.sites import Site, all_sites, sites_among, site
 from lain_server.impact.dispatch.targets import variable_of
 from lain_server.impact.dispatch.urls import joined_path
 from lain_server.index.graph import Graph
+from lain_server.languages.dispatching.patterns import Pattern
 from lain_server.languages.facts import TYPES
 from lain_server.languages.registry import language_name
 
@@ -56,44 +58,51 @@ def _texts(site: Site) -> list[str]:
 
 def _mounted_at(graph: Graph, path: str, router: Form, depth: int) -> list[str]:
     own, parent = own_prefix(graph, router)
+    handles: list[Hashable] = [language_name(path)] if router is None else []
+    for each in (router, parent):
+        handles += [variable_of(graph, each) or (path, label(each))]
+    handles += [("file", path), *(("module", name) for name in module_names(graph, path))]
+    table = graph.remember("dispatch.mounts", lambda: _mounts_by_handle(graph))
     prefixes = []
-    mounts = all_sites(graph, "mounts", "route") + all_sites(graph, "remounts", "route")
-    for mount in mounts if depth < _MAX_NESTING else ():
-        if mount.pattern and any(_mounts(graph, mount, path, each) for each in {router, parent}):
-            kept = "" if mount.pattern.role == "remounts" and mount.keys else own
-            is_global = not mount.pattern.handler
-            outer = _texts(mount) if is_global else full_paths(graph, mount, depth + 1)
+    for handle in dict.fromkeys(handles) if depth < _MAX_NESTING else ():
+        for mount, pattern in table.get(handle, ()):
+            kept = "" if pattern.role == "remounts" and mount.keys else own
+            outer = full_paths(graph, mount, depth + 1) if pattern.handler else _texts(mount)
             prefixes += [joined_path(each, kept) for each in outer]
+            if len(prefixes) > _MAX_PREFIXES:
+                return prefixes
     return prefixes or [own]
 
 
-def _mounts(graph: Graph, mount: Site, path: str, router: Form) -> bool:
-    if not (mount.pattern and mount.pattern.handler):
-        return router is None and language_name(path) == language_name(mount.call.path)
-    variable = variable_of(graph, router)
-    for form in select(graph, mount.call, mount.pattern.handler):
-        if (mounted := variable_of(graph, form)) and variable:
-            if mounted is variable:
-                return True
-        elif path != mount.call.path:
-            if _names_file(graph, form, path):
-                return True
-        elif isinstance(form, Name) and form.name == label(router):
-            return True
-    return False
+def _mounts_by_handle(graph: Graph) -> dict[Hashable, list[tuple[Site, Pattern]]]:
+    """A mount that names no router applies to its whole language."""
+    table: dict[Hashable, list[tuple[Site, Pattern]]] = {}
+    for mount in all_sites(graph, "mounts", "route") + all_sites(graph, "remounts", "route"):
+        if pattern := mount.pattern:
+            forms = select(graph, mount.call, pattern.handler)
+            handles = [handle for form in forms for handle in _handles(graph, form)]
+            for handle in handles if pattern.handler else [language_name(mount.call.path)]:
+                table.setdefault(handle, []).append((mount, pattern))
+    return table
 
 
-def _names_file(graph: Graph, form: Form, path: str) -> bool:
-    """A module, its dotted name, a function of it, or an import of it in place."""
+def _handles(graph: Graph, form: Form) -> list[Hashable]:
+    """What is mounted: a variable, or a whole file by its name, a function or an import."""
     match form:
         case Text():
-            return label(form) in module_names(graph, path)
+            return [("module", label(form))]
+        case Name() if variable := variable_of(graph, form):
+            return [variable]
         case Name():
-            return any(each.path == path for each in definitions_of(graph, form))
+            homes = {each.path for each in definitions_of(graph, form)} - {form.path}
+            return [(form.path, form.name), *(("file", home) for home in homes)]
         case Call(callee=callee):
             imports = [each for each in graph.imports(form.path) if each.line == form.line]
-            return any(path in each.paths for each in imports) or _names_file(graph, callee, path)
-    return False
+            return [
+                *(("file", p) for each in imports for p in each.paths),
+                *_handles(graph, callee),
+            ]
+    return []
 
 
 def _enclosing(graph: Graph, call: Call) -> list[list[str]]:

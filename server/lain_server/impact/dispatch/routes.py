@@ -1,17 +1,19 @@
 """Link the code that requests a URL to the handler of its route."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
 from lain_server.impact.dispatch.channels import qualifiers_agree
 from lain_server.impact.dispatch.dialects import patterns_matching
 from lain_server.impact.dispatch.keys import HOLE, Key
+from lain_server.impact.dispatch.names import Parameter
 from lain_server.impact.dispatch.routers import LEADING_METHOD, full_paths, own_prefix
+from lain_server.impact.dispatch.senders import files_sending
 from lain_server.impact.dispatch.sites import (
     Link,
     Site,
-    all_sites,
     sites_among,
     sites_in,
     through_wrappers,
@@ -25,7 +27,7 @@ def route_links(graph: Graph, handler: Site) -> Iterator[Link]:
     if handler.keys and (method := LEADING_METHOD.match(handler.keys[0].text)):
         handler = replace(handler, qualifiers=(Key((method[1],)),))
     for route in routes_of(graph, handler):
-        for request, url in _requests(graph):
+        for request, url in _requests(graph, route):
             match = match_route(url, route)
             if (
                 match
@@ -51,32 +53,46 @@ def routes_of(graph: Graph, handler: Site) -> list[str]:
         return []
     if any(key.is_blank or key.home is not None for key in handler.keys):
         return []
-    return graph.remember(("dispatch.routes", handler), lambda: full_paths(graph, handler))
+    key = ("dispatch.routes", handler.call.place, handler.keys, handler.targets)
+    return graph.remember(key, lambda: full_paths(graph, handler))
 
 
-def _requests(graph: Graph) -> list[tuple[Site, str]]:
-    def gather() -> list[tuple[Site, str]]:
-        found = []
-        for site in all_sites(graph, "sends", "route"):
-            if not _is_request(graph, site):
-                continue
-            base = own_prefix(graph, site.call.receiver)[0]
-            for request in dict.fromkeys([site, *through_wrappers(graph, site)]):
-                for key in request.keys:
-                    text = f"{base}/{key.text}" if base and "://" not in key.text else key.text
-                    url = url_path(text, relative="/" in text and not site.is_loose)
-                    if url and key.home is None and not key.is_blank:
-                        found.append((request, url))
-        return found
+def _requests(graph: Graph, route: str) -> Iterator[tuple[Site, str]]:
+    # The first words may be in a base URL that is set elsewhere.
+    for path in files_sending(graph, "route", [" ".join(fixed_words(route)[-2:])]):
+        yield from graph.remember(("dispatch.requests", path), partial(_requests_in, graph, path))
 
-    return graph.remember("dispatch.requests", gather)
+
+def _requests_in(graph: Graph, path: str) -> list[tuple[Site, str]]:
+    found = []
+    for site in sites_in(graph, path, "sends", "route"):
+        if not _is_request(graph, site):
+            continue
+        base = own_prefix(graph, site.call.receiver)[0]
+        # Only a parameter at the end can add more than a single segment.
+        is_open = any(isinstance(key.parts[-1], Parameter) for key in site.keys)
+        for request in [site, *(through_wrappers(graph, site) if is_open else ())]:
+            for key in request.keys:
+                text = f"{base}/{key.text}" if base and "://" not in key.text else key.text
+                url = url_path(text, relative="/" in text and not site.is_loose)
+                if url and key.home is None and not key.is_blank:
+                    found.append((request, url))
+    return list({(each.call.place, url): (each, url) for each, url in found}.values())
 
 
 def _has_closer_route(graph: Graph, request: Site, url: str, handler: Site, route: str) -> bool:
     """`/users/me` is not meant for `/users/:id` when the same file has a route for it."""
+    path, words = handler.call.path, len(fixed_words(route))
+
+    def rivals() -> list[tuple[Site, str, int]]:
+        return [
+            (other, rival, len(fixed_words(rival)))
+            for other in sites_in(graph, path, "handles")
+            if other.detector == "route" and other.targets
+            for rival in routes_of(graph, other)
+        ]
+
     return any(
-        fixed_words(rival) > fixed_words(route) and match_route(url, rival)
-        for other in sites_in(graph, handler.call.path, "handles")
-        if other.detector == "route" and other.targets and qualifiers_agree(request, other)
-        for rival in routes_of(graph, other)
+        count > words and match_route(url, rival) and qualifiers_agree(request, other)
+        for other, rival, count in graph.remember(("dispatch.rivals", path), rivals)
     )

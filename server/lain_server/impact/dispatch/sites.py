@@ -85,10 +85,31 @@ def sites_in(graph: Graph, path: str, role: Role, detector: Detector | None = No
 
 def all_sites(graph: Graph, role: Role, detector: Detector) -> list[Site]:
     def gather() -> list[Site]:
-        paths = sorted(_files_that_may_have(graph, role, detector))
+        paths = files_that_may_have(graph, role, detector)
         return [site for path in paths for site in sites_in(graph, path, role, detector)]
 
     return graph.remember(("dispatch.all", role, detector), gather)
+
+
+def files_that_may_have(graph: Graph, role: Role, detector: Detector) -> list[str]:
+    def gather() -> list[str]:
+        paths: set[str] = set()
+        for language in {language_name(path) or "" for path in graph.files()}:
+            dialect = dialect_named(language)
+            names = " ".join(
+                each.names
+                for each in (dialect.patterns if dialect else ())
+                if (each.role, each.detector) == (role, detector)
+            )
+            found = {
+                file.path for word in spellings(names) for file in graph.files_mentioning(word)
+            }
+            keyed = {ENTRY + name[:-1] for name in names.split() if name.endswith(":")}
+            found.update(files_quoting(graph, keyed) if keyed else ())
+            paths.update(path for path in found if language_name(path) == language)
+        return sorted(paths)
+
+    return graph.remember(("dispatch.files", role, detector), gather)
 
 
 def through_wrappers(graph: Graph, site: Site, depth: int = 0) -> list[Site]:
@@ -130,18 +151,3 @@ def _conventional_calls(graph: Graph, path: str, patterns: list[Pattern]) -> lis
         for word in spellings(name)
         for each in (file.symbols_by_name.get(word, ()) if file else ())
     ]
-
-
-def _files_that_may_have(graph: Graph, role: Role, detector: Detector) -> set[str]:
-    paths: set[str] = set()
-    for language in {language_name(path) or "" for path in graph.files()}:
-        dialect = dialect_named(language)
-        for pattern in dialect.patterns if dialect else ():
-            if (pattern.role, pattern.detector) != (role, detector):
-                continue
-            words = spellings(pattern.names)
-            found = {file.path for word in words for file in graph.files_mentioning(word)}
-            keyed = {ENTRY + name[:-1] for name in pattern.names.split() if name.endswith(":")}
-            found.update(files_quoting(graph, keyed) if keyed else ())
-            paths.update(path for path in found if language_name(path) == language)
-    return paths

@@ -49,4 +49,4 @@ def filled(template: Text, arguments: Sequence[Form]) -> Text:
             parts += [part[start : hole.start()], value]
             start = hole.end()
         parts.append(part[start:])
-    return Text(tuple(parts))
+    return Text(tuple(part for part in parts if part != "") or ("",))

@@ -34,8 +34,8 @@ def joined_path(*parts: str) -> str:
 
 
 def match_route(url: str, route: str) -> Match | None:
-    has_unknown_start = url.startswith(HOLE)
-    if has_unknown_start and not fixed_words(route):
+    has_unknown_start, words = url.startswith(HOLE), fixed_words(route)
+    if words[-1].lower() not in url.lower() if words else has_unknown_start:
         return None
     url = re.sub(r"//+", "/", url.removeprefix(HOLE)).rstrip("/")
     # A hole stuck to the last word is usually a query string.
@@ -51,9 +51,10 @@ def match_route(url: str, route: str) -> Match | None:
     return None
 
 
-def fixed_words(route: str) -> int:
+@lru_cache(maxsize=4096)
+def fixed_words(route: str) -> list[str]:
     """Of two routes that match, the one with more of these is meant."""
-    return len(re.findall(r"\w+", _PARAMETER.sub(" ", route)))
+    return re.findall(r"\w+", _PARAMETER.sub(" ", route))
 
 
 @lru_cache(maxsize=4096)

@@ -58,6 +58,16 @@ CONTAINERS = (
     ),
 )
 
+_REGISTRY = "registry|dispatcher|^$"
+REGISTRIES = (
+    Pattern("registry", "handles", "register", "name|0", "1", _REGISTRY, loose=True),
+    Pattern("registry", "handles", "@register", "name|0", "@", _REGISTRY, loose=True),
+    Pattern("registry", "sends", "get lookup call run", "0", receiver="registry", loose=True),
+    Pattern("registry", "sends", "dispatch", receiver=_REGISTRY, loose=True),
+    Pattern("registry", "sends", "registry[]", loose=True),
+)
+"""For a library's registry. The repository's own are followed to their tables, under any name."""
+
 HTTP_CALLS = (
     Pattern("route", "sends", VERBS, "url|path|0", receiver=HTTP_CLIENT, qualifier="#name"),
     Pattern("route", "sends", VERBS, "url|0", "", ".", "#name", opening=URL_OPENING, loose=True),

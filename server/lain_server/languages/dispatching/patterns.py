@@ -1,7 +1,8 @@
 """How a library spells sending and handling, as data.
 
 `names` lists call names, separated by spaces. `@name` is a decorator, annotation or attribute,
-`name:` a key in a literal, and `def:name` a definition that is called by convention.
+`name:` a key in a literal, `name[]` a lookup in something of that name, and `def:name` a
+definition that is called by convention.
 
 A selector picks from the call. `0` and `-1` are arguments, `1..` all from there on, `topic` a
 named argument or key, `^` the receiver, `<0>` a type argument, `=GET` that very text, `#name` the

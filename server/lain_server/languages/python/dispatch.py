@@ -44,7 +44,7 @@ _TASKS = (
     Pattern("task_queue", "handles", _TASK, "name|actor_name|@name", "@"),
     Pattern("task_queue", "handles", _TASK, "@", "@"),
     Pattern("task_queue", "sends", "send_task enqueue_job async_task", "name|0"),
-    Pattern("task_queue", "sends", "signature subtask enqueue get_actor task:", loose=True),
+    Pattern("task_queue", "sends", "signature subtask enqueue get_actor task: tasks[]", loose=True),
     Pattern("task_queue", "sends", "Message", "actor_name", loose=True),
     Pattern(
         "task_queue",
@@ -74,7 +74,7 @@ _ROUTES = (
     Pattern("route", "prefixes", "APIRouter Blueprint", "prefix|url_prefix"),
     Pattern("route", "prefixes", "Client AsyncClient TestClient", "base_url"),
     Pattern("route", "encloses", f"{_URLS} Mount", _PATH),
-    Pattern("route", "mounts", _URLS, _PATH, "1.0"),
+    Pattern("route", "mounts", _URLS, _PATH, "1.0", opening=r".*\s*.*\s*include\("),
     Pattern("route", "mounts", "include_router", "prefix|=", "router|0"),
     Pattern("route", "mounts", "mount", _PATH, "app|1"),
     Pattern("route", "remounts", "register_blueprint", "url_prefix", "0"),
@@ -96,6 +96,7 @@ DISPATCH = Dialect(
     patterns=(
         *common.MESSAGE_BUS,
         *common.CONTAINERS,
+        *common.REGISTRIES,
         *common.HTTP_CALLS,
         *_SIGNALS,
         *_TASKS,

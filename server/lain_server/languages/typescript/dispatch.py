@@ -26,8 +26,7 @@ _SHAPES = {
     "satisfies_expression": s.choice("0"),
     **dict.fromkeys(["string", "template_string", "property_identifier"], s.STRING),
     "binary_expression": s.OPERATION,
-    "array": s.LIST,
-    "object": s.LIST,
+    **dict.fromkeys(["array", "object", "array_pattern", "object_pattern"], s.LIST),
 }
 
 _TASKS = (
@@ -103,6 +102,7 @@ DISPATCH = Dialect(
     patterns=(
         *common.MESSAGE_BUS,
         *common.CONTAINERS,
+        *common.REGISTRIES,
         *common.HTTP_CALLS,
         *_TASKS,
         *_CONTAINERS,
