@@ -7,9 +7,10 @@ import typer
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Paths = Annotated[
-    list[str] | None, typer.Option("--path", help="A file, folder or glob. Takes several.")
+    list[str] | None,
+    typer.Option("--path", metavar="PATH", help="A file, folder or glob. Takes several."),
 ]
-MorePaths = Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", hidden=True)]
+MorePaths = Annotated[list[str] | None, typer.Argument(metavar="PATH", hidden=True)]
 AgentName = Annotated[str, typer.Option(help="Act as this agent. Default: LAIN_AGENT_NAME.")]
 AgentKind = Annotated[str, typer.Option(help="What the agent is, such as claude-code or ci.")]
 ParentSessionId = Annotated[str, typer.Option(help="The session of the agent's parent.")]

@@ -18,7 +18,7 @@ _EXAMPLE = """'{"symbol": "parse"}'"""
 def call(
     tool: Annotated[str, typer.Argument(help="Such as get_blast_radius.")],
     arguments: Annotated[
-        str, typer.Argument(metavar="[JSON]", help="The tool's arguments, or - for stdin.")
+        str, typer.Argument(metavar="JSON", help="The tool's arguments, or - for stdin.")
     ] = "{}",
     agent_name: options.AgentName = "",
     url: options.Url = "",

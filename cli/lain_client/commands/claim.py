@@ -20,7 +20,8 @@ def claim(
     more_paths: options.MorePaths = None,
     paths: options.Paths = None,
     symbol: Annotated[
-        list[str] | None, typer.Option(help="Claim only this definition. Can be repeated.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Claim only this definition. Can be repeated."),
     ] = None,
     intent: Annotated[Literal["edit", "read"], typer.Option(help="Reads never conflict.")] = "edit",
     agent_name: options.AgentName = "",
@@ -31,10 +32,10 @@ def claim(
         Literal["checkout", "repository"], typer.Option(help="`repository` spans worktrees.")
     ] = "checkout",
     ttl_seconds: Annotated[
-        int | None, typer.Option(min=1, max=MAX_TTL_SECS, help="Hold it for this long.")
+        int | None, typer.Option(min=1, max=MAX_TTL_SECS, metavar="N", help="Hold it this long.")
     ] = None,
     wait: Annotated[
-        float, typer.Option(min=0, max=MAX_WAIT_SECS, help="Queue for this many seconds.")
+        float, typer.Option(min=0, max=MAX_WAIT_SECS, metavar="SECONDS", help="Queue for it.")
     ] = 0,
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 unless granted.")] = False,
     as_json: options.AsJson = False,

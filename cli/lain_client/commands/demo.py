@@ -12,7 +12,7 @@ from lain_server.common.errors import LainError
 
 
 def demo(as_json: AsJson = False) -> None:
-    """Watch two agents on a scratch repository, through the real hooks."""
+    """Watch two agents on a scratch repository. The hooks are the real ones."""
     from lain_client.tour import stage, story
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So the coordinator is stopped.

@@ -12,7 +12,9 @@ from lain_server.common.text import plain
 
 
 def gate(
-    mode: Annotated[Literal["advise", "block", "off"] | None, typer.Argument()] = None,
+    mode: Annotated[
+        Literal["advise", "block", "off"] | None, typer.Argument(help="Leave out to show it.")
+    ] = None,
     once: Annotated[bool, typer.Option("--once", help="For the next edit alone.")] = False,
     as_json: AsJson = False,
 ) -> None:

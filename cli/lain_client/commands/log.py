@@ -15,7 +15,12 @@ from lain_server.common.text import plain
 
 def log(
     path: Annotated[str, typer.Argument(help="A file, folder or glob.", show_default=False)] = "",
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=10_000)] = 100,
+    limit: Annotated[
+        int,
+        typer.Option(
+            "--limit", "-n", min=1, max=10_000, metavar="N", help="How many of the newest events."
+        ),
+    ] = 100,
     as_json: AsJson = False,
 ) -> None:
     """Show what agents did, and a file's saved versions."""

@@ -16,7 +16,8 @@ def server(
     bind: Annotated[str, typer.Option(help="Beyond loopback needs LAIN_API_KEYS.")] = "127.0.0.1",
     transport: Annotated[Literal["http"], typer.Option(help="For stdio: `lain mcp`.")] = "http",
     workspace: Annotated[
-        list[str] | None, typer.Option(help="A checkout to attach. Can be repeated.")
+        list[str] | None,
+        typer.Option(metavar="PATH", help="A checkout to attach. Can be repeated."),
     ] = None,
     background: Annotated[bool, typer.Option("--background", hidden=True)] = False,
 ) -> None:

@@ -18,7 +18,7 @@ from lain_server.common.text import listed, plain
 def smoke(
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PATH]...", help="What the run vouches for. Default: your files."),
+        typer.Argument(metavar="PATH", help="What the run vouches for. Default: your files."),
     ] = None,
     broad: Annotated[bool, typer.Option("--broad", help="Run LAIN_BROAD_SMOKE_CMD.")] = False,
     as_json: AsJson = False,

@@ -10,7 +10,7 @@ from lain_hook import NotRunning, starter
 
 
 def start(as_json: AsJson = False) -> None:
-    """Start the coordinator in the background, or replace an older one."""
+    """Start the coordinator in the background. An older one is replaced."""
     lain = Coordinator()
     try:
         started = starter.is_older(lain.version()) and lain.target.is_local
@@ -25,9 +25,9 @@ def start(as_json: AsJson = False) -> None:
         lain.start()
     health = lain.call("get_health")
     if as_json:
-        return print_json({"url": lain.target.url, "started": started, **health})
+        print_json({"url": lain.target.url, "started": started, **health})
+        return
     state = "Started the coordinator" if started else "The coordinator is already running"
     print(f"{state} at {lain.target.url} (pid {health['pid']}).", flush=True)
     if sys.stderr.isatty():
         wait_for_index(lain)
-    return None

@@ -32,10 +32,18 @@ def settings_files(request: Request) -> list[SettingsFile]:
         settings = config_folder() / "settings.json"
         servers = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
         command = own_command()
-    add_settings = partial(_add_settings, request)
+    add_settings, add_server = partial(_add_settings, request), partial(_add_server, command)
     return [
-        SettingsFile(settings, json_syntax, add_settings, _remove_settings, True, request.http),
-        SettingsFile(servers, json_syntax, partial(_add_server, command), _remove_server),
+        SettingsFile(
+            settings,
+            json_syntax,
+            add_settings,
+            _remove_settings,
+            machine_paths=True,
+            secret=request.http,
+        ),
+        # The client keeps its account details in the user's file.
+        SettingsFile(servers, json_syntax, add_server, _remove_server, secret=not request.root),
     ]
 
 

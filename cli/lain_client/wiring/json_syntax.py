@@ -18,7 +18,7 @@ def parse(text: str) -> Document:
         return dict(pairs)
 
     try:
-        document = json.loads((text.strip() and text) or "{}", object_pairs_hook=unique)
+        document = json.loads(text if text.strip() else "{}", object_pairs_hook=unique)
     except json.JSONDecodeError as error:
         raise ValueError(f"line {error.lineno}, column {error.colno}: {error.msg}") from None
     if not isinstance(document, dict):

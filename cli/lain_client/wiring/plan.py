@@ -33,6 +33,7 @@ class SettingsFile:
     machine_paths: bool = False
     """Such a file is kept out of git."""
     secret: bool = False
+    """Such a file is readable by its owner alone."""
 
 
 class Client(Protocol):

@@ -49,7 +49,7 @@ def apply(rewrite: Rewrite) -> None:
     try:
         if rewrite.after is None:
             path.unlink()
-            with suppress(OSError):  # Other files are in it.
+            if path.parent.name.startswith(".") and not any(path.parent.iterdir()):
                 path.parent.rmdir()
         else:
             _replace(path, rewrite.after, secret=rewrite.file.secret)

@@ -7,8 +7,8 @@ from lain_hook.marks import mark
 from lain_hook.payload import event_of, window_of
 
 _SLOW = (
-    "The coordinator did not answer within 2 seconds; it may still be starting. "
-    "`lain doctor` tells."
+    "The coordinator did not answer within 2 seconds. "
+    "If it was only starting, protection resumes by itself; `lain doctor` checks."
 )
 
 

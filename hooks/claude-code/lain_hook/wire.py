@@ -13,7 +13,7 @@ def post(target: Target, route: str, body: bytes, timeout: "float | None" = None
     """The status, headers (in lower case) and body of a reply that came from a coordinator."""
     headers = {"Content-Type": "application/json", **target.headers()}
     if target.is_local:
-        reply = _post_locally(connect(target, timeout), target, route, headers, body)
+        reply = _post_locally(target, route, headers, body, timeout)
     else:
         from lain_hook.remote import post_remotely
 
@@ -42,12 +42,9 @@ def connect(target: Target, timeout: "float | None" = None) -> "_socket.socket |
 
 
 def _post_locally(
-    connection: "_socket.socket | None",
-    target: Target,
-    route: str,
-    headers: dict[str, str],
-    body: bytes,
+    target: Target, route: str, headers: dict[str, str], body: bytes, timeout: "float | None"
 ) -> Reply:
+    connection = connect(target, timeout)
     if connection is None:
         raise target.not_running()
     headers |= {"Host": target.authority, "Content-Length": str(len(body)), "Connection": "close"}
