@@ -67,8 +67,8 @@ def _follow(resolver: Resolver, scope: Symbol, reference: Reference) -> Link:
     bases, found = _look_up(resolver, scope, reference)
     targets = [each for each in found if isinstance(each, Entity)]
     receivers = [type_of(each) for each in (*bases, *(target.receiver for target in targets))]
-    if len(targets) > 1 and reference.arguments is not None:
-        targets = file.language.overloads(resolver, scope, targets, reference.arguments)
+    if targets and reference.arguments is not None:
+        targets = file.language.targets(resolver, scope, targets, reference.arguments)
     doubt = max(map(_doubt, found), default=Doubt.SLIGHT if any(receivers) else Doubt.NONE)
     by_symbol = {each.symbol: each for each in targets}
     return Link(reference, scope, by_symbol, tuple(dict.fromkeys(filter(None, receivers))), doubt)

@@ -46,6 +46,10 @@ class Language(Protocol):
     def is_test_file(self, path: str) -> bool:
         return not _TEST_FOLDERS.isdisjoint(path.lower().split("/")[:-1])
 
+    def is_test(self, symbol: Symbol) -> bool:
+        """Whether this is test code inside a file that is not a test file."""
+        return False
+
     def caveats(self, resolver: Resolver, symbol: Symbol) -> list[str]:
         """Sentences on why users of this definition or file may be missing."""
         return []
@@ -128,6 +132,14 @@ class Language(Protocol):
     ) -> list[Entity]:
         """Which of several definitions a call uses. `resolver.calls.fitting` picks by arity."""
         return candidates
+
+    def targets(
+        self, resolver: Resolver, scope: Symbol, candidates: list[Entity], arguments: Arguments
+    ) -> list[Entity]:
+        """The definitions that a call is an edge to. Override it to doubt a lone candidate."""
+        if len(candidates) == 1:
+            return candidates
+        return self.overloads(resolver, scope, candidates, arguments)
 
     def passed_arguments(self, callee: Entity, arguments: Arguments) -> Arguments:
         """A call's arguments without an explicit receiver, as in `Base.save(self)`."""
