@@ -611,6 +611,30 @@ X = "main:app"  # >> app
 Y = {"class": "pkg.m.C"}  # >> C
 """
 
+PROJECTS["what one test registers is not reached from another"] = """
+--- tests/test_app.py
+def test_one(app, client):
+    @app.route("/")
+    def index(): ...
+    client.get("/")  # >> test_one.index
+def test_two(client):
+    client.get("/")
+"""
+
+PROJECTS["like members of two enums are two topics"] = """
+--- events.py
+class Room(Enum):
+    CLOSED = "closed"
+class Engine(Enum):
+    CLOSED = "closed"
+--- main.py
+from events import Engine, Room
+def leave(): ...
+bus.on(Room.CLOSED, leave)
+bus.emit(Room.CLOSED)  # >> leave
+bus.emit(Engine.CLOSED)
+"""
+
 
 @pytest.mark.parametrize("name", PROJECTS)
 def test_python(repo, name):

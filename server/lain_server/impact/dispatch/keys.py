@@ -115,6 +115,8 @@ def _ends_alike(one: str, other: str) -> bool:
 
 
 def _named(graph: Graph, name: Name, objects: bool, depth: int) -> list[Key]:
+    if name.name in ("None", "NULL", "True", "False"):
+        return [UNKNOWN]
     if parameter := parameter_of(graph, name):
         return [Key((parameter,))]
     base = name.base

@@ -5,10 +5,10 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from lain_server.impact.dispatch.channels import qualifiers_agree
 from lain_server.impact.dispatch.dialects import patterns_matching
 from lain_server.impact.dispatch.keys import HOLE, Key
 from lain_server.impact.dispatch.names import Parameter
+from lain_server.impact.dispatch.reach import can_reach, enclosing_test, qualifiers_agree
 from lain_server.impact.dispatch.routers import LEADING_METHOD, full_paths, own_prefix
 from lain_server.impact.dispatch.senders import files_sending
 from lain_server.impact.dispatch.sites import (
@@ -27,11 +27,11 @@ def route_links(graph: Graph, handler: Site) -> Iterator[Link]:
     if handler.keys and (method := LEADING_METHOD.match(handler.keys[0].text)):
         handler = replace(handler, qualifiers=(Key((method[1],)),))
     for route in routes_of(graph, handler):
-        for request, url in _requests(graph, route):
+        for request, url in _requests(graph, handler, route):
             match = match_route(url, route)
             if (
                 match
-                and qualifiers_agree(request, handler)
+                and can_reach(graph, request, handler)
                 and not _has_closer_route(graph, request, url, handler, route)
             ):
                 call, shown = request.call, route.replace(HOLE, "*")
@@ -57,9 +57,11 @@ def routes_of(graph: Graph, handler: Site) -> list[str]:
     return graph.remember(key, lambda: full_paths(graph, handler))
 
 
-def _requests(graph: Graph, route: str) -> Iterator[tuple[Site, str]]:
+def _requests(graph: Graph, handler: Site, route: str) -> Iterator[tuple[Site, str]]:
     # The first words may be in a base URL that is set elsewhere.
-    for path in files_sending(graph, "route", [" ".join(fixed_words(route)[-2:])]):
+    keys = [" ".join(fixed_words(route)[-2:])]
+    is_private = enclosing_test(graph, handler.call)
+    for path in [handler.call.path] if is_private else files_sending(graph, "route", keys):
         yield from graph.remember(("dispatch.requests", path), partial(_requests_in, graph, path))
 
 

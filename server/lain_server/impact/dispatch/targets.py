@@ -2,7 +2,9 @@
 
 from msgspec.structs import replace
 
+from lain_server.impact.dispatch.dialects import patterns_matching
 from lain_server.impact.dispatch.forms import (
+    SELF,
     Call,
     Closure,
     Form,
@@ -14,7 +16,13 @@ from lain_server.impact.dispatch.forms import (
     label,
 )
 from lain_server.impact.dispatch.modules import as_dotted
-from lain_server.impact.dispatch.names import DATA, definitions_of, scope_at, values_of
+from lain_server.impact.dispatch.names import (
+    DATA,
+    definitions_of,
+    parameter_of,
+    scope_at,
+    values_of,
+)
 from lain_server.index.graph import Graph
 from lain_server.languages.expressions import Expr
 from lain_server.languages.facts import CALLABLES, TYPES
@@ -42,7 +50,9 @@ def targets_of(graph: Graph, form: Form, *, wrapped: bool = True, depth: int = 0
             code = [each for each in definitions_of(graph, form) if _is_code(each)]
             return code or inner(*(each for each in values_of(graph, form) if each is not form))
         case Closure(path=path, line=line, forwards_to=forwards_to):
-            return [*filter(None, [scope_at(graph, path, line)]), *inner(forwards_to)]
+            is_handler = forwards_to is not None and _is_own_code(graph, forwards_to)
+            further = inner(forwards_to) if is_handler else []
+            return [*filter(None, [scope_at(graph, path, line)]), *further]
         case Many(items=(owner, Text() as method)):
             return [m for each in inner(owner) for m in each.children.get(label(method), [each])]
         case Many(items=items):
@@ -90,6 +100,19 @@ def lineage(graph: Graph, own: Symbol) -> list[Symbol]:
 def variable_of(graph: Graph, form: Form) -> Symbol | None:
     named = definitions_of(graph, form) if isinstance(form, Name) else []
     return next((each for each in named if each.definition.kind in DATA), None)
+
+
+def _is_own_code(graph: Graph, callee: Name) -> bool:
+    """Not a method of the anonymous function's argument, nor one more dispatch."""
+    base = callee.base
+    is_argument = (
+        isinstance(base, Name)
+        and base.name not in SELF
+        and not (base.base or definitions_of(graph, base) or parameter_of(graph, base))
+        and values_of(graph, base) == [base]
+    )
+    is_dispatch = any(not each.loose for each in patterns_matching(Call(callee, (), callee.line)))
+    return not (is_argument or is_dispatch)
 
 
 def _is_code(symbol: Symbol) -> bool:
