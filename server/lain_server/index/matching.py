@@ -12,9 +12,6 @@ from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import DEFINES, IMPORTS, USES, SourceFile, Symbol
 from lain_server.languages.values import Entity, Object, Unknown
 
-_FEW_NAMESAKES = 5
-"""A name that more files define says little about which definition is meant."""
-
 
 class Matcher:
     def __init__(
@@ -42,13 +39,18 @@ class Matcher:
         expr = link.reference.expr
         if isinstance(expr, Attr) and isinstance(expr.base, Super):
             return None
-        is_overridable = self._symbol.file.language.is_overridable
-        if link.targets and not any(is_overridable(self._resolver, each) for each in link.targets):
+        if link.targets and not any(map(self._may_stand_for, link.targets)):
             return None
         related = not self._reached_through.isdisjoint(link.receivers)
         if related or any(map(self._implements, link.receivers)):
             return "polymorphic" if link.targets else "inferred"
         return None
+
+    def _may_stand_for(self, target: Symbol) -> bool:
+        language, resolver = target.file.language, self._resolver
+        return language.is_overridable(resolver, target) and not language.is_overload(
+            resolver, self._symbol, target
+        )
 
     @cached_property
     def _holder(self) -> Symbol | None:
@@ -119,10 +121,10 @@ class Matcher:
 
     @cached_property
     def _is_distinctive(self) -> bool:
-        name = self._symbol.name
+        name, language = self._symbol.name, self._symbol.file.language
         return (
-            name not in self._symbol.file.language.common_members
-            and len(self._resolver.project.paths_having(DEFINES + name)) <= _FEW_NAMESAKES
+            name not in language.common_members
+            and len(self._resolver.project.paths_having(DEFINES + name)) <= language.few_namesakes
         )
 
     @cached_property

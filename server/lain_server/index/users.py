@@ -114,7 +114,8 @@ class Users:
         for type_ in self.subtypes(holder) if holder else ():
             namesakes = members.own(type_).get(symbol.name, [])
             for each in namesakes if symbol not in namesakes else ():
-                yield Use(each, symbol, each.definition.line, "polymorphic", "override")
+                if not symbol.file.language.is_overload(self._resolver, each, symbol):
+                    yield Use(each, symbol, each.definition.line, "polymorphic", "override")
 
     def _may_be_overridden(self, symbol: Symbol) -> bool:
         return symbol.definition.kind in (

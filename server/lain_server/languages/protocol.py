@@ -37,6 +37,9 @@ class Language(Protocol):
     common_members: frozenset[str] = frozenset()
     """Members of built-in types. On an unknown receiver, such a name alone proves little."""
 
+    few_namesakes: int = 5
+    """A name that more files define says too little about which definition is meant."""
+
     lexicon: Lexicon = Lexicon()
     """What counts as a comment or as layout, and so as no change."""
 
@@ -148,6 +151,10 @@ class Language(Protocol):
     def is_overridable(self, resolver: Resolver, member: Symbol) -> bool:
         """Whether a use of this member may reach another type's member of the same name."""
         return True
+
+    def is_overload(self, resolver: Resolver, member: Symbol, inherited: Symbol) -> bool:
+        """Whether a member merely shares its name with a base's, and does not override it."""
+        return False
 
     def is_visible(self, resolver: Resolver, symbol: Symbol, file: SourceFile) -> bool:
         """Whether `file` could use this definition at all. If not, no use is inferred."""
