@@ -1,0 +1,5 @@
+"""C#."""
+
+from lain_server.languages.csharp.language import CSharp
+
+LANGUAGE = CSharp()

@@ -1,0 +1,5 @@
+"""Java."""
+
+from lain_server.languages.java.language import Java
+
+LANGUAGE = Java()

@@ -1,0 +1,5 @@
+"""Kotlin."""
+
+from lain_server.languages.kotlin.language import Kotlin
+
+LANGUAGE = Kotlin()

@@ -1,0 +1,1 @@
+"""What Java, Kotlin, C# and Swift share: declared types, overloads, lambdas and extensions."""

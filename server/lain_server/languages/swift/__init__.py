@@ -1,0 +1,5 @@
+"""Swift."""
+
+from lain_server.languages.swift.language import Swift
+
+LANGUAGE = Swift()
