@@ -104,7 +104,7 @@ def _naming(graph: Graph, use: Use) -> list[Expr]:
     file = use.user.file
     references = file.references_by_name.get(use.target.name, [])
     on_line = [each for each in references if each.line == use.line] or [
-        each for each in file.facts.references if each.line == use.line
+        each for each in file.references if each.line == use.line
     ]
     return [each.expr for each in on_line if use.target in graph.resolve(use.user, each.expr)]
 
@@ -112,7 +112,7 @@ def _naming(graph: Graph, use: Use) -> list[Expr]:
 def _with_stand_in(path: str, file: SourceFile | None, change: Change) -> SourceFile:
     """The graph's own copy with an empty definition of the lost name, for its uses to land on."""
     top = Definition("", "file", FILE, "", 1, 1, 1, (0, 0))
-    facts = file.facts if file else FileFacts([top])
+    facts = file.unpacked() if file else FileFacts([top])
     holder = change.symbol.rpartition(".")[0]
     owners = _named(file, holder) if holder else []
     stand_in = Definition(

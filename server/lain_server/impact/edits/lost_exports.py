@@ -39,7 +39,7 @@ def _references(file: SourceFile, lost: set[str]) -> list[tuple[Symbol, Referenc
     any_name = any(name.startswith("*") for name in lost)
     return [
         (file.scopes[reference.scope], reference)
-        for reference in file.facts.references
+        for reference in file.references
         if reference.name in lost or (any_name and reference.kind in ("import", "export"))
     ]
 
