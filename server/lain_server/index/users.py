@@ -165,7 +165,7 @@ class Users:
     def _outgoing(self, symbol: Symbol) -> Iterator[Use]:
         file = symbol.file
         inside = {each.index for each in file.scopes if symbol in each.outward()}
-        names = dict.fromkeys(r.name for r in file.facts.references if r.scope in inside)
+        names = dict.fromkeys(r.name for r in file.references if r.scope in inside)
         for name in names:
             for link in links_named(self._resolver, file, name):
                 if link.scope.index in inside:

@@ -107,13 +107,12 @@ class Reference(_Fact):
     """The other name that an import or export gives it."""
 
 
-class FileFacts(_Fact):
+class Outline(_Fact):
+    """The facts that are needed whenever a file is looked at."""
+
     definitions: list[Definition]
     """The file itself comes first, and an owner comes before its members."""
     imports: list[Import] = []
-    references: list[Reference] = []
-    locals: list[tuple[int, Expr]] = []
-    """Each with the scope that it is evaluated in."""
     exports: dict[str, Expr] = {}
     """Names offered to importers besides exported definitions and imports."""
     notes: dict[str, list[str]] = {}
@@ -122,3 +121,9 @@ class FileFacts(_Fact):
     """The first syntax error, if any."""
     unparsed_words: list[str] = []
     """Words near syntax errors, whose meaning may have been lost."""
+
+
+class FileFacts(Outline):
+    references: list[Reference] = []
+    locals: list[tuple[int, Expr]] = []
+    """Each with the scope that it is evaluated in."""

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-import zlib
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import chain
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from lain_server.languages.expressions import last_name
-from lain_server.languages.facts import FILE, Definition, FileFacts, Reference
+from lain_server.languages.expressions import Expr, last_name
+from lain_server.languages.facts import FILE, Definition, FileFacts, Outline, Reference
 from lain_server.languages.registry import language_of
+from lain_server.languages.storage import Stored, store
 
 if TYPE_CHECKING:
     from lain_server.languages.protocol import Language
@@ -23,7 +24,6 @@ USES, DEFINES, EXTENDS, NAMESPACE, IMPORTS, UNPARSED, NOTE = "u", "d", "e", "n",
 SKIPPED = "!"
 
 _WORD = re.compile(r"\w+")
-_facts_decoder = msgspec.msgpack.Decoder(FileFacts)
 
 
 class Packed(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -56,7 +56,7 @@ def pack(facts: FileFacts) -> Packed:
             keys.add(NAMESPACE + namespace)
             namespace = namespace.rpartition(".")[0]
     keys.discard(DEFINES)
-    return Packed("\n".join(["", *keys, ""]), zlib.compress(msgspec.msgpack.encode(facts), 1))
+    return Packed("\n".join(["", *keys, ""]), store(facts))
 
 
 class Symbol:
@@ -110,12 +110,12 @@ class SourceFile:
         return language_of(self.path)
 
     @cached_property
-    def facts(self) -> FileFacts:
-        if not self.packed.skipped:
-            with suppress(RecursionError):  # a worker's stack is deeper than ours
-                return _facts_decoder.decode(zlib.decompress(self.packed.body))
-        whole = Definition("", "file", FILE, "", 1, 1, 1, (0, 0))
-        return FileFacts([whole], error_line=0 if self.packed.skipped else 1)
+    def facts(self) -> Outline:
+        return self._stored.outline
+
+    @cached_property
+    def _stored(self) -> Stored:
+        return Stored(self.packed.body)
 
     @cached_property
     def scopes(self) -> list[Symbol]:
@@ -150,19 +150,21 @@ class SourceFile:
             named.setdefault(symbol.name, []).append(symbol)
         return named
 
-    @cached_property
-    def references_by_name(self) -> dict[str, list[Reference]]:
-        named: dict[str, list[Reference]] = {}
-        for reference in self.facts.references:
-            named.setdefault(reference.name, []).append(reference)
-        return named
+    @property
+    def references_by_name(self) -> Mapping[str, list[Reference]]:
+        return self._stored
 
     @property
     def references(self) -> list[Reference]:
-        return self.facts.references
+        """All of them, by line. Where the name is known, `references_by_name` is much cheaper."""
+        return sorted(chain.from_iterable(self._stored.values()), key=attrgetter("line"))
+
+    def local(self, index: int) -> tuple[int, Expr]:
+        """What a `Local` stands for, after the scope that it is evaluated in."""
+        return self._stored.local(index)
 
     def unpacked(self) -> FileFacts:
-        return self.facts
+        return self._stored.whole()
 
     def scope_at(self, line: int) -> Symbol:
         """The innermost definition around a line, or else the file."""

@@ -178,7 +178,7 @@ def _is_own_type(symbol: Symbol, expr: Expr, depth: int = 0) -> bool:
         case ex.This(static=False) | ex.Instance(type=ex.This()) | ex.Call(callee=ex.This()):
             return True
         case ex.Local(index) if depth < 4:
-            return _is_own_type(symbol, symbol.file.facts.locals[index][1], depth + 1)
+            return _is_own_type(symbol, symbol.file.local(index)[1], depth + 1)
         case ex.Either(options):
             return any(_is_own_type(symbol, option, depth + 1) for option in options)
     return False

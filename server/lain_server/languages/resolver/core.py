@@ -141,7 +141,7 @@ class Resolver:
         return (value,)
 
     def _local(self, scope: Symbol, index: int) -> Values:
-        owner, expr = scope.file.facts.locals[index]
+        owner, expr = scope.file.local(index)
         return self.evaluate(scope.file.scopes[owner], expr)
 
     def _each_of(self, scope: Symbol, expressions: tuple[Expr, ...]) -> tuple[Values, ...]:

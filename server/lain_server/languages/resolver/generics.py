@@ -8,6 +8,7 @@ from lain_server.languages.values import (
     Function,
     Object,
     Placeholder,
+    String,
     Value,
     Values,
     union,
@@ -33,6 +34,16 @@ def substitute(values: Values, bindings: Bindings, depth: int = 0) -> Values:
 
 def is_generic(values: Values) -> bool:
     return any(isinstance(v, Placeholder) or any(map(is_generic, _inner(v))) for v in values)
+
+
+def may_be_ours(values: Values) -> bool:
+    """Whether one of the repository's types may be among these, or inside a foreign one."""
+    return any(
+        any(map(may_be_ours, each.arguments))
+        if isinstance(each, Foreign)
+        else not isinstance(each, String)
+        for each in values
+    )
 
 
 def _inner(value: Value) -> tuple[Values, ...]:
