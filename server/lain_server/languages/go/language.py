@@ -58,7 +58,7 @@ class Go(Language):
         return []
 
     def resolve_module(self, resolver: Resolver, scope: Symbol, imported: Import) -> Values:
-        return packages.resolve(resolver, scope.path, imported.module)
+        return packages.resolve(resolver, scope.file, imported.module)
 
     def import_words(self, resolver: Resolver, path: str) -> list[str]:
         return re.findall(r"\w+", modules.import_path_of(resolver.project, path))[-1:]

@@ -11,10 +11,10 @@ from lain_server.languages.values import UNKNOWN, Foreign, Package, Values, enti
 FAMILY = "go"
 
 
-def resolve(resolver: Resolver, importer: str, import_path: str) -> Values:
-    folder = modules.folder_of(resolver.project, importer, import_path)
+def resolve(resolver: Resolver, importer: SourceFile, import_path: str) -> Values:
+    folder = modules.folder_of(resolver.project, importer.path, import_path)
     # A package cannot import itself, so this was a namesake from elsewhere.
-    if folder is None or (folder == dirname(importer) and not importer.endswith("_test.go")):
+    if folder is None or (folder == dirname(importer.path) and _is_importable(importer)):
         return (Foreign(import_path),)
     return (Package(FAMILY, folder),) if modules.has_package(resolver.project, folder) else ()
 

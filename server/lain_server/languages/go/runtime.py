@@ -3,7 +3,7 @@
 from lain_server.languages.expressions import Arguments, Special, Text
 from lain_server.languages.go.modules import is_standard
 from lain_server.languages.resolver import Resolver
-from lain_server.languages.resolver.generics import bindings_of, substitute
+from lain_server.languages.resolver.generics import bindings_of, may_be_ours, substitute
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import Symbol
 from lain_server.languages.values import (
@@ -93,16 +93,10 @@ def call_foreign(resolver: Resolver, scope: Symbol, callee: Foreign, given: Argu
         return UNKNOWN
     package = name.rpartition(".")[0]
     if package and not is_standard(package.partition(".")[0]) and not package.startswith("."):
-        values = (v for each in given.positional for v in resolver.evaluate(scope, each))
-        if callee.receiver or any(map(_holds_own_type, values)):
+        values = union(resolver.evaluate(scope, each) for each in given.positional if each)
+        if callee.receiver or may_be_ours(values):
             return (_THIRD_PARTY,)
     return (_OUTSIDE,)
-
-
-def _holds_own_type(value: Value) -> bool:
-    if isinstance(value, Foreign):
-        return any(_holds_own_type(each) for part in value.arguments for each in part)
-    return isinstance(value, Object | Entity | Function)
 
 
 def item(value: Value, position: int | None) -> Values:

@@ -8,9 +8,10 @@ from lain_server.languages.facts import Parameter, UseKind
 from lain_server.languages.syntax import parts, text
 from lain_server.languages.walking import Walker
 
+# Not `any`, which packages that support older compilers define for themselves.
 PREDECLARED = frozenset(
-    """any bool byte comparable complex64 complex128 error float32 float64 int int8 int16 int32
-    int64 rune string uint uint8 uint16 uint32 uint64 uintptr""".split()  # noqa: SIM905
+    {"bool", "byte", "error", "rune", "string", "uintptr", "float32", "float64"}
+    | {f"{sign}int{size}" for sign in ("", "u") for size in ("", 8, 16, 32, 64)}
 )
 _NAMED = ("type_identifier", "qualified_type", "generic_type")
 

@@ -1,0 +1,5 @@
+"""Rust."""
+
+from lain_server.languages.rust.language import Rust
+
+LANGUAGE = Rust()
