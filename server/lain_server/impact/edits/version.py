@@ -89,7 +89,8 @@ class Version:
     def _member_spans(self) -> dict[Symbol | None, list[tuple[int, int]]]:
         spans: dict[Symbol | None, list[tuple[int, int]]] = {}
         for symbol in sorted(self.file.symbols, key=lambda each: each.definition.span):
-            spans.setdefault(symbol.owner, []).append(symbol.definition.span)
+            owner = next((each for each in list(symbol.outward())[1:] if each.name), self.file.top)
+            spans.setdefault(owner, []).append(symbol.definition.span)
         return spans
 
 

@@ -12,7 +12,7 @@ from lain_server.languages.unindexed import in_templates
 _CALLED_BY_RUBY = frozenset(
     ["hash", "eql?", "to_s", "each", "method_missing", "included", "extended", "inherited"]
 )
-_TEMPLATES = (".erb", ".haml", ".slim", ".jbuilder")
+_TEMPLATES = (".erb", ".rhtml", ".haml", ".slim", ".jbuilder")
 _TEMPLATE_CODE = re.compile(r"<%[^%]*|\#\{[^}]*|^\s*(?:[%\w.#]*=|-|json\.).*", re.MULTILINE)
 
 

@@ -35,6 +35,7 @@ class Ruby(Language):
     family = lookup.FAMILY
     lexicon = Lexicon(r"\#.*|(?<=\n)=begin(?s:.*?)\n=end")
     common_members = runtime.COMMON_MEMBERS
+    few_namesakes = 20  # classes share an interface just by having its methods
 
     def extract(self, source: bytes, extension: str) -> FileFacts:
         root = syntax.parse(source, "tree_sitter_ruby")

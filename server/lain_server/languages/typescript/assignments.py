@@ -39,8 +39,6 @@ def _variables(reader: Reader, node: Node) -> Expr:
 def _define(reader: Reader, whole: Node, pattern: Node, value: Node | None, declared: Expr) -> None:
     def define_part(name: Node, part: Expr) -> None:
         reader.definitions[reader.define(name, "variable", name)].type = part
-        if isinstance(part, Attr):
-            reader.builder.refer(part, name, "export", alias=text(name))
 
     if pattern.type != "identifier":
         given = reader.value(value)

@@ -28,6 +28,7 @@ _NAME_A_MODULE = frozenset(
         *(Attr("vi", name) for name in ("mock", "doMock", "importActual")),
     ]
 )
+_MAX_TYPED_ARGUMENTS = 10
 _INHERIT = ("inherits", "util.inherits", "Object.setPrototypeOf")
 
 
@@ -73,7 +74,7 @@ def _arguments(reader: Reader, callee: Expr, given: list[Node]) -> Arguments:
     for each in given:
         spread = spread or each.type == "spread_element"
         expected = None
-        if callee is not None and not spread and takes_context(each):
+        if callee and not spread and len(positional) < _MAX_TYPED_ARGUMENTS and takes_context(each):
             expected = Special("argument", (Call(callee, Arguments(tuple(positional))),))
         value = reader.expecting(each, expected)
         if not spread:

@@ -7,8 +7,13 @@ from lain_server.languages.facts import FILE
 from lain_server.languages.project import Project
 from lain_server.languages.symbols import NOTE, Symbol
 from lain_server.languages.typescript.configuration import folder_of, join
-from lain_server.languages.typescript.forms import COMPUTED_IMPORTS, SCRIPT
-from lain_server.languages.typescript.modules import import_words
+from lain_server.languages.typescript.forms import (
+    COMPUTED_IMPORTS,
+    SCRIPT,
+    USED_WHOLE,
+    WHOLE_EXPORT,
+)
+from lain_server.languages.typescript.modules import import_words, resolve
 from lain_server.languages.unindexed import in_templates
 
 _COMPONENTS = (".vue", ".svelte", ".astro", ".mdx")
@@ -24,9 +29,26 @@ def of(project: Project, symbol: Symbol) -> list[str]:
     if symbol.file.facts.exports.get("default") == symbol.name:
         words = import_words(project, symbol.path)[:1]
     found += in_templates(project, words, _COMPONENTS, _IMPORT)
+    if holders := _holders(project, symbol):
+        found.append(f"The whole module is used as a value in {listed(holders, _SHOWN)}.")
     if symbol.definition.namespace == SCRIPT:
         found.append("This is a global of a plain script, so pages and other scripts may use it.")
     return found
+
+
+def _holders(project: Project, symbol: Symbol) -> list[str]:
+    exports = symbol.file.facts.exports
+    is_offered = symbol.definition.exported or symbol.name in exports.values()
+    if symbol.owner is not symbol.file.top or not is_offered or WHOLE_EXPORT in exports:
+        return []
+    holders = {
+        plain(file.path)
+        for word in import_words(project, symbol.path)
+        for file in project.having(NOTE + USED_WHOLE + word)
+        for module in file.facts.notes[USED_WHOLE + word]
+        if symbol.path in (resolve(project, file.path, module) or ())
+    }
+    return sorted(holders)
 
 
 def _loaders(project: Project, path: str) -> list[str]:

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from lain_server.languages import syntax
 from lain_server.languages.builder import FactsBuilder
+from lain_server.languages.expressions import Attr
 from lain_server.languages.facts import FILE, TYPES, FileFacts
 from lain_server.languages.typescript import (
     annotations,
@@ -21,7 +22,7 @@ from lain_server.languages.typescript import (
     objects,
     terms,
 )
-from lain_server.languages.typescript.forms import GLOBAL, SCRIPT
+from lain_server.languages.typescript.forms import GLOBAL, SCRIPT, USED_WHOLE, WHOLE_EXPORT
 from lain_server.languages.typescript.parsing import TYPED, parse
 from lain_server.languages.typescript.reader import Reader
 from lain_server.languages.walking import Handlers
@@ -56,6 +57,7 @@ def extract(source: bytes, extension: str) -> FileFacts:
     facts = reader.builder.facts
     _mark_merged(facts)
     _mark_exported(facts)
+    _note_whole_modules(facts)
     if not _is_module(root, facts) and extension in ("ts", "tsx", "js", "jsx"):
         for definition in facts.definitions[1:]:
             if definition.owner == FILE:
@@ -83,6 +85,20 @@ def _mark_merged(facts: FileFacts) -> None:
     counts = Counter((each.owner, each.name) for each in types)
     for each in types:
         each.partial = counts[each.owner, each.name] > 1
+
+
+def _note_whole_modules(facts: FileFacts) -> None:
+    """`Object.values(routes)` and `routes[name]` use every export, and name none."""
+    modules = {i.alias: i.module for i in facts.imports if i.alias and i.name in ("", WHOLE_EXPORT)}
+    spare: Counter[str] = Counter()
+    for each in facts.references if modules else ():
+        if each.kind == "value" and isinstance(each.expr, str):
+            spare[each.expr] += 1
+        elif isinstance(each.expr, Attr) and isinstance(each.expr.base, str):
+            spare[each.expr.base] -= 1
+    for alias, module in modules.items():
+        for word in re.findall(r"\w+", module)[-3:] if spare[alias] > 0 else ():
+            facts.notes.setdefault(USED_WHOLE + word, []).append(module)
 
 
 def _mark_exported(facts: FileFacts) -> None:

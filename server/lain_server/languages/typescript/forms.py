@@ -12,6 +12,8 @@ SCRIPT = "script"
 """The namespace of a JavaScript file's top level, when it neither imports nor exports."""
 COMPUTED_IMPORTS = "computed imports"
 """A note: how each module name that is put together at run time begins."""
+USED_WHOLE = "used whole: "
+"""With the last word of a module's name, a note that lists modules which are used as a value."""
 
 CALL_SIGNATURE, INDEX_SIGNATURE = "(call)", "(index)"
 GUARD = "is"

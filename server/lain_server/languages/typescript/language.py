@@ -7,7 +7,7 @@ from lain_server.languages.facts import CALLABLES, FILE, FileFacts, Import
 from lain_server.languages.protocol import Language
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
-from lain_server.languages.symbols import Symbol
+from lain_server.languages.symbols import SourceFile, Symbol
 from lain_server.languages.typescript import caveats, inference, modules, runtime
 from lain_server.languages.typescript.extraction import extract
 from lain_server.languages.typescript.forms import GLOBAL, SCRIPT, WHOLE_EXPORT, record_fields
@@ -78,6 +78,8 @@ class TypeScript(Language):
         if isinstance(base, Function):
             return (Foreign(name, receiver=base),)
         found = resolver.members.of(base, name)
+        if isinstance(base, Object) and not base.type.name:
+            return union([found, *(_passed_on(resolver, each) for each in found)])
         if len(found) > 1 and type_of(base):
             static = isinstance(base, Entity)
             kept = (
@@ -87,6 +89,12 @@ class TypeScript(Language):
             )
             return tuple(kept) or found
         return found
+
+    def is_overridable(self, resolver: Resolver, member: Symbol) -> bool:
+        return member.definition.exported
+
+    def is_visible(self, resolver: Resolver, symbol: Symbol, file: SourceFile) -> bool:
+        return file is symbol.file or not symbol.name.startswith("#")
 
     def star_imported(self, resolver: Resolver, module: Value, name: str) -> Values:
         if name in ("default", WHOLE_EXPORT) or not isinstance(module, Entity):
@@ -120,6 +128,13 @@ class TypeScript(Language):
         if name in ("default", WHOLE_EXPORT):
             return whole or (module,)
         return union(resolver.member(self, each, name) for each in resolver.read(whole))
+
+
+def _passed_on(resolver: Resolver, member: Value) -> Values:
+    """Who uses `api.list`, where `api` is `{ list }`, uses `list`."""
+    if isinstance(member, Entity) and member.symbol.definition.type == member.symbol.name:
+        return resolver.named(member.symbol, member.symbol.name)
+    return ()
 
 
 def _foreign_member(resolver: Resolver, base: Foreign, name: str) -> Values:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
-from lain_server.languages.expressions import NULL, Attr, Expr, Item, either
+from lain_server.languages.expressions import NULL, Attr, Expr, Item, Opaque, either
 from lain_server.languages.syntax import parts, text
 from lain_server.languages.typescript.reader import Reader, key_name
 
@@ -59,6 +59,9 @@ def bind_locals(
     hoisted: bool = False,
 ) -> None:
     def bind(name: Node, value: Expr) -> None:
+        if value is None and not hoisted and text(name) not in reader.builder.variables.maps[0]:
+            reader.builder.bind(text(name), Opaque(text(name)))
+            return
         slot = reader.reserve(text(name), followed=name.type == SHORTHAND, hoisted=hoisted)
         reader.fill(slot, value, annotated=annotated)
 

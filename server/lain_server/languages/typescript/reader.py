@@ -16,6 +16,7 @@ from lain_server.languages.expressions import (
     Expr,
     Imported,
     Local,
+    Opaque,
     Special,
     This,
     either,
@@ -158,6 +159,8 @@ class Reader(Walker):
                     self.fill(slot, value)
                     return True
                 block[name] = self.builder.shared(either(slot, value))
+                if isinstance(slot, Opaque):
+                    return True
         self.widen(self.named_definitions.get((FILE, name)), value)
         return False
 
