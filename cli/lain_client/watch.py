@@ -14,12 +14,13 @@ from lain_server.common.text import plain
 Layout = Callable[[Json], list[str]]
 _LEAST_REST_SECS, _MOST_REST_SECS, _REST_PER_WORK = 1, 30, 10
 _TIMELINE_ROWS = 30
+_SHORTEST_SECTION = 3
 _STYLES = {
     r"^(Agents|Claims|Files|Timeline)$": "bold",
     r"^(Alerts|Problems|Conflicts)$": "bold red",
     r"(?<=  )(stale|insufficient_evidence|needs_broad_smoke|conflict|denied|overrode)\b": "yellow",
     r"(?<=  )analyzed\b": "green",
-    r"^  \d\d:\d\d:\d\d": "dim",
+    r"^  (\d\d:\d\d:\d\d|and \d+ more$)": "dim",
 }
 
 
@@ -36,7 +37,20 @@ def watch(lain: Coordinator, layout: Layout) -> None:
             last = lines
 
 
+def fitted(lines: list[str], height: int) -> list[str]:
+    """Shorten the longest sections first, so that each keeps a share of the screen."""
+    blocks = [block.split("\n") for block in "\n".join(lines).split("\n\n")]
+    room, most = height - len(blocks) + 1, max(height, _SHORTEST_SECTION)
+    while most > _SHORTEST_SECTION and sum(min(len(block), most) for block in blocks) > room:
+        most -= 1
+    for block in blocks:
+        if len(block) > most:
+            block[most - 1 :] = [f"  and {len(block) - most + 1} more"]
+    return [line for block in blocks for line in ["", *block]][1 : height + 1]
+
+
 def _frames(lain: Coordinator, layout: Layout) -> Iterator[list[str]]:
+    took = 0.0
     while True:
         started = time.monotonic()
         try:
@@ -44,7 +58,9 @@ def _frames(lain: Coordinator, layout: Layout) -> Iterator[list[str]]:
             lines = _lines({"url": lain.target.url, **lain.call("get_board")}, layout)
         except (LainError, Unavailable) as error:
             lines = [plain(str(error), 400), "Waiting for it."]
-        rest = (time.monotonic() - started) * _REST_PER_WORK
+        # One slow answer, as on a cold index, must not freeze the view.
+        before, took = took, time.monotonic() - started
+        rest = min(before, took) * _REST_PER_WORK
         yield lines
         time.sleep(min(max(rest, _LEAST_REST_SECS), _MOST_REST_SECS))
 
@@ -78,10 +94,9 @@ def _draw(frames: Iterator[list[str]]) -> None:
 
     with Live(screen=True, auto_refresh=False) as live:
         for lines in frames:
-            room = max(live.console.height - 1, 1)
-            rows = [Text(line, no_wrap=True, overflow="ellipsis") for line in lines[:room]]
+            shown = fitted(lines, live.console.height - 1)
+            rows = [Text(line, no_wrap=True, overflow="ellipsis") for line in shown]
             for row in rows:
                 for pattern, style in _STYLES.items():
                     row.highlight_regex(pattern, style)
-            cut = f"{len(lines) - room} more lines. " if len(lines) > room else ""
-            live.update(Group(*rows, Text(f"{cut}Ctrl-C quits.", "dim")), refresh=True)
+            live.update(Group(*rows, Text("Ctrl-C quits.", "dim")), refresh=True)

@@ -6,7 +6,12 @@ from contextlib import contextmanager
 from playwright.sync_api import sync_playwright
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
-_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-lcd-text",
+    "--disable-background-networking",
+]
 
 
 def find_chromium():

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from lain_client.watch import fitted
 from tests.support.machine import LAIN, Machine
 
 NO_SCREEN = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "BROWSER": ""}
@@ -56,6 +57,14 @@ def test_watching_follows_changes_and_outlasts_a_stop_without_undoing_it(machine
             assert watching.wait() == 0
         finally:
             watching.kill()
+
+
+def test_a_short_screen_keeps_a_share_of_every_section():
+    files = [f"  file{number}" for number in range(40)]
+    lines = ["lain", "", "Files", *files, "", "Timeline", "  joined"]
+    assert fitted(lines, 50) == lines
+    assert fitted(lines, 9) == [*lines[:5], "  and 38 more", *lines[-3:]]
+    assert fitted(lines, 2) == lines[:2]
 
 
 def test_watching_cannot_be_json(machine):

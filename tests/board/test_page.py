@@ -53,6 +53,19 @@ def test_an_empty_radius_is_not_called_safe_and_a_wrong_path_is_explained(board)
         expect(board.locator("#radius")).to_contain_text(said)
 
 
+def test_indexing_shows_its_progress_until_it_is_done(coordinator, page):
+    def still_indexing(route):
+        reply = route.fetch().json()
+        reply["result"]["structuredContent"]["index"].update(state="indexing", files=1200, done=300)
+        route.fulfill(json=reply)
+
+    page.route("**/mcp", still_indexing)
+    page.goto(coordinator.url)
+    expect(page.locator("#checkout")).to_contain_text("Indexing 300 of 1,200 files")
+    page.unroute_all(behavior="wait")
+    expect(page.locator("#checkout")).to_contain_text("10 files indexed")
+
+
 def test_the_board_says_when_it_is_cut_off_and_catches_up_by_itself(board, coordinator):
     coordinator.stop()
     expect(board.locator("#attention")).to_contain_text("The coordinator does not answer")

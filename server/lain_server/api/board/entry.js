@@ -47,6 +47,7 @@ async function enter() {
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
+  form.hidden = true;
   remember("key", form.elements.key.value);
   enter();
 });

@@ -13,7 +13,8 @@ const CONFLICTS = {
 
 export function attention(board, failure) {
   const items = [
-    failure && item("bad", "Offline", "offline", sentence(failure), board && " This may be out of date."),
+    failure &&
+      item("bad", "Offline", "offline", sentence(failure), board && " This may be out of date."),
     board?.problems.map((problem) => item("bad", "Problem", problem, sentence(problem))),
     board?.alerts.map((alert) => breakAlert(board, alert)),
     board?.conflicts.map((event) => conflict(board, event)),

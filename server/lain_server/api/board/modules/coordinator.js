@@ -41,7 +41,7 @@ export class Coordinator {
     const response = await this.#fetch("events", { signal });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     opened();
-    for (let unfinished = ""; ; ) {
+    for (let unfinished = ""; ;) {
       const timer = setTimeout(() => silence.abort(), SILENCE_MS);
       const { done, value } = await reader.read().finally(() => clearTimeout(timer));
       if (done) return;

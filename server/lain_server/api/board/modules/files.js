@@ -8,7 +8,10 @@ const FILES_SHOWN = 200;
 const STATUSES = {
   analyzed: ["good", "The agent has seen what depends on this file."],
   unanalyzed: ["plain", "The agent has no current evidence of what depends on this file."],
-  insufficient_evidence: ["warn", "No static dependent was found, and the other checks are not made."],
+  insufficient_evidence: [
+    "warn",
+    "No static dependent was found, and the other checks are not made.",
+  ],
   needs_smoke: ["note", "No check found a dependent. The smoke command should run."],
   needs_broad_smoke: ["warn", "A check found a hidden link. `lain smoke --broad` should run."],
   stale: ["warn", "Someone else changed the file, or added a dependent, since the evidence."],
@@ -17,12 +20,10 @@ const STATUSES = {
 export function filesPanel(board, filter, openPath) {
   if (board.rows.length === 0) return [heading("Files"), guidance(board)];
   const files = [...Map.groupBy(board.rows.filter(filter), (row) => row.path)];
-  const isHeld = ([, rows]) => rows.some((row) => row.claim);
-  const isChanged = ([, rows]) => rows.some((row) => row.changed_at);
+  const isWorkedOn = ([, rows]) => rows.some((row) => row.claim || row.changed_at);
   const shown = files
-    .sort((a, b) => isHeld(b) - isHeld(a) || isChanged(b) - isChanged(a))
-    .slice(0, FILES_SHOWN)
-    .sort(([a], [b]) => a.localeCompare(b));
+    .sort((a, b) => isWorkedOn(b) - isWorkedOn(a) || a[0].localeCompare(b[0]))
+    .slice(0, FILES_SHOWN);
   const count = shown.length < files.length ? `${shown.length} of ${files.length}` : files.length;
   const titles = ["File", "Agent", "Activity", "Impact"].map((title) => h("th", {}, title));
   const groups = shown.map(([path, rows]) => {
@@ -75,6 +76,7 @@ function guidance(board) {
       step("lain doctor", "Finds out why an agent is missing."),
       step("lain demo", "Plays two agents colliding, in the terminal."),
     ),
-    board.workspace && h("p", {}, "To see any file's blast radius, type its path in the box above."),
+    board.workspace &&
+      h("p", {}, "To see any file's blast radius, type its path in the box above."),
   );
 }

@@ -19,7 +19,11 @@ function checkoutChoice({ checkouts, workspace }) {
 
 function indexState({ state, files, done }) {
   if (state === "ready") return quiet(`${counted(files, "file")} indexed`);
-  const bar = h("progress", { "aria-label": "Indexing", max: files || 1, value: files ? done : null });
+  const bar = h("progress", {
+    "aria-label": "Indexing",
+    max: files || 1,
+    value: files ? done : null,
+  });
   const count = files ? ` ${done.toLocaleString("en")} of ${counted(files, "file")}` : "";
   return [bar, quiet(`Indexing${count}`)];
 }

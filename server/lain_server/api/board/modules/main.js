@@ -55,7 +55,8 @@ function followWhileVisible() {
   if (document.hidden) return;
   stream = new AbortController();
   const onEvent = ({ repository }) => {
-    if (!repository || !state.board?.repository || repository === state.board.repository) pacer.soon();
+    if (!repository || !state.board?.repository || repository === state.board.repository)
+      pacer.soon();
   };
   lain.follow(stream.signal, onEvent, (connected) => {
     state.connected = connected;
@@ -92,6 +93,7 @@ async function openFile(path, root = checkout) {
   byId("radius").focus();
   await loadRadius(state.open);
   draw(state);
+  byId("radius").scrollIntoView({ block: "nearest" });
 }
 
 async function loadRadius(open) {

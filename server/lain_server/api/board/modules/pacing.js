@@ -11,6 +11,7 @@ export class Pacer {
   #running = false;
   #restUntil = 0;
   #due = Infinity;
+  #lastTook = 0;
 
   constructor(work) {
     this.#work = work;
@@ -40,7 +41,10 @@ export class Pacer {
     [this.#running, this.#due] = [true, Infinity];
     const patience = await this.#work().finally(() => (this.#running = false));
     const ended = performance.now();
-    const rest = Math.max(LEAST_REST_MS, (ended - started) * REST_PER_WORK);
+    // One slow run, as on a cold index, must not freeze the page.
+    const took = Math.min(ended - started, this.#lastTook);
+    const rest = Math.max(LEAST_REST_MS, took * REST_PER_WORK);
+    this.#lastTook = ended - started;
     this.#restUntil = ended + Math.min(rest, MOST_REST_MS);
     this.#by(ended + patience);
   }

@@ -13,15 +13,23 @@ const [LARGE, SMALL] = [7.25, 6.65];
 export function radiusPanel(board, open, width) {
   const close = h("button", { class: "small end", "data-action": "close" }, "Close");
   const title = h("bdi", { class: "path" }, open.radius?.path ?? open.path);
-  return [heading("Blast radius", title, close), h("div", { class: "drawing" }, body(board, open, width))];
+  return [
+    heading("Blast radius", title, close),
+    h("div", { class: "drawing" }, body(board, open, width)),
+  ];
 }
 
 function body(board, { radius, failure, showAll }, width) {
   if (!radius) return h("p", { class: "quiet" }, failure ? sentence(failure) : "Looking…");
   const marks = marksByPath(board, radius);
-  const { nodes, height } = laidOut(pruned(radius, (path) => marks.has(path), showAll), width);
+  const { nodes, height } = laidOut(
+    pruned(radius, (path) => marks.has(path), showAll),
+    width,
+  );
   const hidden = radius.branches.length + 1 - nodes.length;
-  const edges = nodes.slice(1).map((node) => svg("path", { d: node.edge, class: `edge ${node.confidence}` }));
+  const edges = nodes
+    .slice(1)
+    .map((node) => svg("path", { d: node.edge, class: `edge ${node.confidence}` }));
   const boxes = nodes.map((node) => box(node, marks.get(node.path) ?? []));
   return [
     h("p", { class: "quiet" }, summary(radius)),
@@ -69,7 +77,9 @@ function box(node, marks) {
   const doubt = node.confidence === "resolved" ? "" : `${node.confidence} · `;
   const use = node.via ? `${doubt}${node.symbol}:${node.line}` : "no agent is on it";
   const who = marks.map((mark) => `${mark.name} ${mark.verb} it`);
-  const label = [node.path, node.via && `uses ${node.via} at ${use}`, ...who].filter(Boolean).join("; ");
+  const label = [node.path, node.via && `uses ${node.via} at ${use}`, ...who]
+    .filter(Boolean)
+    .join("; ");
   const attributes = {
     class: `node ${node.via ? "" : "root"} ${marks[0] ? `occupied ${colourOf(marks[0].agent_id)}` : ""}`,
     transform: `translate(${node.x} ${node.y})`,
@@ -93,7 +103,8 @@ function box(node, marks) {
 
 function agentsLine(marks, length) {
   const shown = marks.slice(0, 2);
-  const ending = marks.length === 1 ? marks[0].verb : marks.length > 2 ? `+${marks.length - 2}` : "";
+  const ending =
+    marks.length === 1 ? marks[0].verb : marks.length > 2 ? `+${marks.length - 2}` : "";
   const share = Math.floor((length - ending.length) / shown.length) - 3;
   const names = shown.map((mark) =>
     svg("tspan", { class: colourOf(mark.agent_id) }, `● ${tail(mark.name, share)} `),

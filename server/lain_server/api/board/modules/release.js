@@ -29,7 +29,12 @@ export function askToRelease(board, row, release) {
       (error) => refuse(error.message),
     );
   });
-  const claimed = [agentName(row), " claimed ", code(row.path), ` ${ago(row.claim.claimed_at, board.now)}. `];
+  const claimed = [
+    agentName(row),
+    " claimed ",
+    code(row.path),
+    ` ${ago(row.claim.claimed_at, board.now)}. `,
+  ];
   const effect = "Other agents will be free to edit it. No file is changed.";
   show("Release this claim?", [claimed, effect], h("button", {}, "Cancel"), confirm);
 }

@@ -4,7 +4,11 @@ export function counted(count, noun) {
 
 export function ago(moment, now) {
   const seconds = now - moment;
-  for (const [size, unit] of [[86_400, "d"], [3600, "h"], [60, "min"]]) {
+  for (const [size, unit] of [
+    [86_400, "d"],
+    [3600, "h"],
+    [60, "min"],
+  ]) {
     if (seconds >= size) return `${Math.floor(seconds / size)} ${unit} ago`;
   }
   return "just now";
