@@ -26,6 +26,12 @@ def test_impact_lists_users_tests_and_a_verdict(shell, repo):
     assert "nonesuch" in shell.lain("impact", "nonesuch", exits=1).stderr
 
 
+def test_impact_cuts_a_long_list_and_gives_its_full_count(shell, repo):
+    repo.write({f"tests/test_{number}.py": "from lonely import unused\n" for number in range(12)})
+    assert "Tests (10 of 12; --json lists more)" in shell.lain("impact", "unused").stdout
+    assert len(shell.json("impact", "unused")["tests"]) == 12
+
+
 def test_call_acts_as_the_window_whose_shell_it_runs_in(shell, window):
     alice = window()
     alice.read("lonely.py")

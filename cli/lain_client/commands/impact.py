@@ -1,6 +1,8 @@
 """`lain impact`."""
 
 import os
+from collections.abc import Iterable
+from itertools import islice
 from typing import Annotated
 
 import typer
@@ -51,11 +53,11 @@ def _lines(report: Json) -> list[str]:
     ]
     return [
         plain(target),
-        *_counted("Used by", [_use(row) for row in report["direct"]], report["directCount"]),
-        *_counted("Through those", [_use(r) for r in report["indirect"]], report["indirectCount"]),
+        *_first(40, "Used by", map(_use, report["direct"]), report["directCount"]),
+        *_first(15, "Through those", map(_use, report["indirect"]), report["indirectCount"]),
         *section("Reached by dynamic dispatch", heuristic),
         *section("Seen in a trace", map(_use, report["runtime_callers"])),
-        *_counted("Tests", [[test] for test in report["tests"]], report["testCount"]),
+        *_first(10, "Tests", [[test] for test in report["tests"]], report["testCount"]),
         *section("Usually changes with", partners),
         *section("Caveats", [[caveat] for caveat in report["caveats"]]),
         "",
@@ -63,8 +65,9 @@ def _lines(report: Json) -> list[str]:
     ]
 
 
-def _counted(title: str, rows: list[list[str]], total: int) -> list[str]:
-    return section(f"{title} ({f'{len(rows)} of ' if len(rows) < total else ''}{total})", rows)
+def _first(limit: int, title: str, rows: Iterable[list[str]], total: int) -> list[str]:
+    count = f"{limit} of {total}; --json lists more" if total > limit else total
+    return section(f"{title} ({count})", islice(rows, limit))
 
 
 def _use(row: Json) -> list[str]:
