@@ -6,11 +6,11 @@ from pathlib import Path
 
 from lain_client.wiring import claude_hooks, entries, json_syntax
 from lain_client.wiring.plan import Document, Request, SettingsFile
+from lain_client.wiring.servers import add_server, remove_server
 from lain_hook.launcher import own_command
 
 TITLE = "Claude Code"
 AFTERWARDS = "Windows that are already open need a restart."
-_SERVER = ("mcpServers", "lain")
 _ALLOWED = ("permissions", "allow")
 _TOOLS = "mcp__lain"
 _COMMAND_VARIABLE = "LAIN_COMMAND"
@@ -32,18 +32,19 @@ def settings_files(request: Request) -> list[SettingsFile]:
         settings = config_folder() / "settings.json"
         servers = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
         command = own_command()
-    add_settings, add_server = partial(_add_settings, request), partial(_add_server, command)
+    add = partial(add_server, table="mcpServers", command=command)
+    remove = partial(remove_server, table="mcpServers")
     return [
         SettingsFile(
             settings,
             json_syntax,
-            add_settings,
+            partial(_add_settings, request),
             _remove_settings,
             machine_paths=True,
             secret=request.http,
         ),
         # The client keeps its account details in the user's file.
-        SettingsFile(servers, json_syntax, add_server, _remove_server, secret=not request.root),
+        SettingsFile(servers, json_syntax, add, remove, secret=not request.root),
     ]
 
 
@@ -65,20 +66,3 @@ def _remove_settings(settings: Document) -> None:
     entries.exclude(settings, *_ALLOWED, item=_TOOLS)
     entries.exclude(settings, "enabledMcpjsonServers", item="lain")
     entries.discard(settings, "env", _COMMAND_VARIABLE)
-
-
-def _add_server(command: list[str], servers: Document) -> None:
-    if entries.value_at(servers, *_SERVER) and not _has_our_server(servers):
-        raise ValueError('it has another MCP server named "lain", which needs a new name')
-    program, *arguments = command
-    entries.table_at(servers, *_SERVER).update(command=program, args=[*arguments, "mcp"])
-
-
-def _remove_server(servers: Document) -> None:
-    if _has_our_server(servers):
-        entries.discard(servers, *_SERVER)
-
-
-def _has_our_server(servers: Document) -> bool:
-    arguments = entries.value_at(servers, *_SERVER, "args")
-    return isinstance(arguments, list) and arguments[-1:] == ["mcp"]

@@ -1,6 +1,7 @@
 """Add and remove lain's entries in a settings document, around everyone else's."""
 
 from collections.abc import Callable, Mapping, MutableMapping
+from copy import deepcopy
 from typing import Any
 
 from lain_client.wiring.plan import Document
@@ -70,7 +71,7 @@ def set_hooks(document: Document, wanted: Groups, is_ours: Callable[[Hook], bool
             group["hooks"] = [hook for hook in group["hooks"] if not _is(hook, is_ours)]
             if not group["hooks"]:
                 groups.remove(group)
-        groups.extend(wanted.get(event, []))
+        groups.extend(deepcopy(wanted.get(event, [])))
         if not groups:
             discard(document, "hooks", event)
 

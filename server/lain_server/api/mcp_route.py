@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from lain_server.api.origins import origin_of
 from lain_server.api.tools.call import Call
 from lain_server.api.tools.registry import run_tool
+from lain_server.clients.adapters import tool_use_id_in
 from lain_server.common.errors import LainError
 from lain_server.common.json_input import decode_json
 from lain_server.gate.coordinator import Coordinator
@@ -24,8 +25,7 @@ _SDK_HEADERS = [
 
 
 def tool_call(lain: Coordinator, request: Request, meta: object) -> Call:
-    tool_use_id = meta.get("claudecode/toolUseId", "") if isinstance(meta, dict) else ""
-    return Call(lain, origin_of(request.scope), str(tool_use_id), request.is_disconnected)
+    return Call(lain, origin_of(request.scope), tool_use_id_in(meta), request.is_disconnected)
 
 
 class McpRoute:

@@ -21,8 +21,8 @@ class Window(msgspec.Struct, frozen=True):
     session_id: str
     subagent_id: str = ""
     pid: int = 0
-    just_launched: bool = False
-    """A new process's first session, which therefore follows no earlier one."""
+    follows_none: bool = False
+    """A new session that cannot be an earlier one of its process under a new id."""
 
 
 def window_agent(agents: Agents, window: Window, name: str) -> Agent:
@@ -129,7 +129,7 @@ def _session_agent(agents: Agents, window: Window, name: str) -> Agent:
 
 def _earlier_self(agents: Agents, window: Window) -> Agent | None:
     """`/clear` and a fork give a window a new session id, but keep its process."""
-    for session in agents.sessions.where("pid", 0 if window.just_launched else window.pid):
+    for session in agents.sessions.where("pid", 0 if window.follows_none else window.pid):
         agent = agents.get(session.agent_id)
         if agent and agent.kind == window.kind and session.process and is_running(session.process):
             agents.sessions.delete(session)

@@ -1,9 +1,12 @@
 """Tell whether a process is still the one that it was."""
 
+import os
+
 import msgspec
 import psutil
 
 _MAX_PID = 2**31 - 1
+_MAX_SHELLS_BETWEEN = 2
 _GONE = (psutil.Error, OSError)
 
 
@@ -33,6 +36,21 @@ def is_running(known: Process) -> bool:
         abs(now.started - known.started) < 1
         or abs(now.started_after_boot - known.started_after_boot) < 0.005
     )
+
+
+def enclosing_program(pid: int, name: str) -> int:
+    """The process of the client called `name` that started the hook `pid`, or 0."""
+    try:
+        process = psutil.Process(pid) if 1 < pid <= _MAX_PID else None
+        for _ in range(_MAX_SHELLS_BETWEEN + 1):
+            process = process and process.parent()
+            words = process.cmdline() if process else []
+            programs = [os.path.basename(word) for word in words if not word.startswith("-")][:2]
+            if process and {name, f"{name}.js"}.intersection(programs):
+                return process.pid
+    except _GONE:
+        pass
+    return 0
 
 
 def ancestors(pid: int) -> list[int]:

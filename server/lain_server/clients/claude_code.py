@@ -6,6 +6,7 @@ from typing import Any
 from lain_server.claims.identity import Window
 from lain_server.clients import claude_files
 from lain_server.clients.events import Delivery, HookEvent, Kind, Payload, table_at, text_at
+from lain_server.clients.replies import hook_reply
 from lain_server.gate.callers import client_pid
 from lain_server.gate.reply import Reply
 
@@ -36,10 +37,10 @@ def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
     source = text_at(payload, "source") if name == "SessionStart" else ""
     window = Window(
         "claude-code",
-        text_at(payload, "session_id")[:200],
-        text_at(payload, "agent_id")[:200],
+        text_at(payload, "session_id"),
+        text_at(payload, "agent_id"),
         client_pid(delivery.origin),
-        just_launched=source == "startup",
+        follows_none=source == "startup",
     )
     event = HookEvent(
         "other", name, window, text_at(payload, "cwd"), text_at(payload, "tool_use_id")
@@ -61,18 +62,8 @@ def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
 
 
 def render(event: HookEvent, reply: Reply) -> dict[str, Any]:
-    """Never `permissionDecision: "allow"`, which would skip the user's permission prompt."""
-    output: dict[str, Any] = {"systemMessage": "\n".join(reply.notices)} if reply.notices else {}
-    text = "\n".join(reply.denial + reply.context)
-    if not text:
-        return output
-    if event.name in ("UserPromptExpansion", "SubagentStop"):
-        return output | {"decision": "block", "reason": text}
-    if reply.denial and event.name == "PreToolUse":
-        specific = {"permissionDecision": "deny", "permissionDecisionReason": text}
-    else:
-        specific = {"additionalContext": text}
-    return output | {"hookSpecificOutput": {"hookEventName": event.name, **specific}}
+    takes_no_context = event.name in ("UserPromptExpansion", "SubagentStop")
+    return hook_reply(event, reply, blocking="block" if takes_no_context else "")
 
 
 def _tool_event(event: HookEvent, payload: Payload, argument: str) -> HookEvent | None:

@@ -67,7 +67,11 @@ async def _handle(lain: Coordinator, origin: Origin, event: HookEvent, reply: Re
     await _operate(lain, caller, event, places, reply)
     if is_opening:
         _tell_problems(lain, caller, reply)
-    if event.hears and event.kind != "finish":
+    if not event.hears and not reply.denial:
+        for note in reply.context:
+            lain.inbox.send(caller.agent.id, note, note)
+        reply.context.clear()
+    elif event.kind not in ("finish", "gate_command"):
         await turns.pass_on_news(lain, caller, reply)
 
 

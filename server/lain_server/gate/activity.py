@@ -1,5 +1,6 @@
 """What each agent has changed and analysed, and the alerts that stand, for a person to see."""
 
+import asyncio
 from collections.abc import Sequence
 
 import msgspec
@@ -52,6 +53,7 @@ async def file_rows(
             if repository in (None, place.repository)
         ]
         for place in places[:_MAX_FILES_PER_AGENT]:
+            await asyncio.sleep(0)  # A long listing must not hold up hooks.
             settings = settings_for(lain.memory.of(agent.id).origin or asker, place.root)
             decision = await file_status(lain, agent, settings, place)
             facts = decision.status, decision.satisfied, is_gated(place), changed.get(place)

@@ -1,0 +1,65 @@
+"""Codex CLI's hook payloads in, and its hook replies out. They are shaped like Claude Code's."""
+
+import re
+from typing import Any
+
+from lain_server.claims.identity import Window
+from lain_server.claims.processes import enclosing_program
+from lain_server.clients.events import Delivery, HookEvent, Kind, Payload, table_at, text_at
+from lain_server.clients.patches import patched_files
+from lain_server.clients.replies import hook_reply
+from lain_server.gate.reply import Reply
+
+# Codex also takes a patch that the model passes to `apply_patch` in a shell command.
+_SHELL_PATCH = re.compile(r"""\s*(?:cd\s+['"]?(.+?)['"]?\s*&&\s*)?apply_?patch\b""")
+_SESSION_KINDS: dict[str, Kind] = {
+    "UserPromptSubmit": "turn_end",
+    "Interrupt": "turn_end",
+    "Stop": "finish",
+    "SubagentStop": "finish",
+    "SubagentStart": "other",
+    "SessionStart": "start",
+    "SessionEnd": "end",
+}
+
+
+def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
+    name, session_id = text_at(payload, "hook_event_name"), text_at(payload, "session_id")
+    if not session_id or payload.get("tool_target_is_remote") is True:
+        return None
+    # One Codex process can serve several sessions, so a new one never succeeds another.
+    pid = enclosing_program(delivery.origin.pid, "codex")
+    window = Window("codex", session_id, text_at(payload, "agent_id"), pid, follows_none=True)
+    event = HookEvent(
+        "other", name, window, text_at(payload, "cwd"), text_at(payload, "tool_use_id")
+    )
+    if name in ("PreToolUse", "PostToolUse"):
+        return _tool_event(event, payload, before=name == "PreToolUse")
+    if name not in _SESSION_KINDS:
+        return None
+    event.kind, event.hears = _SESSION_KINDS[name], name != "Interrupt"
+    event.again = payload.get("stop_hook_active") is True
+    return event
+
+
+def render(event: HookEvent, reply: Reply) -> dict[str, Any]:
+    """Codex rejects unknown keys, and its stop events have no `hookSpecificOutput`."""
+    return hook_reply(event, reply, blocking="block" if event.kind == "finish" else "")
+
+
+def _tool_event(event: HookEvent, payload: Payload, *, before: bool) -> HookEvent:
+    tool, event.text = (
+        text_at(payload, "tool_name"),
+        text_at(table_at(payload, "tool_input"), "command"),
+    )
+    in_shell = _SHELL_PATCH.match(event.text) if tool == "Bash" else None
+    if tool == "apply_patch" or in_shell:
+        event.files = patched_files(event.text, (in_shell and in_shell[1]) or "")
+    if event.files:
+        event.kind = "before_edit" if before else "after_edit"
+    elif tool == "Bash":
+        event.kind = "before_command" if before else "after_command"
+        event.output = text_at(payload, "tool_response")
+    elif tool.startswith("mcp__lain__") and before:
+        event.kind = "before_lain_tool"
+    return event

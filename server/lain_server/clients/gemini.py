@@ -1,0 +1,86 @@
+"""Gemini CLI's hook payloads in, and its hook replies out."""
+
+import os
+from functools import partial
+from typing import Any
+
+from lain_server.claims.identity import Window
+from lain_server.claims.processes import enclosing_program
+from lain_server.clients.events import (
+    Delivery,
+    FileUse,
+    HookEvent,
+    Kind,
+    Payload,
+    table_at,
+    text_at,
+)
+from lain_server.clients.replacing import replaced
+from lain_server.clients.replies import hook_reply
+from lain_server.gate.reply import Reply
+
+_TOOL_KINDS: dict[tuple[str, str], Kind] = {
+    ("BeforeTool", "write_file"): "before_edit",
+    ("BeforeTool", "replace"): "before_edit",
+    ("BeforeTool", "run_shell_command"): "before_command",
+    ("AfterTool", "write_file"): "after_edit",
+    ("AfterTool", "replace"): "after_edit",
+    ("AfterTool", "run_shell_command"): "after_command",
+    ("AfterTool", "read_file"): "read",
+}
+_SESSION_KINDS: dict[str, Kind] = {
+    "BeforeAgent": "turn_end",
+    "AfterAgent": "finish",
+    "SessionStart": "start",
+    "SessionEnd": "end",
+}
+_END_OF_ANY_FILE = 2**31
+
+
+def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
+    name, session_id = text_at(payload, "hook_event_name"), text_at(payload, "session_id")
+    cleared = name == "SessionStart" and payload.get("source") == "clear"
+    pid = enclosing_program(delivery.origin.pid, "gemini")
+    window = Window("gemini", session_id, pid=pid, follows_none=not cleared)
+    event = HookEvent("other", name, window, text_at(payload, "cwd"), hears=name != "BeforeTool")
+    if not session_id or name not in ("BeforeTool", "AfterTool", *_SESSION_KINDS):
+        return None
+    if name not in _SESSION_KINDS:
+        return _tool_event(event, payload)
+    event.kind = "cleared" if cleared else _SESSION_KINDS[name]
+    event.again = payload.get("stop_hook_active") is True
+    return event
+
+
+def render(event: HookEvent, reply: Reply) -> dict[str, Any]:
+    stops = reply.denial or event.kind == "finish"
+    return hook_reply(event, reply, blocking="deny" if stops else "")
+
+
+def _tool_event(event: HookEvent, payload: Payload) -> HookEvent | None:
+    tool, given = text_at(payload, "tool_name"), table_at(payload, "tool_input")
+    response = table_at(payload, "tool_response")
+    event.kind = _TOOL_KINDS.get((event.name, tool), "other")
+    if tool == "run_shell_command":
+        event.text, event.output = text_at(given, "command"), text_at(response, "llmContent")
+        event.cwd = os.path.join(event.cwd, text_at(given, "dir_path"))
+    elif event.kind != "other":
+        event.files, event.text = [_file_use(tool, given)], str(hash(repr(given)))
+        if response.get("error"):
+            event.kind = "other" if event.kind == "read" else "failed_edit"
+    return event if all(use.path for use in event.files) else None
+
+
+def _file_use(tool: str, given: Payload) -> FileUse:
+    path = text_at(given, "file_path")
+    if tool == "write_file":
+        return FileUse(path, lambda _: text_at(given, "content").encode(), blind=True)
+    if tool == "replace":
+        old, new = text_at(given, "old_string"), text_at(given, "new_string")
+        everywhere = given.get("allow_multiple") is True
+        return FileUse(path, partial(replaced, old=old, new=new, everywhere=everywhere))
+    first, last = given.get("start_line", 1), given.get("end_line", _END_OF_ANY_FILE)
+    is_part = (
+        isinstance(first, int) and isinstance(last, int) and (first, last) != (1, _END_OF_ANY_FILE)
+    )
+    return FileUse(path, shown=range(first, last + 1) if is_part else None)
