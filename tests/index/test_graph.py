@@ -14,7 +14,7 @@ def test_users_of_a_removed_name_are_found_by_assuming_the_old_version(repo):
             ("app.py", "resolved")
         ]
     assert graph.definitions("tick") == []
-    assert graph.imports("app.py")[0].external
+    assert graph.imports("app.py")[0].paths == ()
 
 
 def test_what_a_definition_uses_and_what_a_file_imports(repo):
@@ -34,7 +34,7 @@ def test_constants_and_dotted_paths_are_followed_across_files(repo):
     graph = graph_of(repo, files)
     scope = graph.file("app.py").top
     assert graph.strings(scope, dotted("t.Topic.PAID")) == ["order.paid"]
-    assert graph.resolve_import(scope, "topics", "Topic.PAID") == graph.definitions("Topic.PAID")
+    assert graph.resolve(scope, dotted("t.Topic.PAID")) == graph.definitions("Topic.PAID")
 
 
 def test_a_remembered_result_lapses_only_when_what_it_read_changes(repo):

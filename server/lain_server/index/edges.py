@@ -33,7 +33,6 @@ class ResolvedImport(msgspec.Struct, frozen=True):
     name: str
     line: int
     paths: tuple[str, ...]
-    """The repository's files that it reaches."""
-    external: bool
+    """The repository's files that it reaches: none for a namespace or a dependency."""
     unresolved: bool
-    """It should lead into the repository, and does not. A namespace has no `paths` either."""
+    """It should lead into the repository, and does not."""

@@ -16,7 +16,6 @@ from lain_server.index.imports import imports_of
 from lain_server.index.journal import Journal
 from lain_server.index.users import Users
 from lain_server.languages.expressions import Expr
-from lain_server.languages.facts import Import
 from lain_server.languages.project import Project
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import DEFINES, USES, SourceFile, Symbol
@@ -133,14 +132,6 @@ class Graph:
     def strings(self, scope: Symbol, expr: Expr) -> list[str]:
         """The literals that an expression may be, following constants across files."""
         return [value.text for value in self.evaluate(scope, expr) if isinstance(value, String)]
-
-    def resolve_import(self, scope: Symbol, module: str, name: str = "") -> list[Symbol]:
-        """What importing `module`, or its member `name` (may be dotted), would give in `scope`."""
-        language = scope.file.language
-        values = self.resolver.names.module(scope, Import(module, "", "", 0))
-        for part in name.split(".") if name else ():
-            values = self.resolver.attribute(language, values, part)
-        return [value.symbol for value in values if isinstance(value, Entity)]
 
     # Change
 

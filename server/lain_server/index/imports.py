@@ -57,13 +57,5 @@ def _follow(resolver: Resolver, file: SourceFile, index: int) -> ResolvedImport:
         modules = resolver.names.module(file.scopes[written.scope], written)
         reached = (*modules, *resolver.names.imported(file, index))
     paths = dict.fromkeys(each.symbol.path for each in reached if isinstance(each, Entity))
-    is_ours = bool(paths) or any(isinstance(each, Package) for each in modules)
-    external = not is_ours and any(isinstance(each, Foreign) for each in modules)
-    return ResolvedImport(
-        written.module,
-        written.name,
-        written.line,
-        tuple(paths),
-        external,
-        not (is_ours or external),
-    )
+    is_known = bool(paths) or any(isinstance(each, Foreign | Package) for each in modules)
+    return ResolvedImport(written.module, written.name, written.line, tuple(paths), not is_known)

@@ -90,13 +90,6 @@ class Names:
         inner = f"{namespace}.{name}" if namespace else name
         return (Package(family, inner),) if self.has_namespace(family, inner) else ()
 
-    def in_enclosing_namespaces(self, scope: Symbol, name: str) -> Values:
-        """`in_namespace` for the scope's namespace, then its parents, then the global one."""
-        family, namespace = scope.file.language.family, self.namespace(scope)
-        while not (found := self.in_namespace(family, namespace, name)) and namespace:
-            namespace = namespace.rpartition(".")[0]
-        return found
-
     def has_namespace(self, family: str, name: str) -> bool:
         """Whether a file declares this namespace, or one inside it."""
         paths = self._project.paths_having(NAMESPACE + name)
