@@ -21,11 +21,12 @@ from lain_server.languages.kotlin.types import TypeReader
 from lain_server.languages.nominal import forms, marks
 from lain_server.languages.nominal.library import TUPLE
 from lain_server.languages.nominal.reader import Argument, Mention, name_of
-from lain_server.languages.syntax import child, parts, text
+from lain_server.languages.syntax import child, line, parts, text
 
 BOOLEAN = Builtin("Boolean")
 
 _WORDS: dict[bytes | None, Expr] = {b"null": NULL, b"true": BOOLEAN, b"false": BOOLEAN}
+_DECLARING = (b"class", b"interface", b"fun", b"typealias")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 _MAX_RECEIVERS = 6
 
@@ -130,6 +131,8 @@ class ExpressionReader(TypeReader):
 
     def _infix(self, node: Node) -> Expr:
         left, *_, name, right = parts(node)
+        if name.text in _DECLARING or right.text in _DECLARING:  # a misread declaration
+            self.builder.facts.error_line = self.builder.facts.error_line or line(node)
         if name.text == b"to":
             return Builtin(TUPLE, self.values((left, right)))
         return self.call(self.member(self.value(left), name, marks.CALLED), [Argument(right)])

@@ -28,7 +28,8 @@ LIBRARY = replace(
             argument="requireNotNull spyk",
             of_arguments="""listOf mutableListOf arrayListOf setOf mutableSetOf hashSetOf arrayOf
                 sequenceOf listOfNotNull emptyList WeakReference MutableStateFlow""",
-            type="mockk inject viewModels activityViewModels findViewById assertIs",
+            of_pairs="mapOf mutableMapOf hashMapOf linkedMapOf emptyMap",
+            type="findAnnotation mockk inject viewModels activityViewModels findViewById assertIs",
             of_type="filterIsInstance",
         ),
     },

@@ -113,6 +113,10 @@ class Invocation:
                 return union(self._given()[:1])
             case Role.OF_ARGUMENTS:
                 return container(union(self._types() or self._given()))
+            case Role.OF_PAIRS:
+                pairs = [v.arguments for v in union(self._given()) if isinstance(v, Foreign)]
+                sides = tuple(map(union, zip(*pairs, strict=False)))
+                return (Foreign("", self._types() or sides or (UNKNOWN, UNKNOWN)),)
             case Role.TYPE:
                 return self._named_type()
             case Role.OF_TYPE:

@@ -244,6 +244,7 @@ class Nominal(Language):
                     type_, tuple(resolver.evaluate(scope, t) for t in call.arguments.types)
                 )
                 named += [Entity(one, made) for one in resolver.calls.constructors(type_)]
+                named += [each] if type_.definition.parameters else []
             else:
                 named.append(each)
         return (*self.overloads(resolver, scope, named, call.arguments), *others)

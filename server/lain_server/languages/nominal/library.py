@@ -37,6 +37,7 @@ class Role(Enum):
     RESULT = auto()  # what the callback returns
     ARGUMENT = auto()  # requireNonNull(x)
     OF_ARGUMENTS = auto()  # listOf(x)
+    OF_PAIRS = auto()  # mapOf(k to v)
     TYPE = auto()  # GetService<T>(), mock(T.class)
     OF_TYPE = auto()  # OfType<T>()
 

@@ -1,5 +1,6 @@
 """Reads Swift's imports, types, extensions and members."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -8,19 +9,30 @@ from lain_server.languages.builder import FactsBuilder
 from lain_server.languages.expressions import Builtin, Expr
 from lain_server.languages.facts import FILE, Definition, FileFacts, Kind, Parameter, ParameterKind
 from lain_server.languages.nominal.declarations import Declarations, default_after
+from lain_server.languages.nominal.parsing import reparsed
 from lain_server.languages.nominal.reader import name_of
 from lain_server.languages.swift.modules import REEXPORTS
 from lain_server.languages.swift.statements import SwiftReader
 from lain_server.languages.swift.types import after, array_of
 from lain_server.languages.syntax import child, parse, parts, text
 
+_GRAMMAR = "tree_sitter_swift"
 _FUNCTIONS = """function_declaration protocol_function_declaration init_declaration
     deinit_declaration subscript_declaration"""
+# The grammar takes these only in some places: `#if`, `~x`, `return ()`, `try?`, `@A _ x:`.
+_REFUSED = re.compile(
+    rb"(?m)^[ \t]*#(?:if|elseif|else|endif)\b.*|(?<=[\s(\[])~(?=\w)|(?<=return )\(\)"
+    rb"|(?<== )try\?"
+    rb"|@[\w<>]+(?= +(?:@\w+ +)?(?:_ +)?\w+:)"
+)
 _ACCESSORS = ("computed_property", "willset_didset_block", "protocol_property_requirements")
 
 
 def extract(source: bytes) -> FileFacts:
-    root = parse(source, "tree_sitter_swift")
+    root = parse(source, _GRAMMAR)
+    if root.has_error:
+        mended = _REFUSED.sub(lambda match: b" " * len(match[0]), source)
+        root = reparsed(root, source, mended, _GRAMMAR)
     reader = SwiftReader(FactsBuilder(source, root))
     SwiftDeclarations(reader)
     reader.walk(root)
@@ -60,9 +72,32 @@ class SwiftDeclarations(Declarations):
             definition.bases = tuple(reader.type(parts(each)[-1], "base") for each in inherited)
             first = len(self.builder.facts.definitions)
             reader.value(body)
+            if child(node, "struct") and not child(body, "init_declaration"):
+                definition.parameters = tuple(self._memberwise(body))
         if extended and not definition.exported:
             for member in self.builder.facts.definitions[first:]:
                 member.exported = False
+
+    def _memberwise(self, body: Node | None) -> Iterator[Parameter]:
+        """What a struct without an initialiser of its own takes: its stored properties."""
+        builder = self.builder
+        members = {
+            each.name: each
+            for each in builder.facts.definitions[builder.scope :]
+            if each.owner == builder.scope
+        }
+        for node in (each for each in parts(body) if each.type == "property_declaration"):
+            is_constant = text(child(node, "value_binding_pattern")) == "let"
+            for pattern, rest in _bindings(node):
+                member = members.get(name_of(pattern))
+                is_computed = "accessors" in rest and rest["accessors"].type == "computed_property"
+                if not member or member.static or is_computed or (is_constant and "=" in rest):
+                    continue
+                may_be_nil = not is_constant and text(rest.get("type_annotation")).endswith(
+                    ("?", "!")
+                )
+                optional = "=" in rest or may_be_nil or any(member.decorators)
+                yield Parameter(member.name, "keyword", optional, member.type)
 
     def _type_parameters(self, node: Node) -> tuple[tuple[str, Expr], ...]:
         bounds = {

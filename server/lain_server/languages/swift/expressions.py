@@ -5,13 +5,26 @@ import re
 from tree_sitter import Node
 
 from lain_server.languages.builder import FactsBuilder
-from lain_server.languages.expressions import NULL, Builtin, Expr, Instance, Item, Super, This
+from lain_server.languages.expressions import (
+    NULL,
+    Attr,
+    Builtin,
+    Expr,
+    Instance,
+    Item,
+    Special,
+    Super,
+    Text,
+    This,
+    last_name,
+)
 from lain_server.languages.nominal import marks
 from lain_server.languages.nominal.reader import Argument, Mention, name_of
 from lain_server.languages.swift.types import TypeReader, after, array_of
 from lain_server.languages.syntax import child, parts, text
 
 BOOL = Builtin("Bool")
+MEMBERWISE = "memberwise"
 
 _OPERATIONS = """additive_expression multiplicative_expression comparison_expression
     conjunction_expression disjunction_expression range_expression bitwise_operation
@@ -90,6 +103,9 @@ class ExpressionReader(TypeReader):
 
     def _call(self, node: Node, expected: Expr) -> Expr:
         target, suffix = parts(node)[0], parts(node)[-1]
+        closures = [each for each in parts(suffix) if each.type == "lambda_literal"]
+        if not child(suffix, "value_arguments") and _ends_in_brackets(target):
+            target, suffix = parts(target)[0], parts(target)[-1]  # `f(a) { }`, read as two calls
         brackets = child(suffix, "value_arguments")
         if brackets and child(brackets, "["):
             base = self.use(self.mention(target))
@@ -104,8 +120,20 @@ class ExpressionReader(TypeReader):
             for each in parts(brackets)
             if parts(each)
         ]
-        given += [Argument(each, trailing=True) for each in parts(suffix) if "lambda" in each.type]
-        return self.call(self.mention(target, expected, called=True), given)
+        given += [Argument(each, trailing=True) for each in closures]
+        callee = self.mention(target, expected, called=True)
+        self._labels(callee.expr, given)
+        return self.call(callee, given)
+
+    def _labels(self, callee: Expr, given: list[Argument]) -> None:
+        """In a struct's memberwise initialiser, each label names a property."""
+        if isinstance(callee, Attr) and last_name(callee) == "init":
+            callee = callee.base
+        elif not last_name(callee)[:1].isupper():
+            return
+        for each in (argument for argument in given if argument.label):
+            property_ = Special(MEMBERWISE, (callee, Text(each.label)))
+            self.builder.refer(property_, each.node, "write", name=each.label)
 
     def _selector(self, node: Node) -> None:
         for each in parts(node):
@@ -147,6 +175,10 @@ class ExpressionReader(TypeReader):
         elif numbers := _SHORTHAND.findall(node.text or b""):
             parameters = [(f"${number}", None) for number in range(int(max(numbers)) + 1)]
         return self.closure(expected, parameters, lambda: self.value(body))
+
+
+def _ends_in_brackets(node: Node) -> bool:
+    return node.type == "call_expression" and (node.text or b"").endswith(b")")
 
 
 def _final_name(node: Node) -> Node | None:

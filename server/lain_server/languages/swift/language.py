@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from lain_server.languages.expressions import Arguments, Lambda, last_name
+from lain_server.languages.expressions import Arguments, Lambda, Special, Text, last_name
 from lain_server.languages.facts import FileFacts, Import
 from lain_server.languages.nominal import marks
 from lain_server.languages.nominal.language import Nominal, defined
@@ -12,10 +12,12 @@ from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.swift import modules
 from lain_server.languages.swift.declarations import extract
+from lain_server.languages.swift.expressions import MEMBERWISE
 from lain_server.languages.swift.library import COMMON_MEMBERS, LIBRARY
 from lain_server.languages.symbols import DEFINES, Symbol
 from lain_server.languages.values import Entity, Foreign, Package, Value, Values, entities, union
 
+_UNTOLD = Arguments(spread=True, keyword_spread=True)
 _TEST_NAME = re.compile(r"\w*[a-z0-9](?:Tests?|TestCase|Spec)")
 
 
@@ -106,9 +108,31 @@ class Swift(Nominal):
             return ["Calls with another first label are taken for the library's own initialisers."]
         return super().caveats(resolver, symbol)
 
+    def special(self, resolver: Resolver, scope: Symbol, expr: Special) -> Values:
+        match expr:
+            case Special(form, (made, Text(label))) if form == MEMBERWISE:
+                structs = filter(None, map(type_of, resolver.evaluate(scope, made)))
+                return union(
+                    entities(each.children.get(label, ()))
+                    for each in structs
+                    if label in _labels(each)
+                )
+        return super().special(resolver, scope, expr)
+
+    def passed_arguments(self, callee: Entity, arguments: Arguments) -> Arguments:
+        """A call that names none of a struct's properties is of an extension's initialiser."""
+        given = {name for name, _ in arguments.keywords}
+        is_other = (given or arguments.positional) and given.isdisjoint(_labels(callee.symbol))
+        is_memberwise = type_of(callee) and callee.symbol.definition.parameters
+        return _UNTOLD if is_other and is_memberwise else arguments
+
     def other_names(self, symbol: Symbol) -> list[str]:
         extended = symbol.owner.definition.receiver if symbol.owner else None
         return [last_name(extended)] if extended and symbol.name == "init" else []
+
+
+def _labels(callee: Symbol) -> list[str]:
+    return [each.name for each in callee.definition.parameters or ()]
 
 
 def _extends_library(resolver: Resolver, symbol: Symbol) -> bool:
