@@ -1,0 +1,1 @@
+"""How fast lain is. Each figure compares it with a baseline that is measured in the same run."""

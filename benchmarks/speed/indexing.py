@@ -1,0 +1,70 @@
+"""From the start of `lain server` to a whole index, and the room that the index takes."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import tree_sitter
+import tree_sitter_python
+
+from benchmarks.speed import peers
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.edits import functions
+from benchmarks.speed.figures import Figure, ratio, timed
+from benchmarks.speed.server import Server, resident_megabytes
+
+_ROUNDS, _QUESTIONS = 5, 40
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    repo = bench.django()
+    worktree = repo.worktree("second").root
+    sources = [file.read_bytes() for file in repo.root.rglob("*.py")]
+    bare, cold, restart, attach = [], [], [], []
+    for _ in range(_ROUNDS):
+        home = bench.folder()
+        bare.append(timed(_parse, sources))
+        start = time.perf_counter()
+        with Server(bench, repo.root, home) as server:
+            server.await_index()
+            cold.append(time.perf_counter() - start)
+        start = time.perf_counter()
+        with Server(bench, repo.root, home) as server:
+            server.await_index()
+            restart.append(time.perf_counter() - start)
+            server.settle()
+            attach.append(timed(server.await_index, worktree))
+    yield ratio("cold start / bare parse on one core", cold, bare, at_most=5)
+    yield ratio("restart / cold start", restart, cold, at_most=1 / 3)
+    yield ratio("second worktree / cold start", attach, cold, at_most=1 / 3)
+    yield from _room(bench, repo.root)
+    for peer in peers.INDEXERS if bench.with_peers else ():
+        root = bench.django().root
+        seconds = timed(peer.index, bench, root)
+        yield ratio(f"{peer.name}'s index / bare parse", [seconds], bare)
+        yield Figure(f"{peer.name}'s index on disk", _megabytes(root / peer.folder), " MB")
+
+
+def _room(bench: Bench, root: Path) -> Iterator[Figure]:
+    with Server(bench, root) as server:
+        peak = 0.0
+        while not server.is_indexed():
+            peak = max(peak, resident_megabytes(server.process.pid))
+            time.sleep(0.05)
+        for function in functions(root, _QUESTIONS):
+            server.call("get_blast_radius", symbol=str(function.file))
+        server.settle()
+        used = resident_megabytes(server.process.pid)
+    yield Figure("memory while indexing, with workers", peak, " MB", at_most=200)
+    yield Figure(f"memory after {_QUESTIONS} files' blast radii", used, " MB", at_most=200)
+    yield Figure("index on disk", _megabytes(server.home / "index"), " MB", at_most=20)
+
+
+def _parse(sources: list[bytes]) -> None:
+    parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_python.language()))
+    for source in sources:
+        parser.parse(source)
+
+
+def _megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
