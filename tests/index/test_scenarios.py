@@ -6,6 +6,33 @@ def dependents(coordinator, filepath, symbol):
     return {row["filepath"]: row["confidence"] for row in rows}
 
 
+def test_scenario_21_a_star_re_export_leads_only_the_importers_of_that_name(coordinator, repo):
+    repo.write(
+        {
+            "ui/badge.ts": "export function Badge() {}\n",
+            "ui/button.ts": "export function Button() {}\n",
+            "ui/index.ts": "export * from './badge'\nexport * from './button'\n",
+            "page.ts": "import { Badge } from './ui'\nBadge()\n",
+            "form.ts": "import { Button } from './ui'\nButton()\n",
+        }
+    )
+    assert dependents(coordinator, "ui/badge.ts", "Badge") == {"page.ts": "resolved"}
+
+
+def test_scenario_22_importers_of_a_package_with_an_ignored_main_reach_src(coordinator, repo):
+    repo.write(
+        {
+            ".gitignore": "dist/\n",
+            "packages/core/package.json": '{"name": "@shop/core", "main": "dist/index.js"}',
+            "packages/core/dist/index.js": "exports.price = () => 1\n",
+            "packages/core/src/index.ts": "export function price() {}\n",
+            "web/page.ts": "import { price } from '@shop/core'\n",
+        }
+    )
+    found = dependents(coordinator, "packages/core/src/index.ts", "price")
+    assert found == {"web/page.ts": "resolved"}
+
+
 def test_scenario_23_a_module_is_found_under_any_source_root_at_any_depth(coordinator, repo):
     barn = "packages/farm-core/src/farm/barn"
     users = {

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from lain_server.index.edges import STRENGTH, Confidence, Use
-from lain_server.index.imports import importers, imports_of
+from lain_server.index.imports import importers, imports_of, likely_importers
 from lain_server.index.links import Doubt, Link, links_named
 from lain_server.index.matching import Matcher
 from lain_server.languages.expressions import Imported
@@ -128,7 +128,7 @@ class Users:
         names = [symbol.name, *symbol.file.language.other_names(symbol)]
         if symbol.index == FILE:
             names = symbol.file.language.import_words(self._resolver, symbol.path)[:]
-        pending = [(file, name) for name in names for file in self._project.having(USES + name)]
+        pending = [(file, name) for name in names for file in self._mentioning(name, symbol.file)]
         seen = set(pending)
         while pending:
             file, name = pending.pop()
@@ -146,7 +146,14 @@ class Users:
             and isinstance(reference.expr, Imported)
             and not file.facts.imports[reference.expr.index].exported
         )
-        return [file] if private else self._project.having(USES + reference.alias)
+        return [file] if private else self._mentioning(reference.alias, file)
+
+    def _mentioning(self, name: str, origin: SourceFile) -> list[SourceFile]:
+        """The files in which `name` may mean what `origin` offers under it."""
+        if name not in origin.language.module_slots:
+            return self._project.having(USES + name)
+        nearby = (origin, *likely_importers(self._resolver, origin))
+        return [file for file in nearby if file.has(USES + name)]
 
     def _constructions(self, constructor: Symbol) -> Iterator[Use]:
         resolver = self._resolver

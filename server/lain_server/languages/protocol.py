@@ -40,6 +40,9 @@ class Language(Protocol):
     few_namesakes: int = 5
     """A name that more files define says too little about which definition is meant."""
 
+    module_slots: frozenset[str] = frozenset()
+    """Names that most files offer, such as `default`, and that only direct importers can use."""
+
     lexicon: Lexicon = Lexicon()
     """What counts as a comment or as layout, and so as no change."""
 

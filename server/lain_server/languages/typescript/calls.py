@@ -9,16 +9,17 @@ from lain_server.languages.expressions import (
     Call,
     Expr,
     Instance,
+    Lambda,
     Special,
     Super,
     either,
 )
 from lain_server.languages.facts import FILE
-from lain_server.languages.syntax import parts, text
+from lain_server.languages.syntax import child, parts, text
 from lain_server.languages.typescript import assignments, imports
 from lain_server.languages.typescript.annotations import type_arguments
 from lain_server.languages.typescript.forms import WHOLE_EXPORT, promise
-from lain_server.languages.typescript.reader import Reader, literal, takes_context
+from lain_server.languages.typescript.reader import FUNCTIONS, Reader, literal, takes_context
 from lain_server.languages.walking import Handlers
 
 _NAME_A_MODULE = frozenset(
@@ -42,6 +43,8 @@ def _call(reader: Reader, node: Node) -> Expr:
     given = parts(listed)
     if function.type == "import":
         return promise(_dynamic_import(reader, node, given))
+    if function.type == "parenthesized_expression" and child(function, *FUNCTIONS):
+        return _immediate_call(reader, function, given)
     callee: Expr
     place: Node | None
     if function.type == "super":
@@ -66,6 +69,12 @@ def _call(reader: Reader, node: Node) -> Expr:
     else:
         result = callee and reader.builder.call(callee, arguments)
     return Await(result) if awaited else result
+
+
+def _immediate_call(reader: Reader, function: Node, given: list[Node]) -> Expr:
+    """A function that is called where it is written receives exactly these arguments."""
+    arguments = _arguments(reader, None, given)
+    return Call(reader.expecting(function, Lambda(None, arguments.positional)))
 
 
 def _arguments(reader: Reader, callee: Expr, given: list[Node]) -> Arguments:

@@ -97,6 +97,9 @@ def _pass_on(reader: Reader, module: str, name: str, alias: str, node: Node) -> 
     """A re-export binds no name in the file itself."""
     imported = reader.builder.add_import(module, name, alias, node, exported=True)
     reader.builder.facts.imports[-1].alias = ""
+    if name in ("default", WHOLE_EXPORT):
+        # These names are only looked for among a file's importers, so each step must hand on.
+        reader.builder.facts.references[-1].alias = alias
     reader.builder.export(alias, imported, node)
     return imported
 
@@ -138,7 +141,7 @@ def offer_whole(reader: Reader, value: Node, whole: Node) -> Expr:
     count = len(reader.builder.facts.references)
     expr = offer(reader, WHOLE_EXPORT, value, whole)
     for each in reader.builder.facts.references[count:]:
-        if each.kind == "export" and each.alias == WHOLE_EXPORT:
+        if each.alias == WHOLE_EXPORT:
             reader.builder.refer(each.expr, whole, "export", name=each.name, alias="default")
     return expr
 

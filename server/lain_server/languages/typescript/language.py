@@ -29,6 +29,7 @@ _TEST_NAME = re.compile(r"(?:^test|[._-](?:test|spec|cy|e2e|test-d))\.[cm]?[jt]s
 class TypeScript(Language):
     family = "typescript"
     common_members = runtime.COMMON_MEMBERS
+    module_slots = frozenset(["default", WHOLE_EXPORT])
 
     def extract(self, source: bytes, extension: str) -> FileFacts:
         return extract(source, extension)
@@ -97,9 +98,7 @@ class TypeScript(Language):
         return file is symbol.file or not symbol.name.startswith("#")
 
     def star_imported(self, resolver: Resolver, module: Value, name: str) -> Values:
-        if name in ("default", WHOLE_EXPORT) or not isinstance(module, Entity):
-            return ()
-        return resolver.member(self, module, name)
+        return () if name in self.module_slots else resolver.member(self, module, name)
 
     def call(
         self, resolver: Resolver, scope: Symbol, callee: Value, arguments: Arguments
@@ -123,9 +122,10 @@ class TypeScript(Language):
 
     def _exported(self, resolver: Resolver, module: Entity, name: str) -> Values:
         if found := resolver.names.exported(module.symbol, name):
-            return found
+            # `export *` from a package seems to offer every name.
+            return tuple(each for each in found if not isinstance(each, Foreign)) or found
         whole = resolver.names.exported(module.symbol, WHOLE_EXPORT)
-        if name in ("default", WHOLE_EXPORT):
+        if name in self.module_slots:
             return whole or (module,)
         return union(resolver.member(self, each, name) for each in resolver.read(whole))
 

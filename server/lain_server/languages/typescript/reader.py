@@ -204,7 +204,7 @@ class Reader(Walker):
         if decorators := [each for each in node.children if each.type == "decorator"]:
             skipped = len(self.builder.header(node, decorators[-1].next_sibling))
             definition.signature = definition.signature[skipped:].lstrip()
-        definition.signature = definition.signature.removesuffix(";").removesuffix(" =")
+        definition.signature = definition.signature.rstrip("; =")
         self.named_definitions[definition.owner, definition.name] = index
         return index
 
