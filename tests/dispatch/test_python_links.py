@@ -71,7 +71,7 @@ def forward(topic):
 def change(message):
     bus.publish(f"order.{message.state}")  # ?? >> ship
 def run(thing, name):
-    value = getattr(thing, name)
+    value = getattr(thing, name), list[str]()
     getattr(thing, name)()  # ??
     method = getattr(thing, name)  # ??
     method(value)
@@ -419,6 +419,10 @@ description = "tool.cli.unused"
 [project.scripts]
 tool = "tool.cli:main"  # >> main
 # old = "tool.cli:unused"
+[[tool.mypy.overrides]]
+module = "tool.cli"
+[project.entry-points.pytest11]
+tool = "tool.cli"  # >> <module>
 --- logging.yaml
 handlers:
   - class: tool.cli.Handler  # >> Handler

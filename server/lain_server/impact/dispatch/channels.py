@@ -1,12 +1,12 @@
 """Link senders to handlers by key: topics, signals, tasks, tokens and names of routes."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from lain_server.impact.dispatch.keys import Key, Match, compare
 from lain_server.impact.dispatch.reach import can_reach
 from lain_server.impact.dispatch.senders import senders
 from lain_server.impact.dispatch.sites import Link, Site
+from lain_server.impact.dispatch.source import source_of
 from lain_server.index.graph import Graph
 
 
@@ -30,14 +30,18 @@ def links_between(graph: Graph, candidates: Iterable[Site], handler: Site) -> It
 
 
 def _compare(graph: Graph, sent: Key, handled: Key, handler: Site) -> Match | None:
-    if handler.detector == "route_name" and (full := re.fullmatch(r"(.+)[:.](.+)", sent.text)):
-        namespace, path = full[1].rpartition(":")[2], handler.call.path
-        is_its_own = namespace in path.split("/") or re.search(
-            f"[\"']{re.escape(namespace)}[\"']", graph.text(path)
-        )
-        if full[2] == handled.text and is_its_own:
-            return "exact"
+    if handler.detector == "route_name" and sent.text.endswith(
+        (":" + handled.text, "." + handled.text)
+    ):
+        namespace = sent.text[: -len(handled.text) - 1].rpartition(":")[2]
+        return "exact" if _is_namespace_of(graph, namespace, handler.call.path) else None
     return compare(sent, handled, wildcards=handler.detector == "message_bus")
+
+
+def _is_namespace_of(graph: Graph, namespace: str, path: str) -> bool:
+    """The `shop` of `shop:cart` is the routes' folder, or is named in their file."""
+    source, word = source_of(graph, path), namespace.encode(errors="replace")
+    return namespace in path.split("/") or b'"%s"' % word in source or b"'%s'" % word in source
 
 
 def _injected_by_type(graph: Graph, handler: Site) -> Iterator[Link]:

@@ -13,6 +13,7 @@ from lain_server.impact.dispatch.sites import Link, Site
 from lain_server.impact.dispatch.source import source_of
 from lain_server.impact.rows import NAMING_ONLY, is_local
 from lain_server.index.graph import Graph
+from lain_server.languages.dispatching.patterns import Detector
 from lain_server.languages.registry import language_name
 from lain_server.languages.symbols import SourceFile, Symbol
 
@@ -30,18 +31,18 @@ def dotted_path_links(graph: Graph, file: SourceFile, handlers: list[Site]) -> I
         if site.detector == "task_queue"
         for key in site.keys
     }
-    for path, line, value in config_values(graph):
-        if target := named.get(as_dotted(value)):
-            yield Link(path, line, target, "dotted_path", value, "exact")
-        elif target := tasks.get(value):
-            yield Link(path, line, target, "task_queue", value, "exact")
+    values = config_values(graph)
+    for name, target in (tasks | named).items():
+        detector: Detector = "dotted_path" if name in named else "task_queue"
+        for path, line, value in values.get(name, ()):
+            yield Link(path, line, target, detector, value, "exact")
     for path in files_quoting(graph, {LAST + name.rpartition(".")[2] for name in named}):
         for string in (
             _strings(graph, path) if language_name(path) == language_name(file.path) else ()
         ):
-            if target := named.get(as_dotted(string)):
+            if (name := as_dotted(string)) in named:
                 for line in _lines_that_load(graph, path, string):
-                    yield Link(path, line, target, "dotted_path", string, "exact")
+                    yield Link(path, line, named[name], "dotted_path", string, "exact")
 
 
 def _dotted_names(graph: Graph, file: SourceFile) -> dict[str, Symbol]:

@@ -45,9 +45,17 @@ def _sites_of(graph: Graph, path: str) -> Iterator[DispatchSite]:
         return DispatchSite(file, holder_at(graph, file, line), line, detector, key, role)
 
     for link in links_into(graph, path):
-        if not is_test_file(link.path) and link.detector != "route_name":
-            yield at(link.path, link.line, link.detector, link.key, "sender")
-            yield at(path, link.target.definition.line, link.detector, link.key, "handler")
+        # A table is one boundary however many keys it has, and none if it stays in one file.
+        is_table = link.detector == "registry"
+        if (
+            is_test_file(link.path)
+            or link.detector == "route_name"
+            or (is_table and link.path == path)
+        ):
+            continue
+        key = link.table if is_table and link.table else link.key
+        yield at(link.path, link.line, link.detector, key, "sender")
+        yield at(path, link.target.definition.line, link.detector, key, "handler")
     for site in sites_in(graph, path, "handles"):
         keys = [str(key) for key in site.keys if not key.is_blank and not site.is_loose]
         for key in routes_of(graph, site) if site.detector == "route" else keys[-1:]:

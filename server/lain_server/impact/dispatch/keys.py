@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from functools import cached_property
 from itertools import islice, product
 from typing import Literal
 
@@ -20,12 +21,12 @@ _MAX_KEYS = 32
 _MAX_DEPTH = 6
 
 
-class Key(msgspec.Struct, frozen=True):
+class Key(msgspec.Struct, frozen=True, dict=True):
     parts: tuple[str | Parameter | None, ...] = (None,)
     home: str | None = None
     """For a class, a constant or an object: the file that defines it, or `""` if not known."""
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "".join(part if isinstance(part, str) else HOLE for part in self.parts)
 
@@ -33,7 +34,7 @@ class Key(msgspec.Struct, frozen=True):
     def is_known(self) -> bool:
         return HOLE not in self.text
 
-    @property
+    @cached_property
     def is_blank(self) -> bool:
         return not self.is_known and not any(map(str.isalnum, self.text))
 

@@ -33,7 +33,8 @@ def _find_links(graph: Graph, file: SourceFile) -> Iterator[Link]:
     registrations = registrations_in(graph, file.path)
     for each in registrations:
         if each.table:
-            yield from table_links(graph, each.table, each.site)
+            for link in table_links(graph, each.table, each.site):
+                yield replace(link, table=each.table.name)
         elif each.site.detector == "route":
             yield from route_links(graph, each.site)
         else:

@@ -1,5 +1,7 @@
 """What a name in a form stands for: a definition, a parameter, or the value given to it."""
 
+from functools import lru_cache
+
 import msgspec
 
 from lain_server.impact.dispatch.dialects import dialect_of
@@ -20,7 +22,7 @@ from lain_server.impact.dispatch.source import WHOLE_FILE
 from lain_server.index.graph import Graph
 from lain_server.languages.expressions import Expr
 from lain_server.languages.facts import CALLABLES, TYPES
-from lain_server.languages.symbols import Symbol
+from lain_server.languages.symbols import SourceFile, Symbol
 
 DATA = frozenset({"variable", "field"})
 _MAX_HOPS = 8
@@ -43,7 +45,12 @@ class Parameter(msgspec.Struct, frozen=True):
 
 def scope_at(graph: Graph, path: str, line: int) -> Symbol | None:
     file = graph.file(path)
-    return file.scope_at(line) if file else None
+    return _scope_at(file, line) if file else None
+
+
+@lru_cache(maxsize=256)
+def _scope_at(file: SourceFile, line: int) -> Symbol:
+    return file.scope_at(line)
 
 
 def decorated_by(graph: Graph, call: Call) -> Symbol | None:

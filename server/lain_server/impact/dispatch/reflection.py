@@ -15,7 +15,7 @@ from lain_server.impact.dispatch.reading import calls_marked
 from lain_server.impact.dispatch.selectors import select
 from lain_server.impact.dispatch.sites import Link, Site, sites_in
 from lain_server.impact.dispatch.source import WHOLE_FILE, find_word, source_of
-from lain_server.impact.dispatch.targets import lineage, targets_of
+from lain_server.impact.dispatch.targets import lineage, targets_of, variable_of
 from lain_server.impact.rows import is_local, is_type
 from lain_server.index.graph import Graph
 from lain_server.languages.facts import CALLABLES, TYPES
@@ -25,6 +25,7 @@ from lain_server.languages.symbols import SourceFile, Symbol
 _COMPUTED_CALL = re.compile(rb"\](?:\?\.|!)?\(|\bget\(.*\)\(|\[`|->[{$]")
 _WORD_EDGE = re.compile(r"(?<=[^_]_)|(?<=[a-z\d])(?=[A-Z_])")
 _QUOTED_WORD = re.compile(rb"""["':](\w+)""")
+_TYPE_NAME = re.compile(r"[A-Z][a-z]\w*|list|dict|set|frozenset|tuple|deque|defaultdict")
 _MAX_NAMESAKES = 3
 
 
@@ -68,7 +69,10 @@ def computed_names(graph: Graph, path: str) -> list[Site]:
         return sites_in(graph, path, "sends", "reflection") + [
             Site("reflection", call, tuple(keys_of(graph, call.arguments[0])))
             for call in calls_marked(graph, path, _COMPUTED_CALL, WHOLE_FILE)
-            if call.name in (INDEX, "get") and call.arguments and is_run(graph, call)
+            if call.name in (INDEX, "get")
+            and call.arguments
+            and is_run(graph, call)
+            and not _is_generic_type(graph, call.receiver)
         ]
 
     return graph.remember(("dispatch.computed", path), read)
@@ -83,6 +87,11 @@ def is_run(graph: Graph, call: Call) -> bool:
     lines = range(call.line + 1, min(scope.definition.end_line, call.line + 40) + 1)
     called = re.compile(rf"(?<![\w.]){re.escape(variable[1])}(?:\?\.|\.call|\.invoke)?\(")
     return any(called.search(graph.line(call.path, number)) for number in lines)
+
+
+def _is_generic_type(graph: Graph, indexed: Form) -> bool:
+    """`list[str]()` makes a list."""
+    return bool(_TYPE_NAME.fullmatch(label(indexed))) and variable_of(graph, indexed) is None
 
 
 def _spelled_out(graph: Graph, beside: str) -> dict[str, set[str]]:

@@ -65,7 +65,8 @@ def registrations_of(graph: Graph, file: SourceFile) -> Iterator[Registration]:
 
 def _is_handler(graph: Graph, value: Form, site: Site) -> bool:
     """An object in a collection is just data, unless it is filed under a known key."""
-    is_object = any(isinstance(each, Call) for each in values_of(graph, value))
+    options = value.items if isinstance(value, Many) else [value]
+    is_object = any(isinstance(each, Call) for form in options for each in values_of(graph, form))
     return not is_object or any(key.is_known for key in site.keys)
 
 

@@ -45,6 +45,7 @@ class Link(msgspec.Struct, frozen=True):
     detector: Detector
     key: str
     match: Match
+    table: str = ""
 
 
 def site_of(graph: Graph, call: Call, pattern: Pattern) -> Site | None:
