@@ -32,7 +32,8 @@ public class KotlinUsers {
   public static void main(String[] arguments) throws Exception {
     Path root = Path.of(arguments[0]).toRealPath();
     var environment = environment(root, arguments[1]);
-    List<KtFile> files = environment.getSourceFiles();
+    List<KtFile> files =
+        environment.getSourceFiles().stream().filter(file -> !file.isScript()).toList();
     BindingContext context =
         TopDownAnalyzerFacadeForJVM.analyzeFilesWithJavaIntegration(
                 environment.getProject(),

@@ -13,8 +13,9 @@ from lain_server.languages.expressions import Special
 from lain_server.languages.facts import FileFacts, Import
 from lain_server.languages.nominal import marks
 from lain_server.languages.nominal.forms import EXTENSION_NOTE
-from lain_server.languages.nominal.language import Nominal, defined, modifiers
+from lain_server.languages.nominal.language import Nominal, modifiers
 from lain_server.languages.nominal.library import words
+from lain_server.languages.nominal.naming import defined
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import NOTE, Symbol
@@ -39,6 +40,7 @@ class CSharp(Nominal):
     library = LIBRARY
     common_members = COMMON_MEMBERS
     indexer = INDEXER
+    neighbours = (".razor", ".cshtml", ".xaml", ".axaml", ".aspx", ".vb", ".fs")
     implicit_members = words(
         """ToString Equals GetHashCode GetEnumerator Dispose DisposeAsync Deconstruct GetAwaiter"""
     )

@@ -6,7 +6,8 @@ LIBRARY = Library(
     string="string",
     methods=roles(
         element="""First FirstOrDefault Last LastOrDefault Single SingleOrDefault ElementAt
-            ElementAtOrDefault Find FindLast Peek Pop Dequeue MinBy MaxBy""",
+            ElementAtOrDefault Find FindLast Peek Pop Dequeue MinBy MaxBy
+            FirstAsync FirstOrDefaultAsync SingleAsync SingleOrDefaultAsync FindAsync""",
         stored="GetValueOrDefault GetOrAdd GetResult",
         storing="Add TryAdd TryGetValue TryRemove TryDequeue TryPeek TryPop Enqueue Push",
         same="""Where OrderBy OrderByDescending ThenBy ThenByDescending Distinct DistinctBy Skip
@@ -16,7 +17,7 @@ LIBRARY = Library(
         mapped="Select ConvertAll Task.Run",
         flattened="SelectMany",
         visited="""ForEach Any All Count Sum Min Max Average GroupBy ToDictionary ToLookup Exists
-            RemoveAll FindIndex TrueForAll Sort Setup Verify""",
+            RemoveAll FindIndex TrueForAll Sort Aggregate Setup Verify""",
         of_arguments="FromResult",
         type="""GetService GetRequiredService GetComponent AddComponent Deserialize
             DeserializeObject CreateInstance GetCustomAttribute Mock.Of Substitute.For Throws
@@ -29,6 +30,8 @@ LIBRARY = Library(
         datetime timespan guid"""
     ),
     sequences=words("IEnumerable"),
+    comparing=words("Sort"),
+    folding=words("Aggregate"),
     functions=words("Func Converter"),
     actions=words("Action Predicate"),
 )

@@ -36,7 +36,7 @@ class JavaReader(Reader):
         self._subject: Expr = None
         self.on(" ".join(_NAMED_TYPES), self.type)
         self.on("integral_type floating_point_type boolean_type", lambda n: Builtin(text(n)))
-        self.on("array_type", lambda node: array_of(self.field(node, "element")))
+        self.on("array_type", lambda node: self.sized(self.field(node, "element"), node))
         self.on("wildcard", lambda node: self.last(node) or NULL)
         self.on("annotated_type parenthesized_expression", self.last)
         self.on("annotation marker_annotation", self._annotation)
@@ -99,8 +99,10 @@ class JavaReader(Reader):
         return node.child_by_field_name("name"), self.sized(self.field(node, "type"), node)
 
     def sized(self, type_: Expr, declarator: Node) -> Expr:
-        """The type of `int a[]`, whose brackets follow the name."""
-        return array_of(type_) if declarator.child_by_field_name("dimensions") else type_
+        """An array for each pair of brackets, which may follow a type or a variable's name."""
+        for _ in range(min(text(declarator.child_by_field_name("dimensions")).count("["), 4)):
+            type_ = array_of(type_)
+        return type_
 
     def _mention(self, node: Node) -> Mention:
         if node.type == "identifier":

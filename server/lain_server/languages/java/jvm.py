@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from lain_server.languages.expressions import last_name
 from lain_server.languages.nominal import marks
 from lain_server.languages.nominal.hierarchy import members_named
-from lain_server.languages.nominal.language import Nominal, defined
+from lain_server.languages.nominal.language import Nominal
+from lain_server.languages.nominal.naming import defined
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import NOTE, Symbol
@@ -14,7 +16,8 @@ from lain_server.languages.values import Entity, Package, Value, Values, entitie
 FACADE_NOTE = "facade "
 """With a name: the class through which Java sees a Kotlin file's top-level definitions."""
 
-_ACCESSOR = re.compile(r"(?:get|set)([A-Z]\w*)")
+_LOMBOK = frozenset({"Data", "Value", "Getter", "Setter"})
+_ACCESSOR = re.compile(r"(?:get|set|is)([A-Z]\w*)")
 _TEST_FOLDER = re.compile(r"tests?|test[A-Z]\w*|\w+Test")
 _TEST_NAME = re.compile(r"\w*[a-z0-9](?:Tests?|TestCase|IT)")
 _SOURCE_SET = re.compile(r"(?:^|/)src/(\w+)/(?:java|kotlin)/")
@@ -22,6 +25,7 @@ _SOURCE_SET = re.compile(r"(?:^|/)src/(\w+)/(?:java|kotlin)/")
 
 class Jvm(Nominal):
     family = "jvm"
+    neighbours = (".scala", ".groovy", ".jsp", ".fxml", "AndroidManifest.xml")
 
     def is_test_file(self, path: str) -> bool:
         """A source set decides, since `src/main/java/org/test` is no test. Else the names do."""
@@ -48,12 +52,31 @@ class Jvm(Nominal):
         if isinstance(base, Entity) and type_of(base) and bare in ("Companion", "INSTANCE"):
             return (base,)
         if mark in ("", marks.CALLED):
-            return _kotlin_properties(resolver, base, property_names(bare)) or found
+            return _properties(resolver, base, property_names(bare)) or found
         return found
+
+    def other_names(self, symbol: Symbol) -> list[str]:
+        """Java reaches a property through its accessors, and Kotlin reads a getter as one."""
+        if has_accessors(symbol):
+            flag = "is" + accessor_name("get", symbol.name).removeprefix("get")
+            return [accessor_name("get", symbol.name), accessor_name("set", symbol.name), flag]
+        is_getter = symbol.name.startswith("get") and symbol.definition.parameters == ()
+        return property_names(symbol.name) if is_getter and not is_kotlin(symbol) else []
 
 
 def is_kotlin(symbol: Symbol) -> bool:
     return symbol.path.endswith((".kt", ".kts"))
+
+
+def has_accessors(symbol: Symbol) -> bool:
+    """Whether a getter and a setter are generated for it, by Kotlin or by Lombok."""
+    if is_kotlin(symbol):
+        return symbol.definition.kind in ("property", "variable")
+    marked = (symbol, symbol.owner) if symbol.definition.kind == "field" and symbol.owner else ()
+    annotations = (last_name(each) for holder in marked for each in holder.definition.decorators)
+    return not _LOMBOK.isdisjoint(annotations) and any(
+        each.module.startswith("lombok") for each in symbol.file.facts.imports
+    )
 
 
 def property_names(accessor: str) -> list[str]:
@@ -73,14 +96,16 @@ def accessor_name(verb: str, name: str) -> str:
     return verb + name[:1].upper() + name[1:]
 
 
-def _kotlin_properties(resolver: Resolver, base: Value, names: list[str]) -> Values:
+def _properties(resolver: Resolver, base: Value, names: list[str]) -> Values:
     is_file = isinstance(base, Entity) and not base.symbol.owner
     found = union(
         resolver.members.of(base, name) if is_file else members_named(resolver, base, name)
         for name in names
     )
     readable = marks.suited(found, marks.VALUE)
-    return tuple(each for each in readable if isinstance(each, Entity) and is_kotlin(each.symbol))
+    return tuple(
+        each for each in readable if isinstance(each, Entity) and has_accessors(each.symbol)
+    )
 
 
 def _facades(resolver: Resolver, package: str, name: str) -> Values:

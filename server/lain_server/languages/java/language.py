@@ -2,7 +2,7 @@
 
 from lain_server.languages.facts import FileFacts
 from lain_server.languages.java.declarations import extract
-from lain_server.languages.java.jvm import Jvm, property_names
+from lain_server.languages.java.jvm import Jvm
 from lain_server.languages.java.library import COMMON_MEMBERS, LIBRARY
 from lain_server.languages.nominal.language import modifiers
 from lain_server.languages.nominal.library import words
@@ -17,11 +17,6 @@ class Java(Jvm):
 
     def extract(self, source: bytes, extension: str) -> FileFacts:
         return extract(source)
-
-    def other_names(self, symbol: Symbol) -> list[str]:
-        """Kotlin reads a getter as a property."""
-        is_getter = symbol.name.startswith("get") and symbol.definition.parameters == ()
-        return property_names(symbol.name) if is_getter else []
 
     def is_overridable(self, resolver: Resolver, member: Symbol) -> bool:
         return member.definition.kind == "method" and super().is_overridable(resolver, member)

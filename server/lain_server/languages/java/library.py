@@ -30,6 +30,7 @@ LIBRARY = Library(
     properties={},
     scalars=words("""string int integer long short byte char character boolean float double"""),
     sequences=words("Iterable Collection"),
+    comparing=words("sort sorted min max"),
     functions=words("Function BiFunction Supplier Callable UnaryOperator BinaryOperator"),
     actions=words("Consumer BiConsumer Predicate BiPredicate ToIntFunction Runnable"),
 )

@@ -16,8 +16,9 @@ from lain_server.languages.kotlin.library import (
 from lain_server.languages.nominal import marks
 from lain_server.languages.nominal.forms import EXTENSION_NOTE, RECEIVER_TYPE
 from lain_server.languages.nominal.hierarchy import members_named
-from lain_server.languages.nominal.language import defined, modifiers
+from lain_server.languages.nominal.language import modifiers
 from lain_server.languages.nominal.library import words
+from lain_server.languages.nominal.naming import defined
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import NOTE, Symbol
@@ -106,12 +107,6 @@ class Kotlin(Jvm):
             return super().expected(resolver, scope, callee, arguments, slot)
         taken = given if name in PASSING_IT else (Foreign(RECEIVER_TYPE, (given,)),)
         return (Function(UNKNOWN, (taken,)),)
-
-    def other_names(self, symbol: Symbol) -> list[str]:
-        """Java reaches a property through its accessors."""
-        if symbol.definition.kind not in ("property", "variable"):
-            return []
-        return [accessor_name(verb, symbol.name) for verb in ("get", "set")]
 
     def is_overridable(self, resolver: Resolver, member: Symbol) -> bool:
         holder = resolver.members.holder(member)

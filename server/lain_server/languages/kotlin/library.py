@@ -17,12 +17,13 @@ LIBRARY = replace(
             element="""find findLast firstOrNull lastOrNull single singleOrNull random minBy maxBy
                 minByOrNull maxByOrNull removeAt""",
             stored="getOrNull getOrElse getOrPut getOrThrow await",
-            same="""filterNot filterNotNull sortedBy sortedByDescending sortedWith distinctBy take
+            same="""filterIndexed filterNot filterNotNull sortedBy sortedByDescending sortedWith distinctBy take
                 drop takeLast dropLast onEach toSet toMutableList toMutableSet toMutableMap
                 toTypedArray asSequence asIterable asReversed orEmpty plus minus asStateFlow""",
             numbered="withIndex",
-            mapped="mapNotNull async",
+            mapped="mapIndexed runCatching mapNotNull async",
             visited="""any all none count sumOf groupBy associate associateBy associateWith
+                forEachIndexed fold
                 joinToString indexOfFirst partition collect mapValues mapKeys removeAll""",
             result="let run with use lazy remember withContext runBlocking synchronized",
             argument="requireNotNull spyk",
@@ -30,7 +31,7 @@ LIBRARY = replace(
                 sequenceOf listOfNotNull emptyList WeakReference MutableStateFlow""",
             of_pairs="mapOf mutableMapOf hashMapOf linkedMapOf emptyMap",
             type="findAnnotation mockk inject viewModels activityViewModels findViewById assertIs",
-            of_type="filterIsInstance",
+            of_type="filterIsInstance buildList",
         ),
     },
     properties=roles(
@@ -41,7 +42,7 @@ LIBRARY = replace(
         entries="entries",
         same="java",
     ),
-    sequences=words("Iterable Collection"),
+    folding=words("forEachIndexed mapIndexed filterIndexed fold"),
 )
 
 COMMON_MEMBERS = java.COMMON_MEMBERS | {*LIBRARY.methods, *LIBRARY.properties, "invoke", "copy"}

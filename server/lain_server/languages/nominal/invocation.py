@@ -1,6 +1,6 @@
 """One call: what it returns, and what it expects of its arguments."""
 
-from lain_server.languages.expressions import Arguments
+from lain_server.languages.expressions import Arguments, Lambda
 from lain_server.languages.facts import TYPES
 from lain_server.languages.nominal.callbacks import as_function
 from lain_server.languages.nominal.extensions import is_called_statically
@@ -9,7 +9,6 @@ from lain_server.languages.nominal.library import (
     Library,
     Role,
     container,
-    elements_of,
     may_be_ours,
     short_name,
     taken_from,
@@ -68,14 +67,19 @@ class Invocation:
             return union(callee.parameters[slot : slot + 1])
         if not isinstance(callee, Foreign):
             return UNKNOWN
-        held, role = callee.receiver, self._role(callee)
+        held, role, given = callee.receiver, self._role(callee), flattened(self._arguments)
+        is_lambda = isinstance(given[slot], Lambda)
         if isinstance(held, Foreign) and held.arguments:
-            if role in _TAKE_ELEMENTS:
-                return (Function(UNKNOWN, (elements_of(held),)),)
-            if role == Role.STORING and slot == len(flattened(self._arguments)) - 1:
+            if is_lambda and role in _TAKE_ELEMENTS:
+                return (Function(UNKNOWN, self._library.passed(short_name(callee), held)),)
+            if role in (Role.STORING, Role.VISITED) and slot == len(given) - 1:
                 return taken_from(held, Role.STORED)
         others = (each for each in union(self._given()) if not isinstance(each, Function))
-        return self._unspecified(callee, tuple(others))
+        found = self._unspecified(callee, tuple(others))
+        if is_lambda and found != UNKNOWN:
+            # What it receives may follow from where the result goes, as in `sort(comparing(f))`.
+            return (Function(UNKNOWN, () if role == Role.RESULT else (UNKNOWN,)),)
+        return found
 
     def _of_definition(self, callee: Entity) -> Values:
         resolver, kind = self._resolver, callee.symbol.definition.kind

@@ -1,15 +1,13 @@
 """How a language with declared types, overloads and an implicit `this` steers the resolver."""
 
-from collections.abc import Iterable, Iterator
-
 from msgspec.structs import replace
 
 from lain_server.common.text import plain
 from lain_server.languages.expressions import Arguments, Call, Special, Text, last_name
-from lain_server.languages.facts import CALLABLES, TYPES, Import
+from lain_server.languages.facts import CALLABLES
 from lain_server.languages.nominal import forms, marks, overloads
 from lain_server.languages.nominal.callbacks import received, receiver_of
-from lain_server.languages.nominal.extensions import applicable, is_called_statically
+from lain_server.languages.nominal.extensions import is_called_statically
 from lain_server.languages.nominal.hierarchy import (
     differ_in_parameters,
     foreign_bases,
@@ -20,12 +18,11 @@ from lain_server.languages.nominal.invocation import Invocation
 from lain_server.languages.nominal.library import (
     OPAQUE,
     TUPLE,
-    Library,
     elements_of,
     may_be_ours,
-    taken_from,
 )
-from lain_server.languages.protocol import Language
+from lain_server.languages.nominal.naming import Naming
+from lain_server.languages.nominal.neighbours import mentions
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import SourceFile, Symbol
@@ -33,140 +30,21 @@ from lain_server.languages.values import (
     UNKNOWN,
     Entity,
     Foreign,
-    Function,
     Object,
-    Package,
-    Placeholder,
     Unknown,
     Value,
     Values,
-    entities,
     union,
 )
 
 
-class Nominal(Language):
-    library: Library
+class Nominal(Naming):
     indexer = ""
     """The member that `a[i]` calls."""
     implicit_members: frozenset[str] = frozenset()
     """Members that the language calls without naming them."""
-
-    def outer_levels(self, resolver: Resolver, scope: Symbol, name: str) -> Iterator[Values]:
-        """What a name means outside every definition: in files, imports and namespaces."""
-        raise NotImplementedError
-
-    def extensions(self, resolver: Resolver, scope: Symbol, name: str) -> Iterable[Symbol]:
-        """The extension members by this name that `scope` sees, whatever type they are for."""
-        return ()
-
-    def unit_of(self, resolver: Resolver, path: str) -> str:
-        """What is compiled together. A name that it defines hides the same name in others."""
-        return f"/{path}".partition("/src/")[0]
-
-    # Names
-
-    def resolve_module(self, resolver: Resolver, scope: Symbol, imported: Import) -> Values:
-        found: Values = (Package(self.family, ""),)
-        for part in filter(None, imported.module.split(".")):
-            found = resolver.attribute(self, found, part)
-        known = tuple(each for each in found if isinstance(each, Entity | Package))
-        return known or (Foreign(imported.module),)
-
-    def lookup(self, resolver: Resolver, scope: Symbol, name: str) -> Values:
-        name, mark = marks.split(name)
-        unsuited: Values = ()
-        for level in self.levels(resolver, scope, name):
-            if found := marks.suited(level, mark):
-                return self._in_own_unit(resolver, scope, found)
-            unsuited = unsuited or level
-        if marks.is_typed(mark):
-            return (Foreign(name),)
-        return unsuited or self._from_outside(resolver, scope, name, mark)
-
-    def levels(self, resolver: Resolver, scope: Symbol, name: str) -> Iterator[Values]:
-        """What each enclosing scope has by this name, from the inside out."""
-        for each in scope.outward():
-            definition = each.definition
-            for parameter, bound in definition.type_parameters:
-                if parameter == name:
-                    yield (Placeholder(name, resolver.evaluate(each, bound) if bound else ()),)
-            if definition.kind in TYPES or definition.kind == "extension":
-                own = resolver.members.introduced_by(each)
-                yield union(defined(resolver.member(self, value, name)) for value in own)
-            elif each.owner:
-                yield entities(each.children.get(name, ()))
-        yield from self.outer_levels(resolver, scope, name)
-
-    def member(self, resolver: Resolver, base: Value, name: str) -> Values:
-        base = self.library.plain(base)
-        bare, mark = marks.split(name)
-        if isinstance(base, Function):
-            return (base,)  # `apply`, `get`, `Invoke` and the like
-        if isinstance(base, Foreign):
-            return self._foreign_member(resolver, base, bare, mark)
-        if type_of(base):
-            found = members_named(resolver, base, bare)
-            if suited := marks.suited(found, mark):
-                return suited
-            inherited = (resolver.member(self, v, name) for v in foreign_bases(resolver, base))
-            return (() if marks.is_typed(mark) else found) or union(inherited)
-        if isinstance(base, Entity) and base.symbol.definition.kind == "alias":
-            return resolver.attribute(self, resolver.instantiate((base,)), name)
-        found = resolver.members.of(base, bare)
-        if isinstance(base, Package) and not found:
-            return (Foreign(f"{base.name}.{bare}"),)
-        if isinstance(base, Entity):
-            found = tuple(replace(v, receiver=base) if isinstance(v, Entity) else v for v in found)
-        return marks.suited(found, mark) or found
-
-    def star_imported(self, resolver: Resolver, module: Value, name: str) -> Values:
-        return defined(resolver.member(self, module, name))
-
-    def accessed(self, resolver: Resolver, scope: Symbol, base: Value, name: str) -> Values:
-        found = resolver.member(self, base, name)
-        bare, mark = marks.split(name)
-        candidates = [] if marks.is_typed(mark) else list(self.extensions(resolver, scope, bare))
-        if not candidates or isinstance(base, Package):
-            return found
-        added = marks.suited(applicable(resolver, self.library, base, candidates), mark)
-        own = defined(found)
-        if _is_guess(added):
-            return found if own else found + added
-        if marks.suited(own, mark):
-            return own if mark == marks.VALUE else union([own, added])
-        return added or found
-
-    def _foreign_member(self, resolver: Resolver, base: Foreign, name: str, mark: str) -> Values:
-        if extension := defined(resolver.members.of(base, name)):
-            return marks.suited(extension, mark) or extension
-        full_name = f"{base.name[-200:]}.{name}"
-        if marks.is_typed(mark) or mark == marks.CONSTRUCTED:
-            return (Foreign(full_name),)
-        if function := self.library.function(base):
-            return (function,)
-        if mark != marks.VALUE:
-            return (Foreign(full_name, receiver=base),)
-        role = self.library.properties.get(name)
-        found = taken_from(base, role) if role and base.arguments else ()
-        return found or (UNKNOWN if may_be_ours(base) else (OPAQUE,))
-
-    def _from_outside(self, resolver: Resolver, scope: Symbol, name: str, mark: str) -> Values:
-        """An unknown name is a library's, and may be inherited from one of its generic types."""
-        if mark == marks.CALLED or (mark == marks.VALUE and name in self.library.properties):
-            for own in union(map(resolver.members.introduced_by, scope.outward())):
-                if held := next(filter(may_be_ours, foreign_bases(resolver, own)), None):
-                    return resolver.member(self, held, name + mark)
-        if mark == marks.CALLED:
-            return (Foreign(name, receiver=OPAQUE),)
-        return (OPAQUE,) if mark == marks.VALUE and name[:1].islower() else (Foreign(name),)
-
-    def _in_own_unit(self, resolver: Resolver, scope: Symbol, found: Values) -> Values:
-        types = [each for each in map(type_of, found) if each]
-        if len(types) < 2 or len(types) < len(found):
-            return found
-        unit = self.unit_of(resolver, scope.path)
-        return entities(t for t in types if self.unit_of(resolver, t.path) == unit) or found
+    neighbours: tuple[str, ...] = ()
+    """The endings of files that are not indexed, and can use this language's definitions."""
 
     # Values
 
@@ -226,7 +104,7 @@ class Nominal(Language):
                 return union(map(receiver_of, resolver.evaluate(scope, callback)))
             case forms.IMPLICIT, (str(name), *receivers):
                 bases = (resolver.evaluate(scope, each) for each in receivers)
-                return self._implicit(resolver, scope, name, bases)
+                return self.through_receivers(resolver, scope, name, bases)
             case forms.FIRST, options:
                 held = (resolver.evaluate(scope, each) for each in options)
                 return next((each for each in held if each not in ((), (OPAQUE,))), (OPAQUE,))
@@ -248,20 +126,6 @@ class Nominal(Language):
             else:
                 named.append(each)
         return (*self.overloads(resolver, scope, named, call.arguments), *others)
-
-    def _implicit(
-        self, resolver: Resolver, scope: Symbol, name: str, receivers: Iterable[Values]
-    ) -> Values:
-        unsure: Values = ()
-        for values in receivers:
-            bases = union((v.bound if isinstance(v, Placeholder) else (v,)) for v in values)
-            found = union(self.accessed(resolver, scope, base, name) for base in bases)
-            ours = marks.suited(defined(found), marks.split(name)[1])
-            if ours and not _is_guess(ours):
-                return ours
-            unsure = unsure or (UNKNOWN if Unknown() in bases else ())
-        found = resolver.named(scope, name)
-        return found if defined(found) else found + unsure
 
     # Uses
 
@@ -321,6 +185,11 @@ class Nominal(Language):
         return (own, *sorted(last_seen, key=_is_interface))
 
     def caveats(self, resolver: Resolver, symbol: Symbol) -> list[str]:
+        named = [symbol] if symbol.owner else [s for s in symbol.file.symbols if s.owner is symbol]
+        names = [each.name for each in named if each.name not in self.common_members]
+        return self._implicit_calls(resolver, symbol) + mentions(resolver, self.neighbours, names)
+
+    def _implicit_calls(self, resolver: Resolver, symbol: Symbol) -> list[str]:
         definition, name = symbol.definition, plain(symbol.name)
         words = modifiers(symbol)
         if definition.kind not in CALLABLES and definition.kind != "property":
@@ -337,15 +206,6 @@ class Nominal(Language):
 def modifiers(symbol: Symbol) -> list[str]:
     """The words of a definition's header, up to its parameters."""
     return symbol.definition.signature.partition("(")[0].split()
-
-
-def defined(values: Values) -> Values:
-    """Those that are the repository's definitions."""
-    return tuple([each for each in values if isinstance(each, Entity)])
-
-
-def _is_guess(values: Values) -> bool:
-    return any(isinstance(v, Entity) and isinstance(v.receiver, Unknown) for v in values)
 
 
 def _is_interface(value: Value) -> bool:

@@ -64,6 +64,17 @@ class Library:
     """Callback types whose last type argument is the result."""
     actions: frozenset[str] = frozenset()
     """Callback types whose type arguments are all parameters."""
+    comparing: frozenset[str] = frozenset()
+    """Methods whose callback receives two elements."""
+    folding: frozenset[str] = frozenset()
+    """Methods whose callback receives an element after an index or a running total."""
+
+    def passed(self, method: str, held: Foreign) -> tuple[Values, ...]:
+        """What a container's method hands to its callback."""
+        elements = elements_of(held)
+        if method in self.comparing:
+            return elements, elements
+        return (UNKNOWN, elements) if method in self.folding else (elements,)
 
     def plain(self, value: Value) -> Value:
         """A string literal as a value of its type."""

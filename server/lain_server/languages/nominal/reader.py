@@ -196,7 +196,7 @@ class Reader(Walker):
 
 
 def _pending(node: Node) -> Expr:
-    return Lambda() if "lambda" in node.type else None
+    return Lambda() if "lambda" in node.type or "anonymous" in node.type else None
 
 
 def _arranged(

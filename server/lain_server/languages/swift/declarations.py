@@ -19,11 +19,11 @@ from lain_server.languages.syntax import child, parse, parts, text
 _GRAMMAR = "tree_sitter_swift"
 _FUNCTIONS = """function_declaration protocol_function_declaration init_declaration
     deinit_declaration subscript_declaration"""
-# The grammar takes these only in some places: `#if`, `~x`, `return ()`, `try?`, `@A _ x:`.
+# The grammar takes these only in some places: `#if`, `~x`, `return ()`, `try?`, `@_a x:`.
 _REFUSED = re.compile(
     rb"(?m)^[ \t]*#(?:if|elseif|else|endif)\b.*|(?<=[\s(\[])~(?=\w)|(?<=return )\(\)"
     rb"|(?<== )try\?"
-    rb"|@[\w<>]+(?= +(?:@\w+ +)?(?:_ +)?\w+:)"
+    rb"|@_\w+(?= +(?:_ +)?\w+:)"
 )
 _ACCESSORS = ("computed_property", "willset_didset_block", "protocol_property_requirements")
 

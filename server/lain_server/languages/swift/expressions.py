@@ -53,6 +53,7 @@ class ExpressionReader(TypeReader):
         self.on_contextual("lambda_literal", self._lambda)
         self.on_contextual("ternary_expression", self.conditional)
         self.on_contextual("array_literal", self._array)
+        self.on_contextual("dictionary_literal", self._dictionary)
         self.on_constant("self_expression", This())
         self.on_constant("super_expression", Super())
         self.on_constant("nil_literal", NULL)
@@ -157,6 +158,12 @@ class ExpressionReader(TypeReader):
     def _array(self, node: Node, expected: Expr) -> Expr:
         element = expected and self.builder.shared(Item(expected))
         return array_of(self.one_of([self.expecting(element, each) for each in parts(node)]))
+
+    def _dictionary(self, node: Node, expected: Expr) -> Expr:
+        wanted = expected and self.builder.shared(Item(expected))
+        keys = self.values(node.children_by_field_name("key"))
+        stored = [self.expecting(wanted, each) for each in node.children_by_field_name("value")]
+        return Builtin("Dictionary", (self.one_of(keys), self.one_of(stored)))
 
     def _string(self, node: Node) -> Expr:
         return self.string(node, "String", node.children_by_field_name("interpolation"))

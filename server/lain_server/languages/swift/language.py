@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from lain_server.languages.expressions import Arguments, Lambda, Special, Text, last_name
 from lain_server.languages.facts import FileFacts, Import
 from lain_server.languages.nominal import marks
-from lain_server.languages.nominal.language import Nominal, defined
+from lain_server.languages.nominal.language import Nominal
 from lain_server.languages.nominal.library import words
+from lain_server.languages.nominal.naming import defined
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.swift import modules
@@ -26,6 +27,7 @@ class Swift(Nominal):
     library = LIBRARY
     common_members = COMMON_MEMBERS
     indexer = "subscript"
+    neighbours = (".m", ".mm", ".storyboard", ".xib")
     implicit_members = words("subscript deinit callAsFunction description hash encode makeIterator")
 
     def extract(self, source: bytes, extension: str) -> FileFacts:

@@ -12,14 +12,16 @@ LIBRARY = Library(
         numbered="enumerated",
         mapped="map compactMap",
         flattened="flatMap",
-        visited="forEach contains allSatisfy firstIndex lastIndex removeAll sort sink",
-        argument="XCTUnwrap",
+        visited="forEach contains allSatisfy firstIndex lastIndex removeAll sort sink reduce",
+        argument="XCTUnwrap type",
         type="decode",
     ),
     properties=roles(
         element="first last", key="key", stored="value", keys="keys", values="values", same="lazy"
     ),
     scalars=words("string int uint int32 int64 double float cgfloat bool data url date"),
+    comparing=words("sort sorted min max"),
+    folding=words("reduce"),
     sequences=words("Sequence Collection"),
 )
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from lain_server.languages.builder import FactsBuilder
-from lain_server.languages.expressions import Each, Expr, Item, Passed
+from lain_server.languages.expressions import Each, Expr, Item, Passed, either, last_name
 from lain_server.languages.swift.expressions import ExpressionReader
 from lain_server.languages.syntax import child, parts
 
@@ -47,7 +47,9 @@ class SwiftReader(ExpressionReader):
             elif each.type == "simple_identifier" and binds:
                 self.bind(each, subject)
             elif each.type == "pattern":
-                part = Passed(case, position) if case else Item(subject, position)
+                part: Expr = Passed(case, position) if case else Item(subject, position)
+                if last_name(case) == "success":  # it may be the library's `Result`
+                    part = either(part, Item(subject, 0))
                 self.pattern(each.children, part if "(" in kinds else subject, binds=binds)
                 position += 1
             elif each.is_named:
