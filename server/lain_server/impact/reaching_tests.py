@@ -8,7 +8,9 @@ from lain_server.impact.reach import walk
 from lain_server.impact.rows import NAMING_ONLY
 from lain_server.index.edges import STRENGTH, Use
 from lain_server.index.graph import Graph
+from lain_server.languages.facts import INLINE_TESTS
 from lain_server.languages.registry import is_test_file
+from lain_server.languages.symbols import NOTE
 
 _DEPTH = 4
 _BUDGET = 60
@@ -19,7 +21,7 @@ _TEST_NAME = re.compile(r"(?<![a-z])(test|spec)|Test|Spec")
 
 def tests_reaching(graph: Graph, direct: list[Use], seconds: float = math.inf) -> list[str]:
     """Given the code's direct uses. Nearest first, so the first few are the ones to run."""
-    if not direct or not graph.remember("has tests", lambda: any(map(is_test_file, graph.files()))):
+    if not direct or not graph.remember("has tests", lambda: _has_tests(graph)):
         return []
     reach = walk(
         graph,
@@ -39,10 +41,17 @@ def tests_among(hops: list[list[Use]]) -> list[str]:
     ranks: dict[str, tuple[int, int, bool]] = {}
     for distance, hop in enumerate(hops):
         for use in hop:
-            if is_test_file(use.path) and (use.path not in helpers or _has_test_name(use.path)):
+            is_helper = use.path in helpers and not _has_test_name(use.path)
+            is_inline = use.user.file.language.is_test(use.user)
+            if is_inline or (is_test_file(use.path) and not is_helper):
                 rank = (-STRENGTH[use.confidence], distance, use.kind in NAMING_ONLY)
                 ranks[use.path] = min(rank, ranks.get(use.path, rank))
     return sorted(ranks, key=lambda path: (not _has_test_name(path), ranks[path], path))
+
+
+def _has_tests(graph: Graph) -> bool:
+    inline = graph.project.paths_having(NOTE + INLINE_TESTS)
+    return bool(inline) or any(map(is_test_file, graph.files()))
 
 
 def _has_enough(hops: list[list[Use]]) -> bool:

@@ -26,6 +26,9 @@ CALLABLES = frozenset({"function", "method", "constructor"})
 UseKind = Literal["call", "import", "export", "base", "type", "value", "write", "override"]
 ParameterKind = Literal["positional", "either", "keyword", "variadic", "keywords"]
 
+INLINE_TESTS = "tests"
+"""The note of a file that has tests beside its code: see `Language.is_test`."""
+
 FILE = 0
 """The index of the definition that stands for the file itself."""
 

@@ -81,9 +81,9 @@ class DeclarationReader(StatementReader):
                 self._function(node, declared, declared.name)
             else:
                 self._variable(node, each, declared, own_type)
-        for error in node.children if node.has_error else ():
-            if error.is_error:
-                self.mentions(error)
+        for part in node.children if node.has_error else ():
+            if part.has_error and part not in (written, node.child_by_field_name("body")):
+                self.mentions(part)
 
     def _variable(self, node: Node, written: Node, declared: Declarator, type_: Expr) -> None:
         path = path_of(declared.name or written)

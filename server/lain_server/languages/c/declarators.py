@@ -19,13 +19,14 @@ class Declarator(NamedTuple):
     is_indirect: bool
     """A pointer, a reference or an array, so that declaring it runs no constructor."""
     extents: list[Node]
-    """The sizes of arrays."""
+    """What else names things: the sizes of arrays, and further lists of parameters."""
 
 
 def declarator(node: Node | None) -> Declarator:
     call, is_function, is_indirect, extents = None, False, False, []
     while node and node.type.endswith("declarator") and "binding" not in node.type:
         if node.type in _FUNCTIONS:
+            extents += call.children_by_field_name("parameters") if call else ()
             call, is_function = node, True
         elif node.type in _INDIRECT:
             is_function, is_indirect = False, True

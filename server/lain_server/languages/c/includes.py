@@ -60,6 +60,11 @@ def sees(resolver: Resolver, file: SourceFile, other: SourceFile) -> bool:
     return file is other or resolver.memo.get(("sees", file, other), search, False)
 
 
+def includers(resolver: Resolver, file: SourceFile) -> list[SourceFile]:
+    suspects = resolver.project.having(NOTE + INCLUDE + posixpath.basename(file.path))
+    return [each for each in suspects if file in included(resolver, each)]
+
+
 def included(resolver: Resolver, file: SourceFile) -> list[SourceFile]:
     return resolver.memo.get(
         ("included", file),

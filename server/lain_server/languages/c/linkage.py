@@ -3,7 +3,7 @@
 import re
 
 from lain_server.languages.c.file_reader import OPENED, TAG
-from lain_server.languages.c.includes import nearest, sees
+from lain_server.languages.c.includes import included, includers, nearest, sees
 from lain_server.languages.expressions import last_name
 from lain_server.languages.facts import CALLABLES, FILE
 from lain_server.languages.resolver import Resolver
@@ -47,6 +47,7 @@ def meant(resolver: Resolver, file: SourceFile, namespace: str, name: str) -> li
 
     def select() -> list[Symbol]:
         seen = [each for each in candidates if sees(resolver, file, each.file)]
+        seen = seen or _lent(resolver, file, candidates)
         unseen = [each for each in candidates if each not in seen]
         if unseen and not any(each.definition.kind == "class" for each in seen):
             seen += _completing(resolver, file, name, unseen)
@@ -54,6 +55,14 @@ def meant(resolver: Resolver, file: SourceFile, namespace: str, name: str) -> li
 
     candidates = namespaces_defining(resolver, name).get(namespace, [])
     return resolver.memo.get(("meant", file, namespace, name), select, []) if candidates else []
+
+
+def _lent(resolver: Resolver, file: SourceFile, candidates: list[Symbol]) -> list[Symbol]:
+    """A fragment, which has no includes for what it names, relies on those that include it."""
+    if included(resolver, file):
+        return []
+    others = includers(resolver, file)
+    return [each for each in candidates if any(sees(resolver, o, each.file) for o in others)]
 
 
 def _namespaces_of(resolver: Resolver, symbol: Symbol) -> list[str]:

@@ -32,6 +32,8 @@ _DECORATIONS = [
         rb"^[ \t]*(?!%s)[\w~][^;(){}=\n]*%s"
         rb"(?:\s*(?:const|override|noexcept))*((?:\s+%s){1,4})\s*[;{=]"
         % (_STATEMENT, _BRACKETS, _USE),
+        # char *RESTRICT name
+        rb"\*[ ]?(%s)[ ]+(?=[a-z_]\w*[\s,;=)(\[])" % _MACRO,
         # int name GUARDED_BY(lock);
         rb"^[ \t]*(?!%s)\w[^;(){}=\n]*[ *&>]\w+_\s+(%s%s)\s*[;=]" % (_STATEMENT, _MACRO, _BRACKETS),
         # Qt's `public slots:` and `emit changed()`
@@ -39,6 +41,7 @@ _DECORATIONS = [
         rb"^[ \t]*(signals:|Q_SIGNALS:|emit(?= \w)|Q_EMIT)",
     )
 ]
+_BLOCK_COMMENT = re.compile(rb"/\*.*?\*/", re.DOTALL)
 _NOT_LINE_BREAK = bytes(each if each == ord("\n") else ord(" ") for each in range(256))
 _MAX_LINE = 400
 """Longer lines are left alone, which bounds the patterns' backtracking."""
@@ -80,11 +83,17 @@ def _masked(found: re.Match[bytes]) -> bytes:
     return b"0" + blank[1:] if found[0][:1] in b"\"'" else blank
 
 
+def _continued_blank(comment: re.Match[bytes]) -> bytes:
+    return comment[0].translate(_NOT_LINE_BREAK).replace(b" \n", b"\\\n")
+
+
 def _flatten_conditionals(repair: Repair, code: bytearray, source: bytes) -> None:
     """Keeps all branches, except that only the first may leave a bracket open or closed."""
     stack: list[_Conditional] = []
     for found in _NOT_CODE.finditer(source):
         directive, (start, end) = found["directive"] or b"", found.span()
+        if directive == b"define":  # the grammar would end it at a comment
+            repair.source[start:end] = _BLOCK_COMMENT.sub(_continued_blank, found[0])
         if not directive.startswith((b"if", b"el", b"endif")):
             continue
         repair.removed.append((found.start("rest"), found["rest"].partition(b"/")[0]))

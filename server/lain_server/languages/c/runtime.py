@@ -98,6 +98,8 @@ def _pointee(resolver: Resolver, value: Value, member: str) -> Values:
     """A plain pointer was read as its target, so only a smart one has more inside."""
     if isinstance(value, Foreign) and value.arguments and _tail(value).endswith(_POINTERS):
         return content(value)
+    if isinstance(value, Foreign) and member not in COMMON_MEMBERS and may_be_ours((value,)):
+        return (value, *UNKNOWN)
     if isinstance(value, Object) and not resolver.members.defined(value, member):
         inner = operated(resolver, value, "operator->" if member else "operator*")
         return inner if inner and member else (value, *inner)

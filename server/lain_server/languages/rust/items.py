@@ -18,7 +18,14 @@ from lain_server.languages.expressions import (
     either,
     last_name,
 )
-from lain_server.languages.facts import Definition, FileFacts, Kind, Parameter, ParameterKind
+from lain_server.languages.facts import (
+    INLINE_TESTS,
+    Definition,
+    FileFacts,
+    Kind,
+    Parameter,
+    ParameterKind,
+)
 from lain_server.languages.rust import imports
 from lain_server.languages.rust.macro_reader import MacroReader
 from lain_server.languages.syntax import child, line, parse, parts, text
@@ -38,6 +45,10 @@ def extract(source: bytes) -> FileFacts:
     builder = FactsBuilder(source, root)
     _ItemReader(builder).walk(root)
     return builder.facts
+
+
+def is_test(definition: Definition) -> bool:
+    return any(last_name(each) in ("test", "rstest") for each in definition.decorators)
 
 
 class _ItemReader(MacroReader):
@@ -90,6 +101,8 @@ class _ItemReader(MacroReader):
                 definition.start_line = line(attributes[0])
                 definition.span = (attributes[0].start_byte, node.end_byte)
                 definition.decorators = tuple(map(_attribute_name, attributes))
+            if is_test(definition):
+                builder.facts.notes[INLINE_TESTS] = []
             yield definition
         builder.variables = outer
 

@@ -11,7 +11,7 @@ from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.rust import cargo, members, modules, names, runtime, standard
 from lain_server.languages.rust.imports import module_name
-from lain_server.languages.rust.items import extract
+from lain_server.languages.rust.items import extract, is_test
 from lain_server.languages.rust.path_reader import FIELD
 from lain_server.languages.rust.standard import OUTSIDE, peeled, tail
 from lain_server.languages.symbols import SourceFile, Symbol
@@ -42,8 +42,7 @@ class Rust(Language):
         )
 
     def is_test(self, symbol: Symbol) -> bool:
-        attributes = (each for scope in symbol.outward() for each in scope.definition.decorators)
-        return any(last_name(each) in ("test", "rstest") for each in attributes)
+        return any(is_test(each.definition) for each in symbol.outward())
 
     def caveats(self, resolver: Resolver, symbol: Symbol) -> list[str]:
         found, file, block = [], symbol.file, symbol.owner

@@ -2,7 +2,7 @@
 
 from lain_server.languages.expressions import last_name
 from lain_server.languages.resolver import Resolver
-from lain_server.languages.resolver.generics import bindings_of, substitute
+from lain_server.languages.resolver.generics import bindings_of, may_be_ours, substitute
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.rust.items import IMPL
 from lain_server.languages.rust.standard import COMMON_METHODS, peeled
@@ -46,13 +46,15 @@ def of_own_type(resolver: Resolver, base: Value, type_: Symbol, name: str) -> Va
 def of_foreign(resolver: Resolver, base: Foreign, name: str) -> Values:
     plain = Foreign(f"{base.name[-200:]}.{name}", receiver=Foreign(base.name, base.arguments))
     if not _is_given_to_any_type(resolver, name):
-        return (plain,)
+        # A wrapper that is not known here may dereference to what it holds.
+        is_unclear = name not in COMMON_METHODS and may_be_ours((base,))
+        return (plain, *UNKNOWN) if is_unclear else (plain,)
     found = [each for each in resolver.members.of(base, name) if isinstance(each, Entity)]
     required = (
         trait_method(resolver, each.symbol.owner, name) for each in found if each.symbol.owner
     )
     own = union(required)
-    return (*found, *own) if own else (plain, *UNKNOWN)
+    return (*found, *own) if len(own) == 1 else (plain, *UNKNOWN)
 
 
 def trait_method(resolver: Resolver, block: Symbol, name: str) -> Values:

@@ -94,7 +94,7 @@ def method_result(receiver: Value, name: str, items: Values, given: list[Values]
         return (receiver,)
     if name in _ITERATING:
         return wrapped("Iterator", items)
-    if name in _UNWRAPPING or (name == "remove" and kind == "Vec"):
+    if name in _UNWRAPPING or (kind, name) in (("Vec", "remove"), ("RefCell", "get_mut")):
         return inside
     if name in _GUARDING:
         return wrapped("LockResult", inside)

@@ -1,0 +1,96 @@
+"""Go, Rust, C and C++: what the cases, which show only edges, cannot."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from lain_server.impact.edit_diff import edit_impact
+from lain_server.languages.calls import fits
+from lain_server.languages.registry import is_indexed, language_of
+from tests.support.graph import graph_of
+
+CASES = Path(__file__).with_name("cases")
+FUNCTIONS = {
+    "a.go": "package p\nfunc target() {}\nfunc f() { _ = %s }\n",
+    "a.rs": "fn target() {}\nfn f() { %s; }\n",
+    "a.c": "void target(void) {}\nvoid f(void) { %s; }\n",
+    "a.cc": "void target() {}\nvoid f() { %s; }\n",
+}
+DEEP = {
+    "brackets": "(" * 2000 + "target()" + ")" * 2000,
+    "arguments": "g(" * 2000 + "target()" + ")" * 2000,
+    "chain": "target()" + ".next()" * 2000,
+    "sum": "target()" + " + 1" * 2000,
+}
+
+
+def samples(folder):
+    for file in sorted((CASES / folder).glob("*.txt")):
+        for path, body in re.findall(r"(?ms)^--- (\S+)\n(.*?)(?=^---|^\?\?\?)", file.read_text()):
+            if is_indexed(path):
+                yield path, body
+
+
+def mangled(source, rng):
+    tokens = re.findall(r"\w+|\s+|.", source)
+    for _ in range(rng.randint(1, 3)):
+        at = rng.randrange(len(tokens) + 1)
+        tokens[at : at + rng.randint(0, 3)] = rng.choices(tokens or [""], k=rng.randint(0, 2))
+    return "".join(tokens)
+
+
+@pytest.mark.parametrize("folder", ["go", "rust", "c"])
+def test_source_in_mid_edit_gives_definitions_that_lie_inside_it(folder):
+    rng = random.Random(1)
+    for path, source in list(samples(folder)) * 10:
+        broken = mangled(source, rng).encode()
+        facts = language_of(path).extract(broken, path.rpartition(".")[2])
+        assert all(each.span[0] <= len(broken) for each in facts.definitions), broken
+
+
+@pytest.mark.parametrize("path", FUNCTIONS)
+@pytest.mark.parametrize("shape", DEEP)
+def test_a_use_is_found_however_deeply_it_is_nested(repo, path, shape):
+    graph = graph_of(repo, {path: FUNCTIONS[path] % DEEP[shape] + "\n" * 50})
+    [target] = graph.definitions("target", path)
+    assert [use.user.name for use in graph.users(target)] == ["f"]
+
+
+@pytest.mark.parametrize(
+    ("path", "definition", "calls"),
+    [
+        (
+            "a.go",
+            "package p\ntype T int\nfunc (t T) put(a, b int, rest ...int) {}\nfunc f(t T) {",
+            {"t.put(1, 2, 3)": True, "t.put(1)": False, "T.put(t, 1)": False, "t.put(two())": None},
+        ),
+        (
+            "a.rs",
+            "struct T;\nimpl T { fn put(&self, a: u8) {} }\nfn f(t: T) {",
+            {"t.put(1);": True, "T::put(&t, 1);": True, "assert!(t.put(1, 2));": False},
+        ),
+        (
+            "a.hpp",
+            "int put(int a, int b = 0);\nvoid f() {",
+            {"put(1);": True, "put();": False, "put(1, 2, 3);": False},
+        ),
+    ],
+)
+def test_a_call_is_judged_against_the_parameters(repo, path, definition, calls):
+    graph = graph_of(repo, {path: "\n".join([definition, *calls, "}\n"])})
+    [put] = graph.definitions("put", path)
+    verdicts = [fits(put.definition.parameters, use.arguments) for use in graph.users(put)]
+    assert verdicts == list(calls.values())
+
+
+def test_a_rust_test_module_counts_as_a_test_of_its_own_file(repo):
+    source = "pub fn a() { 1; }\npub fn b() { 2; }\n#[cfg(test)]\nmod t { fn t() { super::a() } }\n"
+    graph = graph_of(repo, {"src/lib.rs": source})
+
+    def tests_after(old):
+        return edit_impact(graph, "src/lib.rs", source.replace(old, "0").encode(), source.encode())
+
+    assert list(tests_after("1").tests) == ["src/lib.rs"]
+    assert list(tests_after("2").tests) == []
