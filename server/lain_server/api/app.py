@@ -17,11 +17,9 @@ from lain_server.api.event_route import event_route
 from lain_server.api.guard import Access, Guard
 from lain_server.api.hook_route import hook_route
 from lain_server.api.mcp_route import McpRoute
-from lain_server.api.tools import catalog
+from lain_server.api.warming import warm_up
 from lain_server.gate.coordinator import Coordinator
 from lain_server.gate.upkeep import keep_tidy
-
-__all__ = ["catalog", "create_app"]
 
 
 def create_app(lain: Coordinator, access: Access, stop: Callable[[], None]) -> ASGIApp:
@@ -29,6 +27,7 @@ def create_app(lain: Coordinator, access: Access, stop: Callable[[], None]) -> A
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        lain.memory.run_aside(warm_up())
         lain.memory.run_aside(keep_tidy(lain))
         lain.memory.run_aside(lain.team.run())
         yield

@@ -1,9 +1,9 @@
 """Refuse foreign and oversized requests, and mark those that carry the local token."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from hmac import compare_digest
 
+import msgspec
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -18,8 +18,7 @@ _VERSION_HEADER = (b"lain-version", __version__.encode())
 _TOO_LARGE = f"The request's body is over the limit of {MAX_BODY_BYTES // MIB} MiB."
 
 
-@dataclass(frozen=True, slots=True)
-class Access:
+class Access(msgspec.Struct, frozen=True):
     token: str
     keys: Sequence[str] = ()
     beyond_loopback: bool = False

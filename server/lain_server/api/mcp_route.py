@@ -9,14 +9,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from lain_server.api import warming
 from lain_server.api.origins import origin_of
+from lain_server.api.tools import agents, claims, status
 from lain_server.api.tools.call import Call
-from lain_server.api.tools.registry import run_tool
+from lain_server.api.tools.registry import run_tool, tools_in
 from lain_server.clients.adapters import tool_use_id_in
 from lain_server.common.errors import LainError
 from lain_server.common.json_input import decode_json
 from lain_server.gate.coordinator import Coordinator
 
+_FIRST_TOOLS = tools_in(agents, claims, status)
+"""These do not wait for the rest of the catalog to be imported."""
 _PARSE_ERROR = -32700
 _SDK_HEADERS = [
     (b"content-type", b"application/json"),
@@ -47,6 +51,8 @@ class McpRoute:
         if "mcp-protocol-version" in request.headers or not _is_tool_call(message):
             return await self._through_sdk(scope, body, receive, send)
         params = message["params"]
+        if params["name"] not in _FIRST_TOOLS:
+            await warming.load(warming.TOOL_CATALOG)
         call = tool_call(self._lain, request, params.get("_meta"))
         result = await run_tool(params["name"], params.get("arguments") or {}, call)
         await _json_rpc(message["id"], 200, result=result)(scope, receive, send)

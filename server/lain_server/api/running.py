@@ -68,6 +68,7 @@ def run(
         log.info("lain %s is listening on %s:%d", __version__, *listener.getsockname()[:2])
         server = _Server(lain, access)
         gc.freeze()
+        gc.enable()
         with suppress(KeyboardInterrupt):
             server.run([listener])
 

@@ -1,5 +1,6 @@
 """Start the coordinator. Light to import, so that a start that loses the lock ends at once."""
 
+import gc
 import logging
 import os
 from collections.abc import Sequence
@@ -42,6 +43,7 @@ def serve(
         token = singleton.local_token(home)
         # Listening first lets a hook's request wait in the backlog while the rest is imported.
         with singleton.listen(bind.strip("[]"), port) as listener:
+            gc.disable()  # Importing leaves no garbage. `run` turns it on again.
             from lain_server.api.guard import Access
             from lain_server.api.running import run
 

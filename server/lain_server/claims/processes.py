@@ -1,13 +1,11 @@
-"""Tell whether a process is still the one that it was."""
+"""Tell whether a process is still the one that it was. psutil is slow to import."""
 
 import os
 
 import msgspec
-import psutil
 
 _MAX_PID = 2**31 - 1
 _MAX_SHELLS_BETWEEN = 2
-_GONE = (psutil.Error, OSError)
 
 
 class Process(msgspec.Struct, frozen=True):
@@ -20,12 +18,14 @@ class Process(msgspec.Struct, frozen=True):
 def running_process(pid: int) -> Process | None:
     if not 1 < pid <= _MAX_PID:
         return None
+    import psutil
+
     try:
         process = psutil.Process(pid)
         if process.status() == psutil.STATUS_ZOMBIE:
             return None
         started = process.create_time()
-    except _GONE:
+    except (psutil.Error, OSError):
         return None
     return Process(pid, started, started - psutil.boot_time())
 
@@ -40,6 +40,8 @@ def is_running(known: Process) -> bool:
 
 def enclosing_program(pid: int, name: str) -> int:
     """The process of the client called `name` that started the hook `pid`, or 0."""
+    import psutil
+
     try:
         process = psutil.Process(pid) if 1 < pid <= _MAX_PID else None
         for _ in range(_MAX_SHELLS_BETWEEN + 1):
@@ -48,14 +50,16 @@ def enclosing_program(pid: int, name: str) -> int:
             programs = [os.path.basename(word) for word in words if not word.startswith("-")][:2]
             if process and {name, f"{name}.js"}.intersection(programs):
                 return process.pid
-    except _GONE:
+    except (psutil.Error, OSError):
         pass
     return 0
 
 
 def ancestors(pid: int) -> list[int]:
     """The parent of `pid`, its parent, and so on."""
+    import psutil
+
     try:
         return [parent.pid for parent in psutil.Process(pid).parents()] if pid > 1 else []
-    except (*_GONE, OverflowError):
+    except (psutil.Error, OSError, OverflowError):
         return []

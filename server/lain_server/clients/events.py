@@ -1,8 +1,9 @@
 """What a hook reports, in terms that every client shares."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, Protocol
+
+import msgspec
 
 from lain_server.claims.identity import Window
 from lain_server.gate.caller import Origin
@@ -29,8 +30,7 @@ Kind = Literal[
 ]
 
 
-@dataclass(frozen=True, slots=True)
-class Delivery:
+class Delivery(msgspec.Struct, frozen=True):
     body: bytes
     origin: Origin
     script: str = ""
@@ -39,8 +39,7 @@ class Delivery:
     """The script's argument."""
 
 
-@dataclass(frozen=True, slots=True)
-class FileUse:
+class FileUse(msgspec.Struct, frozen=True):
     path: str
     result: Rewrite | None = None
     blind: bool = False
@@ -51,8 +50,7 @@ class FileUse:
     """The lines that a read returned, when not all of them."""
 
 
-@dataclass(slots=True)
-class HookEvent:
+class HookEvent(msgspec.Struct):
     kind: Kind
     name: str
     """The client's own name for it."""

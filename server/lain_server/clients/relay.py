@@ -3,8 +3,9 @@
 import asyncio
 import os
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, cast, get_args
+
+from msgspec.structs import replace
 
 from lain_server.claims import identity
 from lain_server.claims.database import UnsavedStateError

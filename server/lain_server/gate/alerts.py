@@ -4,7 +4,8 @@ They are worked out when the receiver's next hook comes, so an undone change is 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+import msgspec
 
 from lain_server.claims.agents import Agent
 from lain_server.claims.uncommitted import uncommitted
@@ -19,8 +20,7 @@ from lain_server.gate.standing_breaks import callers_in, still_standing
 from lain_server.impact import edit_diff
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(msgspec.Struct, frozen=True):
     cause: Break
     agent_id: str
     root: str

@@ -1,14 +1,14 @@
 """Who is asking, from where, and with which settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+import msgspec
 
 from lain_server.claims.agents import Agent
 from lain_server.common.settings import Settings
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(msgspec.Struct, frozen=True):
     """What a request says about its sender."""
 
     environment: Mapping[str, str]
@@ -20,8 +20,7 @@ class Origin:
     """Which installed copy of the hooks sent it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Caller:
+class Caller(msgspec.Struct, frozen=True):
     agent: Agent
     origin: Origin
     settings: Settings

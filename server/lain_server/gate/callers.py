@@ -1,7 +1,8 @@
 """Work out which agent is behind a hook, an MCP call or a command."""
 
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from lain_server.claims import identity
 from lain_server.claims.agents import Agent

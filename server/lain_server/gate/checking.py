@@ -4,20 +4,16 @@ import shlex
 
 from lain_server.claims.locations import Location
 from lain_server.claims.versions import ABSENT
-from lain_server.common.text import counted, plain
-from lain_server.gate import steering, wording
+from lain_server.common.text import plain
+from lain_server.gate import steering
 from lain_server.gate.caller import Caller
 from lain_server.gate.coordinator import Coordinator
-from lain_server.gate.deferring import LATE_ANSWER_SECS, now_or_later
+from lain_server.gate.deferring import now_or_later
 from lain_server.gate.demands import REASONS, next_step
 from lain_server.gate.policy import Decision
-from lain_server.gate.reply import Reply, fitted
+from lain_server.gate.reply import Reply
 from lain_server.gate.status import file_status, is_gated
-from lain_server.impact.survey import FileSurvey, survey_file
-from lain_server.index.graph import Graph
 from lain_server.languages.registry import is_test_file
-
-_ADVICE_CHARS = 700
 
 
 async def check_gate(
@@ -55,7 +51,9 @@ async def check_gate(
             reply.notices.append(
                 f"lain: {plain(place.path)} is {decision.status}. To satisfy the gate: {step}"
             )
-        await now_or_later(lain, agent.id, place.root, advised, _analysis(lain, place))
+        from lain_server.gate.advice import analysis  # Slow to import.
+
+        await now_or_later(lain, agent.id, place.root, advised, analysis(lain, place))
 
 
 def _fact(place: Location, decision: Decision, *, is_new: bool) -> str:
@@ -75,37 +73,3 @@ def _from_a_shell(place: Location, decision: Decision, is_new: bool) -> str:
 def _created_by(lain: Coordinator, caller: Caller, place: Location) -> bool:
     edits = lain.work.of_file(place)
     return bool(edits) and edits[0].before == ABSENT and edits[0].agent_id == caller.agent.id
-
-
-async def _analysis(lain: Coordinator, place: Location) -> str:
-    def question(graph: Graph) -> FileSurvey:
-        survey = survey_file(graph, place.path, checks=False)
-        needs_checks = not survey.dependents and not is_test_file(place.path)
-        return survey_file(graph, place.path, checks=True) if needs_checks else survey
-
-    survey, path = (
-        await lain.checkouts.ask(place.root, question, LATE_ANSWER_SECS),
-        plain(place.path),
-    )
-    if survey.dependents:
-        files = counted(len({row.filepath for row in survey.dependents}), "file")
-        head = f"lain: {path} is used by {files}: {wording.sites(survey.dependents, 5)}."
-        tests = [f"Tests that reach it: {wording.paths(survey.tests)}."] if survey.tests else []
-        return fitted(head, tests, "Keep those uses working.", _ADVICE_CHARS)
-    if signs := _other_signs(survey):
-        head = f"lain: {path} has no static dependent, but it is not isolated."
-        return fitted(head, signs, "Check those before you rely on this edit.", _ADVICE_CHARS)
-    return ""
-
-
-def _other_signs(survey: FileSurvey) -> list[str]:
-    signs = {
-        "Reached through dynamic dispatch from": wording.sites(survey.heuristic_callers),
-        "Called at run time from": wording.sites(survey.runtime_callers),
-        "Listed in docs/dynamic-boundaries.md under": wording.paths(
-            list(dict.fromkeys(f"{each.section} (line {each.line})" for each in survey.boundaries))
-        ),
-        "Usually changes with": wording.paths([each.filepath for each in survey.partners]),
-        "Much used inside the file:": wording.paths([each.symbol for each in survey.anchors]),
-    }
-    return [f"{label} {found}." for label, found in signs.items() if found]

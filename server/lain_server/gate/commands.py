@@ -1,4 +1,4 @@
-"""What happens around a shell tool's call."""
+"""What happens around a shell tool's call. The guard is slow to import, so it loads on use."""
 
 from collections.abc import Iterable
 
@@ -7,12 +7,13 @@ from lain_server.gate.caller import Caller
 from lain_server.gate.coordinator import Coordinator
 from lain_server.gate.reply import Reply
 from lain_server.gate.report import report_impact
-from lain_server.gate.shell import guard
 
 _MAX_REPORTED_FILES = 10
 
 
 async def before_command(lain: Coordinator, caller: Caller, command: str, reply: Reply) -> None:
+    from lain_server.gate.shell import guard
+
     effects = await guard.before_command(lain, caller, command, reply)
     if effects.runs_lain and not reply.denial:
         lain.memory.of(caller.agent.id).runs_lain = caller.tool_use_id
@@ -21,6 +22,8 @@ async def before_command(lain: Coordinator, caller: Caller, command: str, reply:
 async def after_command(
     lain: Coordinator, caller: Caller, command: str, output: str, reply: Reply
 ) -> None:
+    from lain_server.gate.shell import guard
+
     memory = lain.memory.of(caller.agent.id)
     if memory.runs_lain == caller.tool_use_id:
         memory.runs_lain = None

@@ -2,7 +2,8 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+
+import msgspec
 
 from lain_server.claims.agents import Agent
 from lain_server.claims.locations import Location
@@ -15,13 +16,12 @@ from lain_server.gate.memory import SmokeRun
 from lain_server.gate.status import dependent_files, is_outdated
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(msgspec.Struct, frozen=True):
     """What one tool call showed about one file."""
 
     dependents: bool | None = None
     """Whether other files depend on it statically, or None when the tool did not look."""
-    checks: Mapping[Check, bool] = field(default_factory=dict)
+    checks: Mapping[Check, bool] = {}
     """The follow-up checks made, and whether each found something."""
     cited: bool = False
     """`find_similar` returned code from it."""

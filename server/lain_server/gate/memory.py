@@ -3,8 +3,9 @@
 import asyncio
 from collections import OrderedDict
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
+
+from msgspec import Struct, field
 
 from lain_server.claims.locations import Location
 from lain_server.claims.shell.effects import TestRun
@@ -28,43 +29,39 @@ class Recent(OrderedDict[Key, Value], Generic[Key, Value]):
             self.popitem(last=False)
 
 
-@dataclass(slots=True)
-class Pause:
+class Pause(Struct):
     """A denial that a repeat of the attempt gets past."""
 
     attempt: str
     batch: int
 
 
-@dataclass(slots=True)
-class AgentMemory:
+class AgentMemory(Struct):
     origin: Origin | None = None
     """Its latest hook, whose settings also count for its MCP calls."""
     batch: int = 0
     """How many batches of tool calls have ended; 0 for a client that does not say."""
-    pauses: dict[str, Pause] = field(default_factory=dict)
-    before_edit: dict[tuple[str, str], bytes | None] = field(default_factory=dict)
+    pauses: dict[str, Pause] = {}
+    before_edit: dict[tuple[str, str], bytes | None] = {}
     expected: Recent[tuple[str, str], Callable[[bytes | None], bytes | None] | None] = field(
         default_factory=lambda: Recent(8)
     )
     """What its latest writes make of `before_edit`, where that is known."""
-    denied_by_gate: set[tuple[str, str]] = field(default_factory=set)
+    denied_by_gate: set[tuple[str, str]] = set()
     runs_lain: str | None = None
     """The id of its shell call that is running a `lain` command now."""
     alerts_checked: tuple[int, int] = (0, 0)
     """The newest break, and its own newest edit, when it was last checked for alerts."""
 
 
-@dataclass(slots=True)
-class SmokeRun:
+class SmokeRun(Struct):
     agent_id: str
     broad: bool
     digests: dict[Location, str]
 
 
-@dataclass(slots=True)
-class Memory:
-    agents: dict[str, AgentMemory] = field(default_factory=dict)
+class Memory(Struct):
+    agents: dict[str, AgentMemory] = {}
     announced_calls: Recent[str, Caller] = field(default_factory=lambda: Recent(1000))
     """MCP calls that a hook has announced, by tool-use id."""
     deliveries: Recent[int, tuple[str, float]] = field(default_factory=lambda: Recent(256))
@@ -72,7 +69,7 @@ class Memory:
     smoke_runs: Recent[str, SmokeRun] = field(default_factory=lambda: Recent(256))
     test_runs: Recent[TestRun, int] = field(default_factory=lambda: Recent(256))
     """The number of the newest edit when each run was made."""
-    tasks: set[asyncio.Task[None]] = field(default_factory=set)
+    tasks: set[asyncio.Task[None]] = set()
 
     def run_aside(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """The event loop holds a task only weakly."""

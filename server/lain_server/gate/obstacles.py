@@ -1,7 +1,8 @@
 """What `LAIN_CONFLICTS` does with anything that stands in the way of a write."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+
+import msgspec
 
 from lain_server.common.limits import MAX_MESSAGE_CHARS
 from lain_server.gate.caller import Caller
@@ -10,8 +11,7 @@ from lain_server.gate.memory import Pause
 from lain_server.gate.reply import Reply, fitted
 
 
-@dataclass(frozen=True, slots=True)
-class Obstacle:
+class Obstacle(msgspec.Struct, frozen=True):
     topic: str
     """The same for as long as the obstacle is, so that a repeat is recognised."""
     fact: str

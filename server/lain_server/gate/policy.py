@@ -1,15 +1,15 @@
 """The gate's policy: from what an agent has learned about a file to whether it may edit it."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+import msgspec
 
 Status = Literal[
     "unanalyzed", "analyzed", "insufficient_evidence", "needs_smoke", "needs_broad_smoke", "stale"
 ]
 
 
-@dataclass(frozen=True, slots=True)
-class Situation:
+class Situation(msgspec.Struct, frozen=True):
     age: float | None = None
     """Seconds since the evidence, or None without any."""
     ttl: float = 3600
@@ -26,8 +26,7 @@ class Situation:
     can_smoke: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Decision:
+class Decision(msgspec.Struct, frozen=True):
     status: Status
     satisfied: bool
 

@@ -1,17 +1,16 @@
 """What a hook has to say, before a client's adapter gives it a shape."""
 
-from dataclasses import dataclass, field
+import msgspec
 
 from lain_server.common.limits import MAX_MESSAGE_CHARS
 
 
-@dataclass(slots=True)
-class Reply:
-    denial: list[str] = field(default_factory=list)
+class Reply(msgspec.Struct):
+    denial: list[str] = []
     """Reasons to stop the tool call, which the model reads."""
-    context: list[str] = field(default_factory=list)
+    context: list[str] = []
     """For the model, without stopping it."""
-    notices: list[str] = field(default_factory=list)
+    notices: list[str] = []
     """For the user."""
     conflict: dict[str, object] | None = None
     """The `claim_files` result, for stderr."""

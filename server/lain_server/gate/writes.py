@@ -1,7 +1,6 @@
 """Claim files before a tool writes them, and remember what it wrote."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import msgspec
 
@@ -24,8 +23,7 @@ _SYMBOL_LOOKUP_SECS = 0.4
 _OUTSIDE_ANY_SYMBOL = "<module>"
 
 
-@dataclass(frozen=True, slots=True)
-class Write:
+class Write(msgspec.Struct, frozen=True):
     """One file that a tool call is about to change."""
 
     place: Location

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from lain_server.claims import identity
 from lain_server.claims.agents import Agent

@@ -4,7 +4,7 @@ import inspect
 import logging
 import re
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from types import ModuleType
 from typing import Any, TypeVar, get_type_hints
 
 import msgspec
@@ -17,16 +17,14 @@ Handler = TypeVar("Handler", bound=Callable[[Call, Any], Awaitable[object]])
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(msgspec.Struct, frozen=True):
     """Prose for a model beside structured fields. Any other result is sent as JSON text."""
 
     prose: str
     fields: object
 
 
-@dataclass(frozen=True, slots=True)
-class Tool:
+class Tool(msgspec.Struct, frozen=True):
     name: str
     description: str
     arguments: type[Arguments]
@@ -59,6 +57,11 @@ def tool(*, listed: bool = True, read_only: bool = True) -> Callable[[Handler], 
         return handler
 
     return register
+
+
+def tools_in(*modules: ModuleType) -> set[str]:
+    names = {module.__name__ for module in modules}
+    return {name for name, declared in TOOLS.items() if declared.handler.__module__ in names}
 
 
 async def run_tool(name: str, raw: Mapping[str, Any], call: Call) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """The commands that have started and not yet reported back."""
 
 import asyncio
-from dataclasses import dataclass, field
+
+import msgspec
 
 from lain_server.claims.locations import Location
 from lain_server.claims.shell.effects import Effects
@@ -12,8 +13,7 @@ _LONGEST_COMMAND_SECS = 3600
 _MAX_PER_AGENT = 16
 
 
-@dataclass(slots=True)
-class RunningCommand:
+class RunningCommand(msgspec.Struct):
     agent_id: str
     effects: Effects
     started_at: float
@@ -21,9 +21,9 @@ class RunningCommand:
     """By the system's own clock, which also stamps files."""
     last_edit: int
     """The number of the last edit recorded before it started."""
-    targets: dict[Location, bytes | None] = field(default_factory=dict)
+    targets: dict[Location, bytes | None] = {}
     """The files that it claimed, with their content then."""
-    snapshots: dict[str, asyncio.Task[Snapshot | None]] = field(default_factory=dict)
+    snapshots: dict[str, asyncio.Task[Snapshot | None]] = {}
     """By checkout, where it may write files that it does not name."""
 
 

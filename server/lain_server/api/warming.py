@@ -1,0 +1,27 @@
+"""Code that a first claim does not need is imported after the coordinator starts to answer."""
+
+import asyncio
+import importlib
+
+TOOL_CATALOG = "lain_server.api.tools.catalog"
+_DEFERRED = (
+    "psutil",
+    "lain_server.gate.advice",
+    "lain_server.gate.shell.guard",
+    TOOL_CATALOG,
+)
+_DELAY_SECS = 0.5
+_loaded: set[str] = set()
+
+
+async def load(module: str) -> None:
+    """In a thread, so that claims go on. `sys.modules` also lists what is only half imported."""
+    if module not in _loaded:
+        await asyncio.to_thread(importlib.import_module, module)
+        _loaded.add(module)
+
+
+async def warm_up() -> None:
+    await asyncio.sleep(_DELAY_SECS)
+    for module in _DEFERRED:
+        await load(module)
