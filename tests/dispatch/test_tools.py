@@ -66,6 +66,23 @@ def test_scenario_27_a_publisher_calls_its_topics_handler_and_no_other(shell, co
     assert coordinator.call("explain_dispatch", symbol="welcome")["heuristic_callers"] == []
 
 
+def test_registering_a_handler_in_its_own_file_is_no_static_call(coordinator, repo):
+    handlers = """
+        def ship(): ...
+        def idle(): ...
+        def rank(): ...
+        bus.subscribe("paid", ship)
+        bus.subscribe("never", idle)
+        sorted([], key=rank)
+    """
+    repo.write({"handlers.py": handlers, "pay.py": 'bus.publish("paid")'})
+    assert verdicts(coordinator, "ship", "idle", "rank") == [
+        "heuristic_only",
+        "insufficient_evidence",
+        "static_only",
+    ]
+
+
 def test_links_follow_edits_to_either_end(shell, coordinator, repo):
     assert verdicts(coordinator, "note", "welcome") == ["heuristic_only", "static_only"]
     repo.write({"checkout.py": "import bus, topics\nbus.publish(topics.NOW)\n"})

@@ -11,8 +11,8 @@ from lain_server.common.errors import LainError
 from lain_server.common.text import listed, plain
 from lain_server.impact.boundaries.audit import Audit, audit_boundaries
 from lain_server.impact.boundaries.lookup import BOUNDARIES_FILE
-from lain_server.impact.dependents import caveats_of, direct_users
-from lain_server.impact.dispatch.verdict import next_step, verdict_for
+from lain_server.impact.dependents import caveats_of
+from lain_server.impact.dispatch.verdict import next_step, static_callers, verdict_for
 from lain_server.impact.rows import Row
 from lain_server.impact.runtime.recording import Recorded, SeenCall, record_calls
 from lain_server.impact.survey import Checks, run_checks
@@ -43,7 +43,7 @@ async def explain_dispatch(call: Call, given: Explained) -> Answer:
         target = find_target(graph, symbol)
         checks = run_checks(graph, target)
         caveats = caveats_of(graph, target) + checks.caveats
-        return target, direct_users(graph, target), checks, caveats
+        return target, static_callers(graph, target), checks, caveats
 
     target, static, checks, caveats = await call.ask(question, symbol)
     has_dependents = any(row.filepath != target.path for row in static)

@@ -35,6 +35,8 @@ def _compare(graph: Graph, sent: Key, handled: Key, handler: Site) -> Match | No
     ):
         namespace = sent.text[: -len(handled.text) - 1].rpartition(":")[2]
         return "exact" if _is_namespace_of(graph, namespace, handler.call.path) else None
+    if handler.detector == "task_queue" and sent.home == "" and sent.text[0].islower():
+        return None  # Any variable may be called `task`.
     return compare(sent, handled, wildcards=handler.detector == "message_bus")
 
 

@@ -65,6 +65,14 @@ def blind_spots(graph: Graph, path: str, symbol: str | None = None) -> list[Blin
     return [failure] if spots is None else spots
 
 
+def registering_lines(graph: Graph, path: str) -> set[int]:
+    """The lines on which a file registers its own definitions as handlers."""
+    found = _unless_it_fails(path, lambda: registrations_in(graph, path)) or []
+    calls = [each.site.call for each in found if each.site.call.path == path]
+    spans = {(call.line, call.end_line) for call in calls}
+    return {line for first, last in spans for line in range(first, last + 1)}
+
+
 def _remembered_links(graph: Graph, path: str) -> list[Link] | None:
     return graph.remember(
         ("dispatch.links", path), lambda: _unless_it_fails(path, lambda: links_into(graph, path))

@@ -2,7 +2,12 @@
 
 from typing import Literal
 
+from lain_server.impact.dependents import direct_uses
+from lain_server.impact.dispatch.links import registering_lines
+from lain_server.impact.rows import Row, rows_of
 from lain_server.impact.survey import Checks
+from lain_server.impact.targets import Target
+from lain_server.index.graph import Graph
 
 Verdict = Literal[
     "static_only",
@@ -36,6 +41,16 @@ _NEXT_STEPS: dict[Verdict, str] = {
         " strings, templates and configuration, or record real calls with `lain trace -- pytest`."
     ),
 }
+
+
+def static_callers(graph: Graph, target: Target) -> list[Row]:
+    """Registering a handler in its own file does not make that file a caller."""
+    registering = registering_lines(graph, target.path)
+    return rows_of(
+        use
+        for use in direct_uses(graph, target)
+        if use.path != target.path or use.kind == "call" or use.line not in registering
+    )
 
 
 def verdict_for(*, static: bool, heuristic: bool, runtime: bool) -> Verdict:
