@@ -22,7 +22,11 @@ def string_form(
     parts: list[str | Form] = []
     for before, child in zip([None, *children], children, strict=False):
         # One grammar leaves `$name` as two pieces of text.
-        if syntax.text(before) == "$" and (variable := re.match(r"\w+", syntax.text(child))):
+        if (
+            parts
+            and syntax.text(before) == "$"
+            and (variable := re.match(r"\w+", syntax.text(child)))
+        ):
             head = str(parts.pop()).removesuffix("$")
             parts += [head, name(variable[0], child), variable.string[variable.end() :]]
         elif _CONTENT.search(child.type):
