@@ -44,6 +44,7 @@ foreach (var tree in trees)
     foreach (var name in tree.GetRoot().DescendantNodes().OfType<SimpleNameSyntax>().Where(each => !each.IsVar))
     {
         var found = model.GetSymbolInfo(name);
+        if (found.CandidateReason == CandidateReason.NotAnAttributeType) continue;  // its library is missing
         foreach (var symbol in found.Symbol is null ? found.CandidateSymbols : [found.Symbol])
             foreach (var entry in bySymbol.GetValueOrDefault(Declared(symbol), []))
                 if (entry.path != tree.FilePath) entry.users.Add(tree.FilePath);

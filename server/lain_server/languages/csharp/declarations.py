@@ -5,13 +5,14 @@ import re
 from tree_sitter import Node
 
 from lain_server.languages.builder import FactsBuilder
+from lain_server.languages.csharp.conditions import mention_skipped, parse_csharp
 from lain_server.languages.csharp.projects import GLOBAL_USINGS
 from lain_server.languages.csharp.statements import CSharpReader
 from lain_server.languages.expressions import Builtin, Expr, Instance, Item, Lambda, Super, This
 from lain_server.languages.facts import FILE, Definition, FileFacts, Kind, Parameter
 from lain_server.languages.nominal.declarations import Declarations, modifiers_of
 from lain_server.languages.nominal.reader import name_of
-from lain_server.languages.syntax import child, parse, parts, text
+from lain_server.languages.syntax import child, parts, text
 
 INDEXER = "this[]"
 
@@ -23,7 +24,7 @@ _NOT_A_NAME = re.compile(r"global::|<.*>|[\s@]", re.DOTALL)
 
 
 def extract(source: bytes) -> FileFacts:
-    root = parse(source, "tree_sitter_c_sharp")
+    root = parse_csharp(source)
     reader = CSharpReader(FactsBuilder(source, root))
     CSharpDeclarations(reader)
     reader.walk(root)
@@ -35,6 +36,7 @@ class CSharpDeclarations(Declarations):
 
     def __init__(self, reader: CSharpReader) -> None:
         super().__init__(reader)
+        reader.on("preproc_elif preproc_else", lambda node: mention_skipped(self.builder, node))
         reader.on("using_directive", self._using)
         reader.on("namespace_declaration file_scoped_namespace_declaration", self._namespace)
         reader.on(f"{_TYPES} interface_declaration", self._type)

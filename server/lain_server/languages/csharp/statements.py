@@ -9,7 +9,7 @@ from lain_server.languages.expressions import Builtin, Each, Expr, Item
 from lain_server.languages.syntax import child, parts
 
 _BLOCKS = "block for_statement using_statement catch_clause fixed_statement"
-_SILENT = """goto_statement preproc_if preproc_elif preproc_define preproc_undef preproc_pragma
+_SILENT = """goto_statement preproc_if preproc_define preproc_undef preproc_pragma
     preproc_region preproc_endregion extern_alias_directive"""
 _DESIGNATIONS = ("parenthesized_variable_designation", "tuple_pattern")
 

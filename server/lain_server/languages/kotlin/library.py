@@ -17,7 +17,8 @@ LIBRARY = replace(
             element="""find findLast firstOrNull lastOrNull single singleOrNull random minBy maxBy
                 minByOrNull maxByOrNull removeAt""",
             stored="getOrNull getOrElse getOrPut getOrThrow await",
-            same="""filterIndexed filterNot filterNotNull sortedBy sortedByDescending sortedWith distinctBy take
+            same="""filterIndexed filterNot filterNotNull
+                sortedBy sortedByDescending sortedWith distinctBy take
                 drop takeLast dropLast onEach toSet toMutableList toMutableSet toMutableMap
                 toTypedArray asSequence asIterable asReversed orEmpty plus minus asStateFlow""",
             numbered="withIndex",

@@ -138,7 +138,8 @@ class Naming(Language):
 
     def _from_outside(self, resolver: Resolver, scope: Symbol, name: str, mark: str) -> Values:
         """An unknown name is a library's, and may be inherited from one of its generic types."""
-        if mark == marks.CALLED or (mark == marks.VALUE and name in self.library.properties):
+        is_property = name[:1].islower() or name in self.library.properties
+        if mark == marks.CALLED or (mark == marks.VALUE and is_property):
             for own in union(map(resolver.members.introduced_by, scope.outward())):
                 if held := next(filter(may_be_ours, foreign_bases(resolver, own)), None):
                     return resolver.member(self, held, name + mark)
