@@ -9,7 +9,8 @@ import pytest
 from lain_server.impact.edit_diff import edit_impact
 from lain_server.languages.calls import fits
 from lain_server.languages.registry import is_indexed, language_of
-from tests.support.graph import graph_of
+from tests.support.graph import graph_of, refresh
+from tests.support.repo import Repo
 
 CASES = Path(__file__).with_name("cases")
 FUNCTIONS = {
@@ -26,11 +27,20 @@ DEEP = {
 }
 
 
-def samples(folder):
+def projects(folder):
     for file in sorted((CASES / folder).glob("*.txt")):
-        for path, body in re.findall(r"(?ms)^--- (\S+)\n(.*?)(?=^---|^\?\?\?)", file.read_text()):
-            if is_indexed(path):
-                yield path, body
+        for case in file.read_text().split("\n=== "):
+            yield dict(re.findall(r"(?ms)^--- (\S+)\n(.*?)(?=^---|^\?\?\?)", case))
+
+
+def samples(folder):
+    return [each for files in projects(folder) for each in files.items() if is_indexed(each[0])]
+
+
+def edges(graph):
+    symbols = (symbol for path in graph.files() for symbol in graph.file(path).scopes)
+    uses = (use for symbol in symbols for use in graph.users(symbol))
+    return {(use.path, use.line, repr(use.target), use.confidence) for use in uses}
 
 
 def mangled(source, rng):
@@ -44,10 +54,27 @@ def mangled(source, rng):
 @pytest.mark.parametrize("folder", ["go", "rust", "c"])
 def test_source_in_mid_edit_gives_definitions_that_lie_inside_it(folder):
     rng = random.Random(1)
-    for path, source in list(samples(folder)) * 10:
+    for path, source in samples(folder) * 10:
         broken = mangled(source, rng).encode()
         facts = language_of(path).extract(broken, path.rpartition(".")[2])
         assert all(each.span[0] <= len(broken) for each in facts.definitions), broken
+
+
+@pytest.mark.parametrize("folder", ["go", "rust", "c"])
+def test_answers_recover_when_an_emptied_file_is_written_again(tmp_path, folder):
+    for number, files in enumerate(projects(folder)):
+        (root := tmp_path / str(number)).mkdir()
+        repo = Repo(root)
+        repo.git("init", "-q")
+        graph = graph_of(repo, files)
+        whole = edges(graph)
+        for path, source in files.items():
+            graph.project.memo.invalidate(files)
+            for version in ("", source):
+                repo.write({path: version})
+                refresh(graph, path)
+                now = edges(graph)
+            assert now == whole, path
 
 
 @pytest.mark.parametrize("path", FUNCTIONS)
@@ -94,3 +121,27 @@ def test_a_rust_test_module_counts_as_a_test_of_its_own_file(repo):
 
     assert list(tests_after("1").tests) == ["src/lib.rs"]
     assert list(tests_after("2").tests) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "prototype", "definition", "call"),
+    [
+        ("add.c", "int add(int a);", "int add(int a) { return a; }", "add(1)"),
+        (
+            "add.cc",
+            "struct K { int add(int a); };",
+            "int K::add(int a) { return a; }",
+            "K().add(1)",
+        ),
+    ],
+)
+def test_a_prototype_left_behind_does_not_hide_that_its_definition_is_gone(
+    repo, path, prototype, definition, call
+):
+    include = '#include "add.h"\n'
+    caller = path.replace("add", "use")
+    files = {"add.h": prototype, path: include, caller: f"{include}int f() {{ return {call}; }}\n"}
+    graph = graph_of(repo, files)
+    [change] = edit_impact(graph, path, (include + definition).encode(), include.encode()).changes
+    assert change.kind == "removed"
+    assert [(each.filepath, each.fits) for each in change.callers] == [(caller, False)]

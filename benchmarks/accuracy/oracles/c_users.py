@@ -80,8 +80,9 @@ class Findings:
         if owner.kind in SCOPES:
             self.defined[path, name, "top"].add(identity(cursor))
         elif cursor.kind in FUNCTIONS and owner.semantic_parent.kind in SCOPES:
-            if name != owner.spelling and owner.spelling in words_in(path):
-                self.defined[path, f"{owner.spelling}.{name}", "method"].add(identity(cursor))
+            holder = owner.spelling
+            if name != holder and holder in words_in(path):
+                self.defined[path, f"{holder}.{name}", "method"].add(identity(cursor))
 
     def symbols(self):
         for (path, symbol, kind), identities in sorted(self.defined.items()):

@@ -10,7 +10,8 @@ from lain_server.languages.values import Entity, Object, Values
 def offered(graph: Graph, file: SourceFile, qualified: str) -> list[Symbol] | None:
     """The definitions behind a name that is re-exported, inherited or in a sibling file.
 
-    Empty when the name is offered but leads out of the repository; None when it is not offered.
+    Empty when the name is offered but leads out of the repository; None when it is not offered,
+    or only declared.
     """
     first, *members = qualified.split(".")
     found = _symbols(graph.resolver.member(file.language, Entity(file.top), first))
@@ -25,12 +26,14 @@ def offered(graph: Graph, file: SourceFile, qualified: str) -> list[Symbol] | No
             for owner in owners
             for symbol in _symbols(graph.resolver.member(file.language, owner, name))
         ]
-    return found or None
+    is_only_promised = all(each.file.language.is_declaration(each) for each in found)
+    return None if is_only_promised else found
 
 
 def still_resolves(graph: Graph, scope: Symbol, expr: Expr, path: str) -> bool:
     """An import of something that `path` lacks may fall back on that file as a whole."""
-    return any(each.owner or each.path != path for each in graph.resolve(scope, expr))
+    found = (e for e in graph.resolve(scope, expr) if not e.file.language.is_declaration(e))
+    return any(each.owner or each.path != path for each in found)
 
 
 def passed_on(file: SourceFile) -> set[str]:

@@ -42,7 +42,7 @@ class Matcher:
         if link.targets and not any(map(self._may_stand_for, link.targets)):
             return None
         related = not self._reached_through.isdisjoint(link.receivers)
-        if related or any(map(self._implements, link.receivers)):
+        if related or any(map(self.implements, link.receivers)):
             return "polymorphic" if link.targets else "inferred"
         return None
 
@@ -71,7 +71,8 @@ class Matcher:
         related = {type_of(each) for type_ in self._heirs for each in self._members.lineage(type_)}
         return related - set(self._heirs)
 
-    def _implements(self, interface: Symbol) -> bool:
+    def implements(self, interface: Symbol) -> bool:
+        """Whether a type with this member satisfies a structural interface."""
         if not interface.definition.structural or interface is self._holder:
             return False
         required = [

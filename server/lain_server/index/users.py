@@ -116,6 +116,18 @@ class Users:
             for each in namesakes if symbol not in namesakes else ():
                 if not symbol.file.language.is_overload(self._resolver, each, symbol):
                     yield Use(each, symbol, each.definition.line, "polymorphic", "override")
+        if holder and holder.definition.structural:
+            for each in self._satisfying(holder, symbol.name):
+                yield Use(each, symbol, each.definition.line, "polymorphic", "override")
+
+    def _satisfying(self, interface: Symbol, name: str) -> Iterator[Symbol]:
+        """The methods by which types satisfy an interface that they do not name."""
+        for file in self._project.having(DEFINES + name):
+            same_language = file.language is interface.file.language
+            for each in file.symbols_by_name.get(name, ()) if same_language else ():
+                is_method = each.definition.kind == "method"
+                if is_method and Matcher(self._resolver, each, self.subtypes).implements(interface):
+                    yield each
 
     def _may_be_overridden(self, symbol: Symbol) -> bool:
         return symbol.definition.kind in (

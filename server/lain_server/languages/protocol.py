@@ -159,6 +159,10 @@ class Language(Protocol):
         """Whether a member merely shares its name with a base's, and does not override it."""
         return False
 
+    def is_declaration(self, symbol: Symbol) -> bool:
+        """Whether this only promises a definition, as a prototype does, and cannot replace one."""
+        return False
+
     def is_visible(self, resolver: Resolver, symbol: Symbol, file: SourceFile) -> bool:
         """Whether `file` could use this definition at all. If not, no use is inferred."""
         return True

@@ -50,6 +50,9 @@ class ExpressionReader(TypeReader):
 
     def arguments(self, node: Node | None) -> Arguments:
         written = parts(node)
+        for each in node.children if node and node.has_error else ():
+            if each.is_error and each.is_extra:  # a macro may take a type or a statement
+                self.mentions(each)
         values = [self.value(e) for e in written if e.type != "parameter_pack_expansion"]
         packs = [self.value(e) for e in written if e.type == "parameter_pack_expansion"]
         return Arguments(tuple(values), spread=bool(packs))

@@ -139,6 +139,9 @@ class C(Language):
         declared = (each for type_ in types for each in type_.children.get(member.name, ()))
         return any(_VIRTUAL.search(each.definition.signature) for each in declared)
 
+    def is_declaration(self, symbol: Symbol) -> bool:
+        return is_prototype(symbol)
+
     def is_visible(self, resolver: Resolver, symbol: Symbol, file: SourceFile) -> bool:
         """A header may be included where the definition is; a source file must include it."""
         holder = resolver.members.holder(symbol)

@@ -46,6 +46,7 @@ def meant(resolver: Resolver, file: SourceFile, namespace: str, name: str) -> li
     """The declarations that `file` sees, and the definitions that they stand for."""
 
     def select() -> list[Symbol]:
+        candidates = namespaces_defining(resolver, name).get(namespace, [])
         seen = [each for each in candidates if sees(resolver, file, each.file)]
         seen = seen or _lent(resolver, file, candidates)
         unseen = [each for each in candidates if each not in seen]
@@ -53,8 +54,9 @@ def meant(resolver: Resolver, file: SourceFile, namespace: str, name: str) -> li
             seen += _completing(resolver, file, name, unseen)
         return seen + _linked(resolver, seen, unseen)
 
-    candidates = namespaces_defining(resolver, name).get(namespace, [])
-    return resolver.memo.get(("meant", file, namespace, name), select, []) if candidates else []
+    if namespace not in namespaces_defining(resolver, name):
+        return []
+    return resolver.memo.get(("meant", file, namespace, name), select, [])
 
 
 def _lent(resolver: Resolver, file: SourceFile, candidates: list[Symbol]) -> list[Symbol]:

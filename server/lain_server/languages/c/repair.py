@@ -20,8 +20,9 @@ _DECORATIONS = [
         # class EXPORT Name {
         rb"\b(?:class|struct|union|enum)\s+((?:%s\s+){1,3})(?!final\b)\w[\w:]*(?:\s+final)?\s*[{:]"
         % _USE,
-        # BEGIN_NAMESPACE, alone on its line
-        rb"(?:[;{}:][ \t]*\n|\A)\s*((?:%s[ \t]*\n\s*){1,6})(?=[\w}~]|\Z)" % _USE,
+        # BEGIN_NAMESPACE, alone on its line, but not a lone enumerator or a return type
+        rb"(?:[;}:][ \t]*\n|\{[ \t]*\n(?!\s*\w+\s*\})|\A)\s*((?:%s[ \t]*\n\s*){1,6})"
+        rb"(?=[\w}~]|\Z)(?![A-Z_]*[a-z]\w*\s*\()" % _USE,
         # EXPORT int name(
         rb"^[ \t]*%s((?:%s\s+){1,3})"
         rb"(?=(?:const\s+)?(?!const\b)[A-Za-z_][\w:]*(?:<|[\s*&]+[\w(]*\w))" % (_STORAGE, _USE),

@@ -21,7 +21,7 @@ from lain_server.languages.syntax import child, grammar, text
 
 _DIVERGING = frozenset({"panic", "unreachable", "todo", "unimplemented", "bail"})
 _CAPTURED_CONSTANT = re.compile(r"(?<!\{)\{([A-Z][A-Z0-9_]*)[:}]")
-_CONDITIONAL = re.compile(rb"\{(\s|//.*)*if\s*#")
+_CONDITIONAL = re.compile(rb"\{(\s|//.*\n)*if\s*#")
 _GROUPS = frozenset({"token_tree", "token_repetition"})
 _DECLARING = frozenset({"fn", "let", "struct", "enum", "trait", "mod", "'"})
 
