@@ -77,6 +77,10 @@ class Window:
     def bare_python(self) -> float:
         return run_timed([*PYTHON, "-c", "pass"], self.env, self._server.root)[0]
 
+    def read(self, file: Path) -> None:
+        given = {"file_path": str(file)}
+        self._hook("post_edit.py", self.payload("PostToolUse", given, tool_name="Read"))
+
     def before(self, edit: Mapping[str, str]) -> float:
         seconds, output = self._hook("pre_edit.py", self.payload("PreToolUse", edit))
         if "permissionDecision" in output or "protection is off" in output:

@@ -36,7 +36,11 @@ def measure(bench: Bench) -> Iterator[Figure]:
     with Server(bench, repo.root) as server:
         server.settle()
         window = Window(server)
-        first = Timings().add(window, edited)
+        first = Timings()
+        for function in edited:
+            window.read(function.file)
+            server.settle()  # A model takes seconds to turn what it read into an edit.
+            first.add(window, [function])
         again = Timings().add(window, edited * _ROUNDS)
         yield ratio("pre-edit", again.pre, again.bare, at_most=1.5)
         yield ratio("pre-edit, first edit of a file", first.pre, first.bare, at_most=1.5)
@@ -44,6 +48,12 @@ def measure(bench: Bench) -> Iterator[Figure]:
         yield ratio("pre-edit, gate in block mode", blocking.pre, blocking.bare, at_most=1.5)
         yield ratio("post-edit with its report", again.post, again.bare, at_most=2)
         yield ratio("post-edit, first edit of a file", first.post, first.bare, at_most=2)
+    with Server(bench, bench.django().root) as server:
+        server.settle()
+        unread = Timings().add(Window(server), functions(server.root, _FILES))
+        yield ratio(
+            "pre-edit, first edit with no read before", unread.pre, unread.bare, at_most=1.5
+        )
     if bench.with_peers:
         hook = peers.file_claim_hook(bench, window.payload("PreToolUse", edited[0].next_edit()))
         yield ratio("agent-file-claim's pre-edit", *in_turns(30, hook, window.bare_python))

@@ -100,7 +100,7 @@ class Server:
         """Wait until it is indexed and has finished whatever it does in the background."""
         self.await_index()
         process = psutil.Process(self.process.pid)
-        while process.cpu_percent(0.3) > 5:
+        while process.cpu_percent(0.2) > 5:
             pass
 
     def _receive(self) -> bytes:

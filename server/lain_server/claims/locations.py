@@ -57,6 +57,11 @@ def location_of(path: str, checkout: Checkout | None, repository: str) -> Locati
     return Location(repository, root, relative, comparable(relative, folds_case=folds_case))
 
 
+def identity_in(root: str, path: str) -> tuple[str, str]:
+    """The `identity` of a path that is relative to a checkout."""
+    return root, comparable(path, folds_case=_folds_case(root))
+
+
 def comparable(path: str, *, folds_case: bool) -> str:
     # Every macOS filesystem ignores Unicode normalisation, as does a case-folding Linux one.
     if folds_case or sys.platform == "darwin":

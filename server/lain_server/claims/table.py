@@ -48,6 +48,13 @@ class Table(Generic[Row]):
         rows = self._indexes[index].get(value)
         return list(rows.values()) if rows else []
 
+    def newest(self, index: str, value: Hashable) -> Iterator[Row]:
+        """`where`, backwards and without a copy. Finish with it before the table changes."""
+        return reversed(self._indexes[index].get(value, {}).values())
+
+    def one_of_each(self, index: str) -> list[Row]:
+        return [next(reversed(rows.values())) for rows in self._indexes[index].values()]
+
     def put(self, row: Row) -> None:
         key = _joined(self._key(row))
         if self._rows.get(key) is not row:

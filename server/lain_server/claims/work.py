@@ -1,13 +1,14 @@
 """Recent work: what each agent changed, and which of those changes each agent has seen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 import msgspec
 
 from lain_server.claims.agents import Agent
 from lain_server.claims.database import Database
 from lain_server.claims.deltas import Delta, lines_of
-from lain_server.claims.locations import Location
+from lain_server.claims.locations import Location, identity_in
 from lain_server.claims.table import Table
 from lain_server.claims.versions import Versions
 from lain_server.common.clock import Clock
@@ -45,8 +46,10 @@ class RecentWork:
             Edit,
             lambda edit: [f"{edit.number:012}"],
             file=lambda edit: edit.place.identity,
+            path=lambda edit: (edit.place.repository, edit.place.key),
             agent=lambda edit: edit.agent_id,
             root=lambda edit: edit.place.root,
+            writer=lambda edit: (edit.agent_id, edit.place.root, edit.place.repository),
         )
         self._readings = Table(
             database,
@@ -78,11 +81,34 @@ class RecentWork:
         """Oldest first, like every list of edits here."""
         return self._edits.where("file", place.identity)
 
+    def in_any_checkout(self, place: Location) -> list[Edit]:
+        return self._edits.where("path", (place.repository, place.key))
+
     def of_agent(self, agent_id: str) -> list[Edit]:
         return self._edits.where("agent", agent_id)
 
     def of_checkout(self, root: str) -> list[Edit]:
         return self._edits.where("root", root)
+
+    def of_path(self, root: str, path: str) -> list[Edit]:
+        return self._edits.where("file", identity_in(root, path))
+
+    def newest_in(self, root: str) -> Iterator[Edit]:
+        """Newest first, for a caller that needs only a few."""
+        return self._edits.newest("root", root)
+
+    def since(self, agent_id: str, number: int) -> list[Edit]:
+        """The agent's edits after the one with this number."""
+        newest = self._edits.newest("agent", agent_id)
+        return list(takewhile(lambda edit: edit.number > number, newest))[::-1]
+
+    def last_edits(self) -> list[Edit]:
+        """One for each agent in each checkout: who has worked where."""
+        return self._edits.one_of_each("writer")
+
+    def has_edited(self, agent_id: str, root: str, paths: Iterable[str]) -> bool:
+        """Every one of these files."""
+        return all(any(e.agent_id == agent_id for e in self.of_path(root, path)) for path in paths)
 
     def unseen(self, agent_id: str, place: Location) -> list[Edit]:
         edits = self.of_file(place)

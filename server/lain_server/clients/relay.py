@@ -85,12 +85,14 @@ async def _operate(
             writes = [Write(place, use.result, use.blind) for place, use in uses.items()]
             await edits.before_edit(lain, caller, writes, event.text, reply)
         case "after_edit":
-            await edits.after_edit(lain, caller, {at: use.original for at, use in uses.items()})
+            originals = {place: use.original for place, use in uses.items()}
+            blind = {place for place, use in uses.items() if use.blind}
+            await edits.after_edit(lain, caller, originals, blind, reply)
         case "failed_edit":
             abandon_writes(lain, caller, places)
         case "read":
             for place, use in uses.items():
-                lain.work.note_read(caller.agent.id, place, use.shown)
+                edits.after_read(lain, caller, place, use.shown)
         case "before_command":
             await commands.before_command(lain, caller, event.text, reply)
         case "after_command":

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 
@@ -33,15 +34,22 @@ def checkout_around(real_path: str) -> Checkout | None:
 
 
 def _checkout_at(root: str) -> Checkout | None:
+    if os.path.isdir(f"{root}/.git"):
+        return _main_checkout(root)
     marker = Path(root, ".git")
-    if os.path.isdir(marker):
-        return Checkout(marker.parent, marker, marker)
     pointer = _first_line(marker)
     if not pointer.startswith("gitdir:"):
         return None
     git_dir = Path(os.path.realpath(Path(root, pointer.removeprefix("gitdir:").strip())))
     common_dir = Path(os.path.realpath(git_dir / _first_line(git_dir / "commondir")))
     return Checkout(marker.parent, git_dir, common_dir)
+
+
+@lru_cache(maxsize=256)
+def _main_checkout(root: str) -> Checkout:
+    """Every request asks several times, and a `Path` is slow to build."""
+    marker = Path(root, ".git")
+    return Checkout(marker.parent, marker, marker)
 
 
 def _first_line(file: Path) -> str:

@@ -65,9 +65,7 @@ async def alert_rows(lain: Coordinator, repository: str | None) -> list[AlertRow
     breaks = [
         r for r in lain.breaks.table if r.alerting and repository in (None, r.place.repository)
     ]
-    edits = [
-        edit for agent in lain.agents.live(repository) for edit in lain.work.of_agent(agent.id)
-    ]
+    edits = [edit for edit in lain.work.last_edits() if lain.agents.heir_of(edit.agent_id)]
     return [
         AlertRow(
             hit.cause.place.path,

@@ -13,6 +13,13 @@ from lain_server.languages.registry import is_test_file
 _ADVICE_CHARS = 700
 
 
+async def survey_in_spare_time(lain: Coordinator, place: Location) -> None:
+    """The graph remembers what this finds, so `analysis` is quick afterwards."""
+    await lain.checkouts.study(
+        place.root, lambda graph: survey_file(graph, place.path, checks=False)
+    )
+
+
 async def analysis(lain: Coordinator, place: Location) -> str:
     def question(graph: Graph) -> FileSurvey:
         survey = survey_file(graph, place.path, checks=False)

@@ -3,7 +3,7 @@
 They are worked out when the receiver's next hook comes, so an undone change is never told.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import msgspec
 
@@ -31,19 +31,26 @@ async def give_alerts(lain: Coordinator, caller: Caller, reply: Reply) -> None:
     agent, memory = caller.agent, lain.memory.of(caller.agent.id)
     if not lain.breaks.serial or not caller.settings.break_alerts:
         return
-    edits = lain.work.of_agent(agent.id)
-    checking = lain.breaks.serial, edits[-1].number if edits else 0
-    if not edits or checking == memory.alerts_checked:
+    serial, number = memory.alerts_checked
+    finished = (child.id for child in lain.agents.table.where("parent", agent.id) if child.ending)
+    writers = {agent.id, *finished}
+    fresh = [edit for writer in writers for edit in lain.work.since(writer, number)]
+    checking = lain.breaks.serial, max((edit.number for edit in fresh), default=number)
+    if not checking[1] or checking == memory.alerts_checked:
         return
     candidates = [
         row
         for row in _peers_breaks(lain, agent)
-        if row.serial > memory.alerts_checked[0]
-        or _may_newly_use(lain, row, edits, memory.alerts_checked[1])
+        if row.serial > serial or _may_newly_use(lain, row, fresh)
     ]
+    if not candidates:
+        memory.alerts_checked = checking
+        return
     local = [row for row in candidates if lain.agents.get(row.agent_id)]
     remote = [row for row in candidates if not lain.agents.get(row.agent_id)]
-    hits = await hits_on(lain, await still_standing(lain, local) + remote, edits)
+    standing = await still_standing(lain, local) + remote
+    own = [edit for edit in lain.work.last_edits() if edit.agent_id in writers]
+    hits = await hits_on(lain, standing, own)
     for hit in hits or ():
         text = alert_text(hit)
         if lain.inbox.was_told(agent.id, alert_topic(hit)):
@@ -57,25 +64,33 @@ async def give_alerts(lain: Coordinator, caller: Caller, reply: Reply) -> None:
         memory.alerts_checked = checking
 
 
-async def affected_peers(lain: Coordinator, breaks: Sequence[Break]) -> list[str]:
-    """For the author of `breaks`: whose work they reach."""
+async def affected_peers(
+    lain: Coordinator, breaks: Sequence[Break], used_in: Collection[str]
+) -> list[str]:
+    """For the author of `breaks`, which the files `used_in` call: whose work they reach."""
     if not breaks or not breaks[0].alerting:
         return []
-    peers = [a for a in lain.agents.live(breaks[0].place.repository) if a.id != breaks[0].agent_id]
-    edits = [edit for peer in peers for edit in lain.work.of_agent(peer.id)]
+    place, author = breaks[0].place, breaks[0].agent_id
+    edits = [edit for path in used_in for edit in lain.work.of_path(place.root, path)]
+    edits += [edit for edit in lain.work.last_edits() if edit.place.root != place.root]
+    writers = {e.agent_id for e in edits if e.place.repository == place.repository} - {author}
+    peers = {each for each in writers if lain.agents.heir_of(each)}
     return [
         f"{lain.agents.name_of(hit.agent_id)} has uncommitted work that uses "
         f"{plain(hit.cause.change.symbol, 80)} at {wording.sites(hit.calls, 2)}"
         f"{_elsewhere(hit.root, hit.cause.place.root)}, and will be told."
-        for hit in await hits_on(lain, breaks, edits) or ()
+        for hit in await hits_on(lain, breaks, [e for e in edits if e.agent_id in peers]) or ()
     ]
 
 
 async def hits_on(
     lain: Coordinator, breaks: Sequence[Break], edits: Sequence[Edit]
 ) -> list[Hit] | None:
-    """Where `breaks` reach the files of these edits. None if an index cannot say yet."""
-    hits = []
+    """Where `breaks` reach work by the agents of these edits, in the checkouts of these edits.
+
+    None if an index cannot say yet.
+    """
+    hits, writers = [], {edit.agent_id for edit in edits}
     for root, repository in dict.fromkeys((e.place.root, e.place.repository) for e in edits):
         relevant = [row for row in breaks if row.place.repository == repository]
         if not root or not lain.checkouts.is_attached(root):
@@ -83,11 +98,15 @@ async def hits_on(
         if (found := await callers_in(lain, root, relevant)) is None:
             return None
         files = {call.filepath for _, calls in found for call in calls}
-        near = [edit for edit in edits if edit.place.root == root and edit.place.path in files]
+        near = [e for path in files for e in lain.work.of_path(root, path) if e.agent_id in writers]
         at_stake = await uncommitted(lain.work, near)
-        for agent_id in dict.fromkeys(edit.agent_id for edit in at_stake):
-            written = {edit.place.path: edit.at for edit in at_stake if edit.agent_id == agent_id}
+        by_heir: dict[str, list[Edit]] = {}
+        for edit in at_stake:
+            if heir := lain.agents.heir_of(edit.agent_id):
+                by_heir.setdefault(heir.id, []).append(edit)
+        for agent_id, work in by_heir.items():
             for row, calls in found:
+                written = {e.place.path: e.at for e in work if e.agent_id != row.agent_id}
                 theirs = [call for call in calls if _is_at_risk(row, root, call, written)]
                 if theirs and agent_id != row.agent_id:
                     hits.append(Hit(row, agent_id, root, theirs))
@@ -118,10 +137,10 @@ def _peers_breaks(lain: Coordinator, agent: Agent) -> list[Break]:
     return [row for row in (*rows, *lain.team.breaks) if row.alerting and row.agent_id != agent.id]
 
 
-def _may_newly_use(lain: Coordinator, row: Break, edits: Sequence[Edit], checked: int) -> bool:
+def _may_newly_use(lain: Coordinator, row: Break, edits: Sequence[Edit]) -> bool:
     owner, _, name = row.change.symbol.rpartition(".")
     word = (owner.rpartition(".")[2] if row.change.symbol_kind == "constructor" else name).encode()
-    return any(word in (lain.versions.load(e.after) or b"") for e in edits if e.number > checked)
+    return any(word in (lain.versions.load(e.after) or b"") for e in edits)
 
 
 def _is_at_risk(row: Break, root: str, call: edit_diff.Caller, written: dict[str, float]) -> bool:

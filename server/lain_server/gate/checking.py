@@ -1,5 +1,6 @@
 """The gate before an edit: deny it in `block`, or give the analysis itself in `advise`."""
 
+import asyncio
 import shlex
 
 from lain_server.claims.locations import Location
@@ -8,12 +9,33 @@ from lain_server.common.text import plain
 from lain_server.gate import steering
 from lain_server.gate.caller import Caller
 from lain_server.gate.coordinator import Coordinator
-from lain_server.gate.deferring import now_or_later
+from lain_server.gate.deferring import in_advance, now_or_later
 from lain_server.gate.demands import REASONS, next_step
 from lain_server.gate.policy import Decision
 from lain_server.gate.reply import Reply
 from lain_server.gate.status import file_status, is_gated
 from lain_server.languages.registry import is_test_file
+
+_NEXT_HOOKS_SECS = 0.05
+"""The hooks that follow a read at once should find the coordinator idle."""
+
+
+def prepare_advice(lain: Coordinator, caller: Caller, place: Location) -> None:
+    """A model reads a file seconds before it edits it, which is time enough for the analysis."""
+
+    async def study() -> None:
+        await asyncio.sleep(_NEXT_HOOKS_SECS)
+        from lain_server.gate.advice import survey_in_spare_time  # Slow to import.
+
+        await survey_in_spare_time(lain, place)
+
+    if (
+        is_gated(place)
+        and lain.checkouts.is_attached(place.root)
+        and steering.gate_mode(lain, caller.agent, caller.settings) == "advise"
+        and not lain.inbox.was_told(caller.agent.id, _advice_topic(place))
+    ):
+        in_advance(lain, study())
 
 
 async def check_gate(
@@ -21,7 +43,7 @@ async def check_gate(
 ) -> None:
     agent, settings, inbox = caller.agent, caller.settings, lain.inbox
     mode = steering.gate_mode(lain, agent, settings)
-    advised = f"advised:{place.file}"
+    advised = _advice_topic(place)
     if mode == "off" or not is_gated(place):
         return
     if (
@@ -34,11 +56,11 @@ async def check_gate(
     step, denied = next_step(decision, place, settings), lain.memory.of(agent.id).denied_by_gate
     fact = _fact(place, decision, is_new=is_new)
     if decision.satisfied:
-        denied.discard(place.identity)
+        denied.discard(place)
         if step and inbox.first_time(agent.id, f"smoke note:{place.file}"):
             reply.context.append(f"lain: {fact} {step}")
     elif mode == "block":
-        denied.add(place.identity)
+        denied.add(place)
         lain.agents.log("denied", agent.id, place, decision.status)
         reply.denial.append(
             f"lain: {fact} {step} Then repeat this edit.{_from_a_shell(place, decision, is_new)}"
@@ -54,6 +76,10 @@ async def check_gate(
         from lain_server.gate.advice import analysis  # Slow to import.
 
         await now_or_later(lain, agent.id, place.root, advised, analysis(lain, place))
+
+
+def _advice_topic(place: Location) -> str:
+    return f"advised:{place.file}"
 
 
 def _fact(place: Location, decision: Decision, *, is_new: bool) -> str:

@@ -27,6 +27,7 @@ _TOOL_INDEX_WAIT_SECS = 20
 _REMOTE_RECHECK_SECS = 60
 _PROGRESS_POLL_SECS = 0.01
 _FEW_FILES = 200
+_MAX_STUDENTS, _STUDY_TRIES, _STUDY_PAUSE_SECS = 32, 20, 0.1
 
 
 class NotAttachedError(LainError):
@@ -46,7 +47,10 @@ class Checkouts:
         self._repositories: dict[Path, tuple[str, float]] = {}
         # Apart from the default pool, so that slow questions never hold up a claim's file work.
         self._threads = ThreadPoolExecutor(16, "lain-impact")
+        self._desk, self._students = asyncio.Lock(), 0
         self.starting: Checkout | None = None
+        self.on_rename: Callable[[Checkout, str], None] = lambda *_: None
+        """Called when a repository's remote, and so its name, has changed."""
 
     def locate(self, spelling: str, origin: Origin, base: str | Path = "") -> Location:
         """The one name of a path, which is taken from `base` or the caller's folder."""
@@ -60,8 +64,10 @@ class Checkouts:
     def repository(self, checkout: Checkout) -> str:
         name, checked = self._repositories.get(checkout.common_dir, ("", 0.0))
         if not name or self._clock() - checked > _REMOTE_RECHECK_SECS:
-            name = repository_of(checkout)
+            former, name = name, repository_of(checkout)
             self._repositories[checkout.common_dir] = name, self._clock()
+            if former and former != name:
+                self.on_rename(checkout, name)
         return name
 
     def repositories(self) -> list[str]:
@@ -119,6 +125,21 @@ class Checkouts:
                 return await self.ask(root, question, wait=seconds * 0.7)
         except (TimeoutError, LainError):
             return None
+
+    async def study(self, root: str, question: Callable[[Graph], object]) -> None:
+        """Have the graph work out an answer that nobody waits for, giving way to those who do."""
+        if self._students >= _MAX_STUDENTS:
+            return
+        self._students += 1
+        try:
+            async with self._desk:
+                for _ in range(_STUDY_TRIES):
+                    index = self.attach_root(root)
+                    if await asyncio.wrap_future(self._threads.submit(index.study, question)):
+                        return
+                    await asyncio.sleep(_STUDY_PAUSE_SECS)
+        finally:
+            self._students -= 1
 
     def is_busy(self, root: str) -> bool:
         """Whether the index has more left to read than a hook should wait for."""

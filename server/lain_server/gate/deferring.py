@@ -3,14 +3,31 @@
 import asyncio
 import logging
 from collections.abc import Awaitable
+from typing import TypeVar
 
 from lain_server.common.errors import LainError
 from lain_server.gate.coordinator import Coordinator
 
+Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 _PATIENCE_SECS, _LOOK_AGAIN_SECS = 1.0, 0.05
 LATE_ANSWER_SECS = 300
 """How long deferred work may wait for an index."""
+
+
+def in_advance(lain: Coordinator, work: Awaitable[Result]) -> asyncio.Task[Result | None]:
+    """Start on what a later hook will want. If it fails, that hook does the work itself."""
+
+    async def attempt() -> Result | None:
+        try:
+            return await work
+        except LainError:
+            return None
+        except Exception:
+            log.exception("work for a later hook failed")
+            return None
+
+    return lain.memory.run_aside(attempt())
 
 
 async def now_or_later(

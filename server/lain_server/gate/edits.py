@@ -2,19 +2,24 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from lain_server.claims.locations import Location
 from lain_server.claims.uncommitted import committed_contents
 from lain_server.claims.versions import read_content
-from lain_server.gate import claiming, steering
+from lain_server.gate import claiming, collisions, steering
 from lain_server.gate.caller import Caller
-from lain_server.gate.checking import check_gate
+from lain_server.gate.checking import check_gate, prepare_advice
 from lain_server.gate.coordinator import Coordinator
 from lain_server.gate.evidence import Evidence
-from lain_server.gate.reply import Reply
-from lain_server.gate.report import report_impact
+from lain_server.gate.reply import Reply, fitted
+from lain_server.gate.report import prepare_report, report_impact
 from lain_server.gate.writes import Rewrite, Write, abandon_writes, claim_writes, record_write
+
+
+def after_read(lain: Coordinator, caller: Caller, place: Location, shown: range | None) -> None:
+    lain.work.note_read(caller.agent.id, place, shown)
+    prepare_advice(lain, caller, place)
 
 
 async def before_edit(
@@ -23,16 +28,24 @@ async def before_edit(
     await claim_writes(lain, caller, writes, attempt, reply)
     if reply.denial:
         return
+    steering.begin_edit(lain, caller.agent)
     places = [write.place for write in writes]
     for place in places:
         await check_gate(lain, caller, place, reply, is_new=not os.path.lexists(place.file))
     if reply.denial:
         abandon_writes(lain, caller, places)
         steering.spend_once(lain, caller.agent)
+        return
+    for write in writes:
+        prepare_report(lain, caller, write)
 
 
 async def after_edit(
-    lain: Coordinator, caller: Caller, originals: dict[Location, Rewrite | None]
+    lain: Coordinator,
+    caller: Caller,
+    originals: dict[Location, Rewrite | None],
+    blind: Container[Location],
+    reply: Reply,
 ) -> None:
     """`originals` give the old contents according to the client, for when ours are gone."""
     agent, changes = caller.agent, []
@@ -43,6 +56,8 @@ async def after_edit(
         else:
             before = original(after) if original else await _last_known(lain, place)
         if before != after:
+            if place in blind:
+                await _tell_of_discards(lain, caller, place, before, after, reply)
             edit = record_write(lain, caller, place, before, after)
             changes.append((place, before, after))
             if before is None:
@@ -54,6 +69,21 @@ async def after_edit(
             await report_impact(lain, caller, *change)
     finally:
         steering.spend_once(lain, agent)
+
+
+async def _tell_of_discards(
+    lain: Coordinator,
+    caller: Caller,
+    place: Location,
+    before: bytes | None,
+    after: bytes | None,
+    reply: Reply,
+) -> None:
+    """A peer's change can land after the pre-edit hook, while the user is asked for permission."""
+    for _, loss in await collisions.discarded_work(lain, caller, place, before, after):
+        loss.on_passed()
+        action = "The write has happened. Put that change back."
+        reply.context.append(fitted(f"lain: {loss.fact}", list(loss.details), action))
 
 
 async def _last_known(lain: Coordinator, place: Location) -> bytes | None:

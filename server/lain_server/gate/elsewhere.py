@@ -31,10 +31,10 @@ async def uses_elsewhere(
     here = await lain.checkouts.ask(str(checkout.root), question) if siblings else []
     known = {(row.filepath, row.symbol) for row in here}
     for root in siblings[:_MAX_WORKTREES]:
-        writers = {edit.place.path: edit.agent_id for edit in lain.work.of_checkout(root)}
         for row in await lain.checkouts.ask_within(_LOOKUP_SECS, root, question) or ():
             if (row.filepath, row.symbol) not in known:
-                name = lain.agents.name_of(writers[row.filepath]) if row.filepath in writers else ""
+                edits = lain.work.of_path(root, row.filepath)
+                name = lain.agents.name_of(edits[-1].agent_id) if edits else ""
                 found.append(UseElsewhere(root, name, row.filepath, row.line))
     return found[:_MAX_ROWS]
 

@@ -10,6 +10,7 @@ from msgspec import Struct, field
 from lain_server.claims.locations import Location
 from lain_server.claims.shell.effects import TestRun
 from lain_server.gate.caller import Caller, Origin
+from lain_server.impact.edit_diff import EditImpact
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -47,17 +48,30 @@ class AgentMemory(Struct):
         default_factory=lambda: Recent(8)
     )
     """What its latest writes make of `before_edit`, where that is known."""
-    denied_by_gate: set[tuple[str, str]] = set()
+    denied_by_gate: set[Location] = set()
+    once_in_use: bool = False
+    """An edit has begun under a gate mode that was set for one edit."""
     runs_lain: str | None = None
     """The id of its shell call that is running a `lain` command now."""
     alerts_checked: tuple[int, int] = (0, 0)
     """The newest break, and its own newest edit, when it was last checked for alerts."""
+    dependents_checked: dict[tuple[str, str], int] = {}
+    """For each file, a version of the graph in which nobody else had added a dependent."""
 
 
 class SmokeRun(Struct):
     agent_id: str
     broad: bool
     digests: dict[Location, str]
+
+
+class Forecast(Struct, frozen=True):
+    before: str
+    after: str
+    """Digests of the file's content."""
+    version: int
+    """Of the graph that it was made from."""
+    impact: EditImpact
 
 
 class Memory(Struct):
@@ -69,9 +83,12 @@ class Memory(Struct):
     smoke_runs: Recent[str, SmokeRun] = field(default_factory=lambda: Recent(256))
     test_runs: Recent[TestRun, int] = field(default_factory=lambda: Recent(256))
     """The number of the newest edit when each run was made."""
-    tasks: set[asyncio.Task[None]] = set()
+    forecasts: Recent[tuple[str, str], asyncio.Task[Forecast | None]] = field(
+        default_factory=lambda: Recent(64)
+    )
+    tasks: set[asyncio.Task[Any]] = set()
 
-    def run_aside(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def run_aside(self, work: Coroutine[Any, Any, Value]) -> asyncio.Task[Value]:
         """The event loop holds a task only weakly."""
         task = asyncio.create_task(work)
         self.tasks.add(task)

@@ -6,23 +6,42 @@ from lain_server.common.text import counted, plain
 from lain_server.gate import alerts, steering, wording
 from lain_server.gate.caller import Caller
 from lain_server.gate.coordinator import Coordinator
-from lain_server.gate.deferring import LATE_ANSWER_SECS, now_or_later
+from lain_server.gate.deferring import now_or_later
+from lain_server.gate.forecast import impact_of, start_forecast
 from lain_server.gate.reply import fitted
 from lain_server.gate.standing_breaks import still_standing
 from lain_server.gate.status import is_gated
-from lain_server.impact.edit_diff import Change, EditImpact, edit_impact
+from lain_server.gate.writes import Write
+from lain_server.impact.edit_diff import Change, EditImpact
+
+_REPORT_CHARS, _TAIL_CHARS = 1050, 350
+
+
+def prepare_report(lain: Coordinator, caller: Caller, write: Write) -> None:
+    """For a write that has been let through."""
+    before = lain.memory.of(caller.agent.id).before_edit.get(write.place.identity)
+    if write.result and before is not None and _is_assessed(lain, caller, write.place):
+        start_forecast(lain, write.place, before, write.result)
 
 
 async def report_impact(
     lain: Coordinator, caller: Caller, place: Location, before: bytes | None, after: bytes | None
 ) -> None:
     """Leave the report in the caller's inbox, and note what may break a peer's work."""
-    settings, edits = caller.settings, lain.work.of_file(place)
-    reports = steering.gate_mode(lain, caller.agent, settings) != "off"
-    wanted = reports or settings.break_alerts or settings.finish_check
-    if wanted and edits and before is not None and is_gated(place):
-        report = _assess(lain, caller, edits[-1], before, after, reports=reports)
+    edits = lain.work.of_file(place)
+    if edits and before is not None and _is_assessed(lain, caller, place):
+        report = _assess(lain, caller, edits[-1], before, after, reports=_reports(lain, caller))
         await now_or_later(lain, caller.agent.id, place.root, f"impact:{edits[-1].number}", report)
+
+
+def _reports(lain: Coordinator, caller: Caller) -> bool:
+    return steering.gate_mode(lain, caller.agent, caller.settings) != "off"
+
+
+def _is_assessed(lain: Coordinator, caller: Caller, place: Location) -> bool:
+    settings = caller.settings
+    wanted = _reports(lain, caller) or settings.break_alerts or settings.finish_check
+    return wanted and is_gated(place)
 
 
 async def _assess(
@@ -35,14 +54,13 @@ async def _assess(
     reports: bool,
 ) -> str:
     place = edit.place
-    impact = await lain.checkouts.ask(
-        place.root, lambda graph: edit_impact(graph, place.path, before, after), LATE_ANSWER_SECS
-    )
+    impact = await impact_of(lain, place, before, after)
     if lain.team.is_shared:  # Other machines cannot look for themselves whether it was undone.
         await still_standing(lain, lain.breaks.table.where("file", place.identity))
     breaking = [change for change in impact.changes if change.may_break]
     breaks = lain.breaks.add(caller.agent, edit, breaking, alerting=caller.settings.break_alerts)
-    peers = await alerts.affected_peers(lain, breaks)
+    used_in = {call.filepath for change in breaking for call in change.callers if not call.fits}
+    peers = await alerts.affected_peers(lain, breaks, used_in)
     lines = _lines(lain, caller, place, impact) if reports else []
     if not lines and not peers:
         return ""
@@ -50,13 +68,14 @@ async def _assess(
         f"Tests that reach this: {wording.paths(impact.tests)}." if impact.tests and lines else ""
     )
     caveat = plain(impact.caveats[0], 200) if impact.caveats else ""
-    tail = "\n".join(filter(None, [*peers[:3], tests, caveat]))
-    return fitted(f"lain: your edit to {plain(place.path)}", lines, tail)
+    head, after_lines = f"lain: your edit to {plain(place.path)}", [*peers[:3], tests, caveat]
+    # The first change has the first call on the room, and later ones the last.
+    room = max(_TAIL_CHARS, _REPORT_CHARS - len(head) - len(lines[0] if lines else ""))
+    return fitted(head, lines, fitted("", list(filter(None, after_lines)), room=room))
 
 
 def _lines(lain: Coordinator, caller: Caller, place: Location, impact: EditImpact) -> list[str]:
     agent, lines = caller.agent, []
-    own_files = {e.place.path for e in lain.work.of_agent(agent.id) if e.place.root == place.root}
     breaks_itself = any(
         c.filepath == place.path for each in impact.changes for c in each.broken_callers
     )
@@ -68,9 +87,9 @@ def _lines(lain: Coordinator, caller: Caller, place: Location, impact: EditImpac
             if others or (tell_own and change.broken_callers):
                 lines.append(f"- {wording.what_changed(change)}. {_callers(change)}")
         # A body's callers are news once, and not at all in files that this agent is changing.
-        elif any(each.filepath not in own_files for each in others) and lain.inbox.first_time(
-            agent.id, f"callers:{place.file}:{change.symbol}"
-        ):
+        elif not lain.work.has_edited(
+            agent.id, place.root, {each.filepath for each in others}
+        ) and lain.inbox.first_time(agent.id, f"callers:{place.file}:{change.symbol}"):
             lines.append(f"- {wording.what_changed(change)}, used at {wording.sites(others)}.")
     return lines
 

@@ -3,6 +3,7 @@
 from lain_server.claims.agents import Agent
 from lain_server.claims.locations import Location
 from lain_server.claims.versions import ABSENT, digest_of, read_content
+from lain_server.common.errors import LainError
 from lain_server.common.settings import Settings
 from lain_server.gate.coordinator import Coordinator
 from lain_server.gate.evidence import ALL_CHECKS, Evidence
@@ -36,12 +37,12 @@ async def file_status(
     if evidence is None:
         return decide(Situation(is_new=digest == ABSENT, searched_similar=searched))
     is_current = now - evidence.at <= ttl and digest == evidence.digest
-    dependents = await dependent_files(lain, place) if is_current else None
+    outdated = await _is_outdated_now(lain, evidence) if is_current else digest != evidence.digest
     return decide(
         Situation(
             age=now - evidence.at,
             ttl=ttl,
-            outdated=is_outdated(lain, evidence, digest, dependents),
+            outdated=outdated,
             conclusive=evidence.conclusive,
             radius_known=evidence.radius_known,
             checks_made=all(check in evidence.checks for check in ALL_CHECKS),
@@ -61,10 +62,26 @@ def is_outdated(
         return True
     if dependents is None or evidence.dependents is None:
         return False
-    if not (added := set(dependents).difference(evidence.dependents)):
+    added = set(dependents).difference(evidence.dependents)
+    return not lain.work.has_edited(evidence.agent_id, evidence.place.root, added)
+
+
+async def _is_outdated_now(lain: Coordinator, evidence: Evidence) -> bool:
+    """For an unchanged file. The graph is not asked while only the agent's own files change."""
+    place, checked = evidence.place, lain.memory.of(evidence.agent_id).dependents_checked
+    try:
+        index = lain.checkouts.attach_root(place.root)
+    except LainError:
         return False
-    own = lain.work.of_agent(evidence.agent_id)
-    return bool(added - {e.place.path for e in own if e.place.root == evidence.place.root})
+    version, last = index.version, checked.pop(place.identity, None)
+    changed = None if last is None else index.changed_since(last)
+    if changed is None or not lain.work.has_edited(evidence.agent_id, place.root, changed):
+        if (dependents := await dependent_files(lain, place)) is None:
+            return False
+        if is_outdated(lain, evidence, evidence.digest, dependents):
+            return True
+    checked[place.identity] = version
+    return False
 
 
 async def dependent_files(lain: Coordinator, place: Location) -> list[str] | None:

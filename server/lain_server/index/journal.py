@@ -1,14 +1,17 @@
 """Which paths changed, and when."""
 
+import itertools
 from collections import deque
 from collections.abc import Iterable
 
 _KEPT_CHANGES = 1024
+# Far apart, so that no journal takes a version of another for one of its own.
+_first_versions = itertools.count(step=1 << 40)
 
 
 class Journal:
     def __init__(self) -> None:
-        self.version = 0
+        self.version = next(_first_versions)
         self._changes: deque[tuple[str, ...]] = deque(maxlen=_KEPT_CHANGES)
 
     def record(self, paths: Iterable[str]) -> None:

@@ -15,6 +15,7 @@ from lain_server.index.graph import Graph
 from lain_server.index.loader import Loader
 from lain_server.index.tracker import Tracker, best_watcher
 from lain_server.index.watching import Watcher
+from lain_server.languages.memo import Interrupted
 from lain_server.languages.registry import extension_of, is_indexed
 from lain_server.languages.symbols import SourceFile
 
@@ -41,6 +42,7 @@ class CheckoutIndex:
         self._tracker = Tracker(checkout, watcher)
         self._graph = Graph(checkout, home, loader.parse)
         self._graph_lock = threading.RLock()
+        self._waiters: set[int] = set()
         self._turns = threading.Condition()
         self._asked, self._served = 1, 0
         self._closed = self._failed = False
@@ -64,8 +66,10 @@ class CheckoutIndex:
 
         After `wait` seconds of indexing it is given as it stands, and is not `complete`.
         """
-        caught_up = self._catch_up(wait)
-        with self._graph_lock:
+        with self._waiting():
+            caught_up = self._catch_up(wait)
+            self._graph_lock.acquire()
+        try:
             gaps = [self._tracker.problem] if self._tracker.problem else []
             if self._failed or self._closed:
                 gaps.append("Indexing stopped early, so files may be missing or out of date.")
@@ -78,6 +82,33 @@ class CheckoutIndex:
             self._graph.gaps = gaps
             self._graph.complete = caught_up and not self._failed and not self._closed
             yield self._graph
+        finally:
+            self._graph_lock.release()
+
+    def study(self, question: Callable[[Graph], object]) -> bool:
+        """Ask only so that the graph remembers. False if it had to stop for another caller."""
+        if not self._catch_up(0) or not self._graph_lock.acquire(blocking=False):
+            return False
+        memo = self._graph.project.memo
+        memo.give_way = lambda: bool(self._waiters) or self._asked > self._served or self._closed
+        try:
+            question(self._graph)
+        except Interrupted:
+            return False
+        finally:
+            memo.give_way = None
+            self._graph_lock.release()
+        return True
+
+    @property
+    def version(self) -> int:
+        return self._graph.version
+
+    def changed_since(self, version: int) -> set[str] | None:
+        """Never waits, so it is also None while a write has yet to be taken up."""
+        with self._turns:
+            is_sure = self._is_current() and not self._failed and not self._closed
+            return self._graph.changed_since(version) if is_sure else None
 
     def close(self) -> None:
         with self._turns:
@@ -87,9 +118,20 @@ class CheckoutIndex:
     def join(self) -> None:
         self._thread.join(timeout=5)
 
+    @contextmanager
+    def _waiting(self) -> Iterator[None]:
+        self._waiters.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            self._waiters.discard(threading.get_ident())
+
+    def _is_current(self) -> bool:
+        return self._served == self._asked and self._tracker.is_quiet()
+
     def _catch_up(self, wait: float) -> bool:
         with self._turns:
-            if self._closed or (self._served == self._asked and self._tracker.is_quiet()):
+            if self._closed or self._is_current():
                 return True
             turn = self._asked = self._asked + 1
             self._turns.notify_all()

@@ -15,6 +15,10 @@ _MAX_DEPTH = 48
 _NO_CYCLE = sys.maxsize
 
 
+class Interrupted(BaseException):
+    """Ends a computation that gave way. Handlers of ordinary faults must let it pass."""
+
+
 class _Entry(msgspec.Struct):
     value: Any
     reads: tuple[str, ...]
@@ -26,6 +30,8 @@ class Memo:
     def __init__(self) -> None:
         self.reads: set[str] = set()
         """What the innermost running computation has read."""
+        self.give_way: Callable[[], bool] | None = None
+        """Asked before each step. The steps that were finished are kept."""
         self._entries: dict[Hashable, _Entry] = {}
         self._generation = 0
         self._changes: dict[int, set[str]] = {}
@@ -61,6 +67,8 @@ class Memo:
             self._entries = {k: e for k, e in self._entries.items() if e.generation >= oldest}
 
     def _compute(self, key: Hashable, compute: Callable[[], object]) -> _Entry:
+        if self.give_way and self.give_way():
+            raise Interrupted
         outer_reads, outer_head, generation = self.reads, self._cycle_head, self._generation
         self.reads, self._cycle_head = set(), _NO_CYCLE
         self._running[key] = depth = len(self._running)

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from lain_server.claims.agents import Agent, are_kin
 from lain_server.claims.locations import Location
+from lain_server.claims.rules import Claim
 from lain_server.claims.uncommitted import uncommitted
-from lain_server.claims.work import UNKNOWN_WRITER
+from lain_server.claims.work import UNKNOWN_WRITER, Edit
 from lain_server.gate.coordinator import Coordinator
 
 Owners = dict[str, float]
@@ -14,9 +15,8 @@ Owners = dict[str, float]
 
 def has_peers(lain: Coordinator, agent: Agent, root: str) -> bool:
     """Whether anyone else has changed or claimed a file in this checkout."""
-    return any(edit.agent_id != agent.id for edit in lain.work.of_checkout(root)) or any(
-        claim.agent_id != agent.id and claim.place.root == root for claim in lain.claims.standing()
-    )
+    traces: list[Edit | Claim] = [*lain.work.last_edits(), *lain.claims.recorded()]
+    return any(each.agent_id != agent.id and each.place.root == root for each in traces)
 
 
 def holders_of(lain: Coordinator, place: Location) -> Owners:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from itertools import islice
 
 from lain_server.claims.shell.effects import Effects
 from lain_server.claims.uncommitted import committed_contents
@@ -10,6 +11,7 @@ from lain_server.common.git import GitError
 from lain_server.gate.caller import Caller
 from lain_server.gate.coordinator import Coordinator
 from lain_server.gate.shell.credit import Change
+from lain_server.gate.shell.owners import has_peers
 from lain_server.gate.shell.places import places_in, root_of
 from lain_server.gate.shell.running import RunningCommand
 from lain_server.gate.shell.snapshot import Difference, Snapshot, differences, take_snapshot
@@ -22,10 +24,11 @@ def start_snapshots(lain: Coordinator, caller: Caller, command: RunningCommand) 
     folders = list(dict.fromkeys(command.effects.unnamed_writes_in))[:20]
     roots = dict.fromkeys(filter(None, (root_of(lain, caller, folder) for folder in folders)))
     for root in list(roots)[:_MAX_CHECKOUTS]:
-        claims = [claim for claim in lain.claims.standing() if claim.shape == "file"]
-        edits = [edit for edit in lain.work.of_checkout(root) if edit.agent_id != caller.agent.id]
+        claims = [claim for claim in lain.claims.recorded() if claim.shape == "file"]
+        newest = lain.work.newest_in(root) if has_peers(lain, caller.agent, root) else ()
+        edits = (edit for edit in newest if edit.agent_id != caller.agent.id)
         watched = [claim.place.path for claim in claims if claim.place.root == root]
-        watched += [edit.place.path for edit in edits[-_MAX_WATCHED_EDITS:]]
+        watched += [edit.place.path for edit in islice(edits, _MAX_WATCHED_EDITS)]
         taking = asyncio.to_thread(_snapshot, root, watched, command.started_ns)
         command.snapshots[root] = asyncio.create_task(taking)
 
