@@ -177,3 +177,23 @@ def test_a_bad_argument_gets_a_sentence_that_names_it(coordinator):
     for arguments, named in BAD_ARGUMENTS:
         with pytest.raises(ToolError, match=named):
             coordinator.call("claim_files", **(identity | arguments))
+
+
+def test_claiming_again_without_a_ttl_is_not_cut_short_by_the_earlier_one(coordinator):
+    alice = coordinator.register("alice")
+    alice("claim_files", files=[{"path": "a.py", "ttl_seconds": 5}])
+    alice("claim_files", files=[{"path": "b.py", "ttl_seconds": 5000}])
+    alice("claim_files", files=["a.py", "b.py"])
+    coordinator.advance(6)
+    assert [row["path"] for row in coordinator.call("list_occupancy")] == ["a.py", "b.py"]
+    coordinator.advance(601)
+    assert [row["path"] for row in coordinator.call("list_occupancy")] == ["b.py"]
+
+
+def test_agents_and_claims_stay_listed_when_the_repository_gets_a_remote(coordinator, window, repo):
+    window("alice").call("claim_files", files=["a.py"])
+    repo.git("remote", "add", "origin", "https://example.com/shop/till.git")
+    coordinator.advance(61)
+    here = {"workspace": str(repo.root)}
+    assert [row["name"] for row in coordinator.call("list_active_agents", **here)] == ["alice"]
+    assert [row["path"] for row in coordinator.call("list_occupancy", **here)] == ["a.py"]

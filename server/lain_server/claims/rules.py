@@ -7,6 +7,7 @@ import msgspec
 
 from lain_server.claims.locations import Location
 from lain_server.claims.patterns import Shape, overlap
+from lain_server.common.limits import LEASE_SECS
 
 Intent = Literal["edit", "read"]
 Scope = Literal["checkout", "repository"]
@@ -82,10 +83,12 @@ def widened(held: Claim, wanted: Claim) -> Claim:
     whole = not held.symbols or not wanted.symbols
     if held.intent != wanted.intent:
         return held if held.intent == "edit" else wanted
+    # A TTL that ends within the lease would cut short a request that set none.
+    outlasts_lease = (held.expires_at or 0) > wanted.claimed_at + LEASE_SECS
     return msgspec.structs.replace(
         wanted,
         claimed_at=held.claimed_at,
         symbols=() if whole else tuple(dict.fromkeys(held.symbols + wanted.symbols)),
         scope="repository" if held.scope == "repository" else wanted.scope,
-        expires_at=wanted.expires_at or held.expires_at,
+        expires_at=wanted.expires_at or (held.expires_at if outlasts_lease else None),
     )

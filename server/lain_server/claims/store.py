@@ -1,6 +1,6 @@
 """The claims that stand on this machine. No method yields, so each one is atomic."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 import msgspec
 
@@ -90,6 +90,12 @@ class Claims:
                 text = f"lain: you no longer hold {path}: {reason}. Claim it again if you need it."
                 self._inbox.send(claim.agent_id, f"lost:{claim.place.file}", text)
         self._drop(claims, "revoked", reason)
+
+    def move_to_repository(self, roots: Container[str], repository: str) -> None:
+        for claim in self._table:
+            if claim.place.root in roots:
+                place = msgspec.structs.replace(claim.place, repository=repository)
+                self._table.put(msgspec.structs.replace(claim, place=place))
 
     def of(self, agent_id: str) -> list[Claim]:
         held = self._table.where("agent", agent_id)

@@ -12,6 +12,7 @@ from lain_server.claims.store import Claims
 from lain_server.claims.versions import Versions
 from lain_server.claims.waiting import WaitQueue
 from lain_server.claims.work import RecentWork
+from lain_server.common.checkout import Checkout
 from lain_server.common.clock import Clock
 from lain_server.gate.breaks import Breaks
 from lain_server.gate.checkouts import Checkouts
@@ -38,6 +39,7 @@ class Coordinator:
         self.evidence = EvidenceStore(database)
         self.breaks = Breaks(database)
         self.checkouts = Checkouts(database, clock, home)
+        self.checkouts.on_rename = self._rename_repository
         self.memory = Memory()
         self.team = Team()
         self.commands = RunningCommands()
@@ -49,6 +51,14 @@ class Coordinator:
     def close(self) -> None:
         self.checkouts.close()
         self.database.close()
+
+    def _rename_repository(self, checkout: Checkout, name: str) -> None:
+        worktrees = [it for it in self.checkouts.attached() if it.common_dir == checkout.common_dir]
+        roots = {str(each.root) for each in worktrees}
+        self.claims.move_to_repository(roots, name)
+        for agent in self.agents.table:
+            if agent.root in roots:
+                self.agents.works_in(agent, agent.root, name)
 
     def _is_held(self, wanted: Claim) -> bool:
         return bool(self.claims.judge([wanted]).conflicts or self.team.judge([wanted]).conflicts)
