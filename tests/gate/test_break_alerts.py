@@ -67,3 +67,14 @@ def test_scenario_20_a_worktrees_new_caller_is_only_its_own_dependent(coordinato
     assert [(row["name"], row["filepath"]) for row in here["other_worktrees"]] == [
         ("bob", "pay.py")
     ]
+
+
+def test_a_finished_subagents_work_is_its_parents_for_alerts_and_commits(window):
+    alice, bob = window("alice"), window("bob")
+    child = bob.subagent("one")
+    child.write("pay.py", CALL)
+    child.stop()
+    assert "bob has uncommitted work" in alice.edit("price.py", "(items)", "(items, tax)").context
+    assert "pay.py:5" in bob.end_batch().context
+    assert alice.call("check_commit", paths=["pay.py"])["conflicts"]
+    assert not bob.call("check_commit", paths=["pay.py"])["conflicts"]

@@ -132,6 +132,12 @@ class Agents:
             and self.is_live(agent)
         ]
 
+    def heir_of(self, agent_id: str) -> Agent | None:
+        """The live agent that answers for this one's work: itself, or else its parent."""
+        agent = self.get(agent_id)
+        parent = agent and self.get(agent.parent_id)
+        return next(filter(self.is_live, (agent, parent)), None)
+
     def end(self, agent: Agent, ending: Ending) -> None:
         if agent.ending not in (None, "lapsed") or agent.ending == ending:
             return

@@ -28,7 +28,7 @@ async def peers_files(
         edit
         for place in places
         for edit in lain.work.of_file(place)
-        if agents.is_live(peer := agents.get(edit.agent_id)) and not are_kin(caller.agent, peer)
+        if (peer := agents.heir_of(edit.agent_id)) and not are_kin(caller.agent, peer)
     ]
     for edit in await uncommitted(lain.work, edits):
         key = edit.place.path, edit.agent_id

@@ -151,7 +151,7 @@ class SharedTeam(Team):
 
     async def _tell_authors(self, breaks: Sequence[Break]) -> None:
         for row in breaks:
-            for line in await alerts.affected_peers(self._lain, [row]):
+            for line in await alerts.affected_peers(self._lain, [row], used_in=()):
                 if self._lain.inbox.first_time(
                     row.agent_id, topic := f"affects:{row.topic}:{line}"
                 ):
