@@ -99,3 +99,16 @@ def test_an_edit_that_no_hook_saw_coming_is_still_reported(window, repo, given):
     repo.write({"price.py": PRICE.replace("(items)", "(items, tax)", 1)})
     given = {"file_path": str(repo / "price.py"), **given}
     assert "cart.py:5" in window().hook("PostToolUse", tool_name="Edit", tool_input=given).context
+
+
+def test_long_paths_shorten_the_list_of_callers_and_never_empty_the_report(window, repo):
+    folder = "services/billing/src/main/python/com/example/platform/billing/invoices/rendering"
+    call = "from price import total\n\n\ndef test_it(given):\n    total([1])\n    total(*given)\n"
+    repo.commit({f"{folder}/test_renderer_for_customer_{n}.py": call for n in range(9)})
+    for name in ("bob", "carol", "dave"):
+        window(name).write(f"{folder}/{name}_renderer_for_customers.py", call)
+    alice = window(LAIN_GATE="block")
+    alice.call("get_blast_radius", symbol="total")
+    report = alice.edit("price.py", "total(items)", "total(items, tax)").context
+    assert len(report) <= 1200
+    assert all(part in report for part in ("total(items, tax)", ".py:5", "bob has uncommitted"))

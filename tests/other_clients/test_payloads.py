@@ -92,3 +92,13 @@ def test_a_cursor_payload_through_claudes_settings_does_no_harm(machine, coordin
         "pre_edit.py", "\ufeff" + json.dumps(payload), LAIN_GATE="block"
     )
     assert (done.stdout, done.stderr, held(coordinator)) == ("", "", [])
+
+
+def test_a_patch_of_many_files_gets_one_short_denial_from_the_gate(send, repo):
+    paths = [f"module_{number}.py" for number in range(20)]
+    repo.commit({".lain.toml": 'gate = "block"\n'} | dict.fromkeys(paths, "c = 1\n"))
+    updates = "".join(f"*** Update File: {path}\n@@\n-c = 1\n+c = 2\n" for path in paths)
+    patch = {"command": f"*** Begin Patch\n{updates}*** End Patch\n"}
+    output = send("codex", "PreToolUse", tool_name="apply_patch", tool_input=patch)
+    denial = output["hookSpecificOutput"]["permissionDecisionReason"]
+    assert "module_0.py" in denial and len(denial) <= 1200

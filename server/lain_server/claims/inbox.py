@@ -7,6 +7,7 @@ import msgspec
 from lain_server.claims.database import Database
 from lain_server.claims.table import Table
 from lain_server.common.clock import Clock
+from lain_server.common.limits import MAX_MESSAGE_CHARS
 
 _MAX_WAITING = 20
 
@@ -34,6 +35,8 @@ class Inbox:
 
     def send(self, agent_id: str, topic: str, text: str) -> None:
         """Deliver `text` with the agent's next hook. It replaces any waiting on that topic."""
+        if len(text) >= MAX_MESSAGE_CHARS:  # It would never fit, and would hold up later ones.
+            text = text[: MAX_MESSAGE_CHARS - 2] + "…"
         notice = Notice(agent_id, topic, self._clock(), text)
         if not self.forward(notice):
             self._waiting.put(notice)

@@ -4,6 +4,8 @@ import msgspec
 
 from lain_server.common.limits import MAX_MESSAGE_CHARS
 
+_SHORTEST_USEFUL_LINE = 80
+
 
 class Reply(msgspec.Struct):
     denial: list[str] = []
@@ -26,6 +28,8 @@ def fitted(head: str, lines: list[str], tail: str = "", room: int = MAX_MESSAGE_
     room -= len(head) + len(tail) + len("\n… and 9999 more lines\n")
     kept: list[str] = []
     for line in lines:
+        if not kept and len(line) >= room > _SHORTEST_USEFUL_LINE:
+            line = line[: room - 2] + "…"
         room -= len(line) + 1
         if room < 0:
             kept.append(f"… and {len(lines) - len(kept)} more lines")

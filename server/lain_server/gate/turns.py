@@ -46,6 +46,11 @@ async def try_to_finish(lain: Coordinator, caller: Caller, reply: Reply, *, agai
 
 async def pass_on_news(lain: Coordinator, caller: Caller, reply: Reply) -> None:
     agent_id = caller.agent.id
+    while reply.room < 0 and reply.context:  # One call can touch many files.
+        note = reply.context.pop()
+        lain.inbox.send(agent_id, note, note)
+    while reply.room < 0 and len(reply.denial) > 1:  # The next attempt meets the rest.
+        reply.denial.pop()
     lain.blocked.announce_free(agent_id)
     reply.context += lain.inbox.take(agent_id, reply.room)
     await alerts.give_alerts(lain, caller, reply)

@@ -1,21 +1,24 @@
 """How changes and their callers are put to a model."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from lain_server.common.text import listed, plain
 from lain_server.impact.edit_diff import Change
 from lain_server.impact.rows import Row
+
+_CHARS_PER_ITEM = 60
 
 
 def sites(rows: Sequence[Row], limit: int = 4) -> str:
     """`file:line`, taking one from each file before a second from any."""
     first_in_file = {row.filepath: row for row in reversed(rows)}
     ordered = sorted(rows, key=lambda row: first_in_file[row.filepath] is not row)
-    return listed([_site(row) for row in ordered], limit)
+    return _few([_site(row) for row in ordered], limit)
 
 
 def paths(files: Sequence[str], limit: int = 3) -> str:
-    return listed([plain(file, 120) for file in files], limit)
+    return _few([_path(file) for file in files], limit)
 
 
 def what_changed(change: Change) -> str:
@@ -32,6 +35,16 @@ def what_changed(change: Change) -> str:
             return f"changed {name}"
 
 
+def _few(items: Sequence[str], limit: int) -> str:
+    """Fewer than `limit` where they are long, so that the rest of the message still fits."""
+    lengths = accumulate(map(len, items[:limit]))
+    return listed(items, max(1, sum(total <= limit * _CHARS_PER_ITEM for total in lengths)))
+
+
+def _path(file: str) -> str:
+    return plain(file, 240)
+
+
 def _site(row: Row) -> str:
     doubt = "" if row.confidence == "resolved" else f" ({row.confidence})"
-    return f"{plain(row.filepath, 120)}:{row.line}{doubt}"
+    return f"{_path(row.filepath)}:{row.line}{doubt}"
