@@ -105,3 +105,41 @@ def test_with_undo_off_nothing_is_saved_but_a_lost_update_is_still_stopped(coord
     assert not (coordinator.home / "versions").exists()
     with pytest.raises(ToolError, match="No version"):
         alice.call("restore_file", path="routes.py")
+
+
+def test_both_are_told_of_a_change_lost_while_a_write_waited_for_permission(window, repo):
+    alice, bob = window("alice"), window("bob")
+    alice.before("Write", file_path=str(repo / "routes.py"), content=ALICES)
+    assert bob.write("routes.py", BOBS).denial and not bob.write("routes.py", BOBS).denial
+    repo.write({"routes.py": ALICES})
+    assert "+HELP = '/help'" in alice.after(originalFile=BOBS).context
+    assert "lain restore routes.py --agent bob" in bob.end_batch().context
+
+
+def test_a_peers_fresh_change_in_another_worktree_gets_one_note(window, repo):
+    worktree = repo.worktree("b")
+    alice, bob = window("alice"), window("bob", repo=worktree)
+    bob.write("routes.py", BOBS)
+    said = alice.write("routes.py", ALICES)
+    assert f"bob is also editing routes.py, in {worktree.root}" in said.context and not said.denial
+    assert alice.write("routes.py", ROUTES).text == ""
+
+
+def test_a_committed_change_is_not_at_stake_where_git_converts_line_ends(window, repo):
+    repo.commit({".gitattributes": "*.py text eol=crlf\n"})
+    bob = window("bob")
+    bob.write("routes.py", BOBS.replace("\n", "\r\n"))
+    repo.commit()
+    bob.hook("SessionEnd")
+    assert not window().write("routes.py", ALICES).denial
+
+
+def test_a_write_that_overrides_a_claim_answers_for_the_holders_edit_meanwhile(window, repo):
+    alice, bob = window("alice"), window("bob", LAIN_CONFLICTS="advise")
+    alice.begin_edit("routes.py")
+    bob.before("Write", file_path=str(repo / "routes.py"), content=BOBS)
+    repo.write({"routes.py": ALICES})
+    alice.after()
+    repo.write({"routes.py": BOBS})
+    assert "+HOME = '/home'" in bob.after().context
+    assert "bob overwrote your change" in alice.end_batch().context

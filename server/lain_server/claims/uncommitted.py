@@ -27,7 +27,7 @@ def _uncommitted(work: RecentWork, edits: Sequence[Edit]) -> list[Edit]:
         head = committed_contents(root, [place.path for place in files])
         for place, changes in files.items():
             current, committed = read_content(place.file), head.get(place.path)
-            if current == committed:
+            if _with_lf(current) == _with_lf(committed):
                 continue
             now, then = lines_of(place.path, current), lines_of(place.path, committed)
             for edit in changes:
@@ -35,6 +35,11 @@ def _uncommitted(work: RecentWork, edits: Sequence[Edit]) -> list[Edit]:
                 if edit.after == digest_of(current) or not delta or delta.is_lost(now, then):
                     found.append(edit)
     return sorted(found, key=lambda edit: edit.number)
+
+
+def _with_lf(content: bytes | None) -> bytes | None:
+    """git may store LF for a file that it checks out with CRLF."""
+    return content and content.replace(b"\r\n", b"\n")
 
 
 def committed_contents(root: str, paths: list[str]) -> dict[str, bytes]:

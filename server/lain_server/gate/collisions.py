@@ -97,17 +97,21 @@ def nearby_work(
             notes.append(
                 f"lain: {holder} is reading {path}, so keep its interface steady if you can."
                 if held.intent == "read"
-                else f"lain: {holder} is also editing {path}, in {plain(held.place.root)}. "
-                "Keep your change small to ease the merge."
+                else _also_editing(holder, held.place)
             )
     recent = lain.clock() - _LONGEST_TURN_SECS
-    latest = {edit.agent_id: edit for edit in lain.work.of_file(place) if edit.at > recent}
+    edits = lain.work.in_any_checkout(place)
+    latest = {(e.agent_id, e.place.root): e for e in edits if e.at > recent}
     for edit in latest.values():
         peer = lain.agents.get(edit.agent_id)
         if not peer or are_kin(agent, peer) or edit.turn != peer.turn:
             continue
-        topic = f"recent:{peer.id}:{peer.turn}:{place.file}"
-        if lain.agents.is_live(peer) and lain.inbox.first_time(agent.id, topic):
+        if not lain.agents.is_live(peer):
+            continue
+        if edit.place.root != place.root:
+            if lain.inbox.first_time(agent.id, f"advisory:{peer.id}:{edit.place.file}"):
+                notes.append(_also_editing(peer.name, edit.place))
+        elif lain.inbox.first_time(agent.id, f"recent:{peer.id}:{peer.turn}:{place.file}"):
             delta = lain.work.delta(edit)
             near = f" near line {delta.first_line}" if delta else ""
             notes.append(
@@ -115,6 +119,13 @@ def nearby_work(
                 "done. Read the file again before you rewrite any of it."
             )
     return notes[:3]
+
+
+def _also_editing(name: str, place: Location) -> str:
+    return (
+        f"lain: {name} is also editing {plain(place.path)}, in {plain(place.root)}. "
+        "Keep your change small to ease the merge."
+    )
 
 
 def _discarding(lain: Coordinator, caller: Caller, edits: list[Edit], diff: list[str]) -> Obstacle:

@@ -112,10 +112,9 @@ def record_write(
         evidence.digest, evidence.smoked_at = edit.after, None
         lain.evidence.files.put(evidence)
     # A peer waiting at a permission prompt will overwrite this version, not the one it found.
-    for claim in lain.claims.on(place):
-        pending = lain.memory.of(claim.agent_id).before_edit
-        if claim.agent_id != agent.id and place.identity in pending:
-            pending[place.identity] = after
+    for peer_id, memory in lain.memory.agents.items():
+        if place.identity in memory.before_edit and peer_id != agent.id:
+            memory.before_edit[place.identity] = after
     return edit
 
 
