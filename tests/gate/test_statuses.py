@@ -123,3 +123,28 @@ def test_a_bad_setting_is_named_to_the_user_once(window):
     alice = window(LAIN_GATE="blok")
     assert "LAIN_GATE must be advise, block or off, not 'blok'" in alice.write("a.txt", "a").notice
     assert alice.write("a.txt", "b").notice == ""
+
+
+def test_a_mode_for_one_edit_does_not_reach_a_second_begun_beside_it(window):
+    alice = window()
+    alice.call("set_gate", mode="off", once=True)
+    assert not alice.begin_edit("leaf.py").denial
+    assert alice.begin_edit("price.py").denial
+
+
+def test_a_broad_smoke_run_vouches_for_denied_files_in_the_folder_that_it_names(window, repo):
+    repo.commit({"shop/till.py": "OPEN = True\n"})
+    alice = window(LAIN_SMOKE_CMD="true")
+    assert alice.begin_edit("shop/till.py").denial and alice.begin_edit("leaf.py").denial
+    run = alice.call("begin_smoke", paths=["shop"], broad=True)
+    assert alice.call("end_smoke", **run, passed=True)["files"] == ["shop/till.py"]
+    assert (status(alice, "shop/till.py"), status(alice, "leaf.py")) == ("analyzed", "unanalyzed")
+    smoke(alice, broad=True, passed=True)
+    assert (status(alice, "leaf.py"), status(alice, "price.py")) == ("analyzed", "unanalyzed")
+
+
+def test_an_unused_definition_does_not_make_its_file_look_unused(window, repo):
+    repo.commit({"price.py": "def total():\n    return 1\n\n\ndef spare():\n    return 2\n"})
+    alice = window()
+    alice.call("explain_dispatch", symbol="spare")
+    assert "the file itself is used by cart.py" in alice.begin_edit("price.py").context

@@ -6,7 +6,7 @@ import shlex
 from lain_server.claims.locations import Location
 from lain_server.claims.versions import ABSENT
 from lain_server.common.text import plain
-from lain_server.gate import steering
+from lain_server.gate import steering, wording
 from lain_server.gate.caller import Caller
 from lain_server.gate.coordinator import Coordinator
 from lain_server.gate.deferring import in_advance, now_or_later
@@ -58,7 +58,7 @@ async def check_gate(
     if decision.satisfied:
         denied.discard(place)
         if step and inbox.first_time(agent.id, f"smoke note:{place.file}"):
-            reply.context.append(f"lain: {fact} {step}")
+            reply.context.append(f"lain: {fact}{_other_users(lain, caller, place)} {step}")
     elif mode == "block":
         denied.add(place)
         lain.agents.log("denied", agent.id, place, decision.status)
@@ -85,6 +85,15 @@ def _advice_topic(place: Location) -> str:
 def _fact(place: Location, decision: Decision, *, is_new: bool) -> str:
     reason = "is new, and similar code may exist" if is_new else REASONS.get(decision.status)
     return f"{plain(place.path)} {reason}."
+
+
+def _other_users(lain: Coordinator, caller: Caller, place: Location) -> str:
+    """An empty answer about one definition must not pass for one about its file."""
+    evidence = lain.evidence.get(caller.agent.id, place)
+    if not evidence or not evidence.dependents:
+        return ""
+    users = wording.paths(evidence.dependents)
+    return f" That is only for what you asked about: the file itself is used by {users}."
 
 
 def _from_a_shell(place: Location, decision: Decision, is_new: bool) -> str:

@@ -1,5 +1,6 @@
 """Turn what evidence tools and smoke runs found into an agent's evidence."""
 
+import os
 import secrets
 from collections.abc import Mapping, Sequence
 
@@ -63,13 +64,15 @@ def note_similar_search(lain: Coordinator, agent: Agent | None, repository: str)
 def begin_smoke(
     lain: Coordinator, agent: Agent, root: str, places: Sequence[Location], *, broad: bool
 ) -> str:
-    """A run speaks of the files as they are when it starts: by default, all of the agent's."""
-    if not places:
-        known = [each.place for each in lain.evidence.files.where("agent", agent.id)]
-        known += [edit.place for edit in lain.work.of_agent(agent.id)]
-        places = [place for place in dict.fromkeys(known) if place.root == root]
+    """A run speaks of files as they are when it starts. A folder stands for the agent's in it."""
+    folders = [each.file for each in places if os.path.isdir(each.file)] if places else [root]
+    prefixes = tuple(f"{os.path.normpath(folder)}/" for folder in folders)
+    files = [place for place in places if not os.path.isdir(place.file)]
+    files += [
+        it for it in _files_of(lain, agent) if it.root == root and it.file.startswith(prefixes)
+    ]
     run = secrets.token_hex(8)
-    digests = {place: digest_of(read_content(place.file)) for place in places}
+    digests = {place: digest_of(read_content(place.file)) for place in dict.fromkeys(files)}
     lain.memory.smoke_runs[run] = SmokeRun(agent.id, broad, digests)
     return run
 
@@ -97,6 +100,16 @@ async def end_smoke(
     return vouched
 
 
+def _files_of(lain: Coordinator, agent: Agent) -> list[Location]:
+    """Those that it has analysed, changed, or been denied by the gate."""
+    denied = lain.memory.of(agent.id).denied_by_gate
+    return [
+        *(each.place for each in lain.evidence.files.where("agent", agent.id)),
+        *(edit.place for edit in lain.work.of_agent(agent.id)),
+        *(place for place in denied if os.path.lexists(place.file)),
+    ]
+
+
 def _evidence_to_extend(
     lain: Coordinator,
     agent: Agent,
@@ -118,6 +131,6 @@ def _only_agent_denied(lain: Coordinator, place: Location) -> Agent | None:
     denied = [
         agent
         for agent in lain.agents.live(place.repository)
-        if place.identity in lain.memory.of(agent.id).denied_by_gate
+        if place in lain.memory.of(agent.id).denied_by_gate
     ]
     return denied[0] if len(denied) == 1 else None
