@@ -88,3 +88,8 @@ def test_the_demo_plays_its_four_scenes_and_leaves_nothing_behind(machine, tmp_p
     assert [scene["denied"] for scene in scenes] == [True, True, False, False]
     assert "break alert" in scenes[3]["message"]
     assert (list(scratch.iterdir()), machine.home.exists()) == ([], False)
+
+
+def test_impact_lists_another_worktrees_new_caller_apart(shell, window, repo):
+    window("bob", repo=repo.worktree("b")).write("pay.py", "from lonely import unused\n")
+    assert "pay.py:1" in shell.lain("impact", "unused").stdout.partition("other worktrees")[2]

@@ -51,10 +51,15 @@ def _lines(report: Json) -> list[str]:
     partners = [
         [row["filepath"], f"{row['count']} commits"] for row in report["co_change_partners"]
     ]
+    elsewhere = [
+        [f"{row['filepath']}:{row['line']}", row["name"], row["workspace"]]
+        for row in report["other_worktrees"]
+    ]
     return [
         plain(target),
         *_first(40, "Used by", map(_use, report["direct"]), report["directCount"]),
         *_first(15, "Through those", map(_use, report["indirect"]), report["indirectCount"]),
+        *section("Used only in other worktrees", elsewhere),
         *section("Reached by dynamic dispatch", heuristic),
         *section("Seen in a trace", map(_use, report["runtime_callers"])),
         *_first(10, "Tests", [[test] for test in report["tests"]], report["testCount"]),
