@@ -23,6 +23,9 @@ def install(group: str) -> None:
         subprocess.run([sys.executable, "-m", "venv", VENV], check=True, stdout=sys.stderr)
     pip = [str(VENV / "bin/python"), "-m", "pip", "install", "-qq", "--disable-pip-version-check"]
     subprocess.run([*pip, "--no-deps", "-r", lock, "-e", ROOT], check=True, stdout=sys.stderr)
+    # pip leaves an editable install uncompiled, and PYTHONDONTWRITEBYTECODE would keep it so.
+    sources = [ROOT / folder for folder in ("server", "cli", "hooks")]
+    subprocess.run([VENV / "bin/python", "-m", "compileall", "-qq", *sources])
     stamp.write_bytes(wanted)
 
 

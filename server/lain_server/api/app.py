@@ -11,10 +11,11 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from lain_server import __version__
+from lain_server.api.access import Access
 from lain_server.api.board.page import module_route, page_route
 from lain_server.api.board.passes import pass_route
 from lain_server.api.event_route import event_route
-from lain_server.api.guard import Access, Guard
+from lain_server.api.guard import Guard
 from lain_server.api.hook_route import hook_route
 from lain_server.api.mcp_route import McpRoute
 from lain_server.api.warming import warm_up

@@ -1,14 +1,13 @@
 """Refuse foreign and oversized requests, and mark those that carry the local token."""
 
-from collections.abc import Sequence
 from hmac import compare_digest
 
-import msgspec
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lain_server import __version__
+from lain_server.api.access import Access
 from lain_server.api.board.page import page
 from lain_server.api.board.passes import pass_admits
 from lain_server.common.limits import MAX_BODY_BYTES, MIB
@@ -16,13 +15,6 @@ from lain_server.common.network import is_loopback
 
 _VERSION_HEADER = (b"lain-version", __version__.encode())
 _TOO_LARGE = f"The request's body is over the limit of {MAX_BODY_BYTES // MIB} MiB."
-
-
-class Access(msgspec.Struct, frozen=True):
-    token: str
-    keys: Sequence[str] = ()
-    beyond_loopback: bool = False
-    """Other machines know this one by names that it cannot list, so keys stand in for `Host`."""
 
 
 class Guard:

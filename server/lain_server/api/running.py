@@ -1,6 +1,5 @@
-"""Run the app under uvicorn until it is told to stop."""
+"""Run the coordinator until it is told to stop."""
 
-import asyncio
 import gc
 import logging
 import os
@@ -10,11 +9,8 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
-import uvicorn
-
 from lain_server import __version__
-from lain_server.api.app import create_app
-from lain_server.api.guard import Access
+from lain_server.api.access import Access
 from lain_server.common.checkout import Checkout
 from lain_server.common.clock import Clock
 from lain_server.common.errors import LainError
@@ -24,33 +20,8 @@ from lain_server.gate.team import Team
 log = logging.getLogger(__name__)
 # How long a thread that answers an impact question can keep a claim waiting, at each turn.
 _THREAD_TURN_SECS = 0.0005
-
-
-class _Server(uvicorn.Server):
-    def __init__(self, lain: Coordinator, access: Access) -> None:
-        config = uvicorn.Config(
-            create_app(lain, access, self._stop),
-            loop="uvloop",
-            http="httptools",
-            ws="none",
-            log_config=None,
-            access_log=False,
-            proxy_headers=False,
-            server_header=False,
-            timeout_graceful_shutdown=1,
-            timeout_keep_alive=75,
-        )
-        super().__init__(config)
-        self._lain = lain
-
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._lain.events.close()
-        await super().shutdown(sockets)
-        # uvicorn raises a caught signal again, which would skip any later clean-up.
-        await asyncio.to_thread(self._lain.checkouts.close)
-
-    def _stop(self) -> None:
-        self.should_exit = True
+# An answer makes many objects that last, and the default would look at each of them three times.
+_OBJECTS_PER_COLLECTION = 10_000
 
 
 def run(
@@ -65,9 +36,13 @@ def run(
             lain.checkouts.attach(checkout)
         for problem in lain.problems():
             log.warning("%s", problem)
+        # Indexing is under way, so git and the workers run while this is imported.
+        from lain_server.api.http_server import HttpServer
+
+        server = HttpServer(lain, access)
         log.info("lain %s is listening on %s:%d", __version__, *listener.getsockname()[:2])
-        server = _Server(lain, access)
         gc.freeze()
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         gc.enable()
         with suppress(KeyboardInterrupt):
             server.run([listener])

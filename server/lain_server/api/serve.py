@@ -44,7 +44,7 @@ def serve(
         # Listening first lets a hook's request wait in the backlog while the rest is imported.
         with singleton.listen(bind.strip("[]"), port) as listener:
             gc.disable()  # Importing leaves no garbage. `run` turns it on again.
-            from lain_server.api.guard import Access
+            from lain_server.api.access import Access
             from lain_server.api.running import run
 
             access = Access(token, keys, not is_loopback(bind))

@@ -11,6 +11,7 @@ import msgspec
 from lain_server.common.checkout import Checkout
 from lain_server.common.errors import LainError
 from lain_server.common.limits import MAX_PATH_CHARS
+from lain_server.common.links import resolved
 from lain_server.common.text import plain
 
 
@@ -42,7 +43,7 @@ def real_path(spelling: str, base: str | Path) -> str:
     if "\\" in spelling and not os.path.lexists(os.path.join(base, spelling)):
         spelling = spelling.replace("\\", "/")
     try:
-        path = os.path.realpath(os.path.join(base, spelling))
+        path = resolved(os.path.join(base, spelling))
         path.encode()
     except (UnicodeError, OSError):
         raise LainError(f"The path '{plain(spelling)}' cannot be read as UTF-8 text.") from None

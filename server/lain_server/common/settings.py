@@ -87,7 +87,7 @@ PARSERS: dict[str, Callable[[object], object]] = {
 _ENVIRONMENT_ONLY = {"url", "home", "api_key", "api_keys", "store", "autostart"}
 
 
-def load_settings(environment: Mapping[str, str], root: Path | None) -> Settings:
+def load_settings(environment: Mapping[str, str], root: str | Path | None) -> Settings:
     """Never fails: a bad value is named in `problems`, and the next source counts instead."""
     file, stamp = f"{root}/{SETTINGS_FILE}", None
     if root and os.access(file, os.F_OK) and os.path.isfile(file):

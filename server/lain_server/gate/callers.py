@@ -1,7 +1,5 @@
 """Work out which agent is behind a hook, an MCP call or a command."""
 
-from pathlib import Path
-
 from msgspec.structs import replace
 
 from lain_server.claims import identity
@@ -23,7 +21,7 @@ _SAME_EVENT_SECS = 5
 
 
 def settings_for(origin: Origin, root: str) -> Settings:
-    return load_settings(origin.environment, Path(root) if root else None)
+    return load_settings(origin.environment, root)
 
 
 def hook_caller(

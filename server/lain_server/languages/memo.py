@@ -55,6 +55,10 @@ class Memo:
         value: T = entry.value
         return value
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self._entries or self._running)
+
     def invalidate(self, changed: Iterable[str]) -> None:
         self._generation += 1
         self._changes[self._generation] = set(changed)

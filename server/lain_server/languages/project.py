@@ -144,7 +144,7 @@ class Project:
                 del self._by_key[key]
         for key in after - before - {""}:
             self._by_key.setdefault(sys.intern(key), []).append(path)
-        if before != after:
+        if before != after and not self.memo.is_empty:
             changed.add(_ANY_KEY)
             changed.update([_KEY + key for key in before ^ after])
 

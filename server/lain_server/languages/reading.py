@@ -4,6 +4,8 @@ import os
 import stat
 from pathlib import Path
 
+from lain_server.common.links import resolved
+
 MAX_BYTES = 2 * 1024 * 1024
 TOO_LARGE = "it is larger than 2 MiB"
 
@@ -13,7 +15,7 @@ class Skipped(Exception):
 
 
 def read_inside(root: Path, path: str, limit: int = MAX_BYTES) -> bytes:
-    real = os.path.realpath(f"{root}/{path}")
+    real = resolved(f"{root}/{path}")
     if not real.startswith(os.path.join(root, "")):
         raise Skipped("it is a link that leaves the checkout")
     try:

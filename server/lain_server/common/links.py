@@ -1,0 +1,15 @@
+"""Resolve symbolic links, quickly where there are none."""
+
+import os
+
+
+def resolved(path: str) -> str:
+    """`os.path.realpath`, which is several times slower on the usual, plain path."""
+    if not path.startswith("/") or "//" in path or os.path.normpath(path) != path:
+        return os.path.realpath(path)
+    rest = path
+    while rest:
+        if os.path.islink(rest):
+            return os.path.realpath(path)
+        rest = rest.rpartition("/")[0]
+    return path
