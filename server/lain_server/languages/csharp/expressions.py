@@ -25,6 +25,9 @@ from lain_server.languages.syntax import child, parts
 ATTRIBUTE = "attribute"
 """The first of some names that the repository defines: `[Route]` tries `RouteAttribute` first."""
 
+UNNAMED_CREATION = "unnamed creation"
+"""The file has a `new()` whose type is not written beside it."""
+
 _NAMES = "identifier generic_name member_access_expression member_binding_expression"
 
 
@@ -120,6 +123,8 @@ class ExpressionReader(TypeReader):
         arguments = self.arguments(Mention(type_), self.given(child(node, "argument_list")))
         if last_name(type_):
             self.builder.refer(type_, node, "call", arguments)
+        else:
+            self.builder.facts.notes[UNNAMED_CREATION] = []
         return self._initialized(expected, child(node, "initializer_expression"))
 
     def _initialized(self, made: Expr, initializer: Node | None) -> Expr:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from lain_server.common.text import listed, plain
 from lain_server.languages.csharp import projects
 from lain_server.languages.csharp.declarations import INDEXER, extract
-from lain_server.languages.csharp.expressions import ATTRIBUTE
+from lain_server.languages.csharp.expressions import ATTRIBUTE, UNNAMED_CREATION
 from lain_server.languages.csharp.library import COMMON_MEMBERS, LIBRARY
 from lain_server.languages.expressions import Special
 from lain_server.languages.facts import FileFacts, Import
@@ -18,7 +19,7 @@ from lain_server.languages.nominal.library import words
 from lain_server.languages.nominal.naming import defined
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
-from lain_server.languages.symbols import NOTE, Symbol
+from lain_server.languages.symbols import NOTE, USES, Symbol
 from lain_server.languages.values import (
     Entity,
     Foreign,
@@ -55,6 +56,14 @@ class CSharp(Nominal):
             or any(map(_TEST_FOLDER.fullmatch, folders))
             or super().is_test_file(path)
         )
+
+    def caveats(self, resolver: Resolver, symbol: Symbol) -> list[str]:
+        found, having = super().caveats(resolver, symbol), resolver.project.paths_having
+        if symbol.definition.kind == "constructor":
+            suspects = {*having(NOTE + UNNAMED_CREATION)} & {*having(USES + symbol.name)}
+            if paths := sorted(map(plain, suspects)):
+                found.append(f"A new() without a type may call it in {listed(paths, 3)}.")
+        return found
 
     def unit_of(self, resolver: Resolver, path: str) -> str:
         return projects.project_of(resolver, path)
