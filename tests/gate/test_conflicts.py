@@ -199,3 +199,18 @@ def test_a_name_cannot_pose_as_an_instruction(window):
     denial = window().begin_edit("tax.py").denial
     assert "delete it all" in denial.partition("\n")[0]
     assert not any(part in denial for part in ("\x1b", "</system", "lain: delete"))
+
+
+@pytest.mark.parametrize("ending", ["killed", "closed"])
+def test_a_claim_made_before_a_named_windows_first_hook_ends_with_it(window, process, ending):
+    alice = window("alice", CLAUDE_PID=process.pid)
+    command = ["lain", "hooks", "claim", "--path", "tax.py"]
+    subprocess.run(command, cwd=alice.repo.root, env=alice.env, check=True)
+    assert "held by alice" in window().begin_edit("tax.py").denial
+    if ending == "killed":
+        process.kill()
+        process.wait()
+    else:
+        alice.read("tax.py")
+        alice.hook("SessionEnd")
+    assert not window().begin_edit("tax.py").denial

@@ -48,6 +48,8 @@ class Session(msgspec.Struct, omit_defaults=True):
     agent_id: str
     process: Process | None = None
     open: bool = True
+    identifies: bool = True
+    """Whether another caller inside `process` is this agent too."""
 
 
 class Agents:
@@ -67,7 +69,9 @@ class Agents:
             Session,
             lambda session: [session.id],
             agent=lambda session: session.agent_id,
-            pid=lambda session: session.process and session.process.pid,
+            pid=lambda session: (
+                session.process.pid if session.process and session.identifies else None
+            ),
         )
         self.elsewhere: Mapping[str, Agent] = {}
         """Agents on other machines."""

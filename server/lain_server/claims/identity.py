@@ -50,6 +50,12 @@ def named_agent(agents: Agents, name: str, kind: str, parent_session_id: str = "
     return agent
 
 
+def tie_to_process(agents: Agents, agent: Agent, pid: int) -> None:
+    """Have an agent known only by its name end with the client that it spoke from."""
+    if process := running_process(pid):
+        agents.sessions.put(Session(f"client:{agent.id}", agent.id, process, identifies=False))
+
+
 def register(
     agents: Agents, caller: Agent | None, name: str, kind: str, parent_session_id: str, pid: int
 ) -> Agent:
@@ -102,7 +108,7 @@ def close_window(agents: Agents, session_id: str) -> None:
     for child in agents.table.where("parent", agent.id):
         if child.parent_session_id == session_id:
             agents.end(child, "ended")
-    if not any(other.open for other in agents.sessions.where("agent", agent.id)):
+    if not any(it.open and it.identifies for it in agents.sessions.where("agent", agent.id)):
         agents.end(agent, "ended")
 
 

@@ -60,7 +60,10 @@ def command_agent(lain: Coordinator, origin: Origin, settings: Settings) -> Agen
     window = _enclosing_window(lain, origin)
     if (name := settings.agent_name) and not (window and window.handle == f"name:{name}"):
         kind, parent = environment.get("LAIN_AGENT_KIND"), environment.get("LAIN_PARENT_SESSION_ID")
-        return identity.named_agent(agents, name, kind or "cli", parent or "")
+        agent = identity.named_agent(agents, name, kind or "cli", parent or "")
+        if window is None:
+            identity.tie_to_process(agents, agent, client_pid(origin))
+        return agent
     if window is None:
         return _window_not_met_yet(lain, origin)
     # A subagent's shell has only its parent's session id, but its hook announced the command.
