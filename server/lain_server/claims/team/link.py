@@ -134,7 +134,8 @@ class Link:
         next_trim = 0.0
         while True:
             self._wanted.clear()
-            requests, verdicts = self._take_requests(), {}
+            requests = self._take_requests()
+            verdicts: Mapping[_Request, Verdict] = {}
             try:
                 async with asyncio.timeout(_ROUND_LIMIT_SECS):
                     verdicts = await self._exchange(store, published, requests)
