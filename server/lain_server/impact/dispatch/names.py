@@ -161,10 +161,12 @@ def _local_values(graph: Graph, name: Name) -> list[Form]:
         target, value = call.receiver, call.arguments[0]
         if call.name == LOOP:
             target, value = (value, target) if name.line <= call.end_line else (None, None)
-        elif call.line <= name.line <= call.end_line and _holds(value, name):
+        if not isinstance(target, Name) or target.name != name.name or target.base is not None:
             continue
-        is_it = isinstance(target, Name) and target.name == name.name and target.base is None
-        if is_it and (functions or not _is_in_function(scope.file.scope_at(call.line))):
+        # Checked last, since the value may be a table with thousands of names.
+        if call.name == ASSIGN and call.line <= name.line <= call.end_line and _holds(value, name):
+            continue
+        if functions or not _is_in_function(scope.file.scope_at(call.line)):
             values.append(value)
     # Among anonymous functions, whose edges are not known here, the nearest is the likeliest.
     return values if functions else values[-1:]
