@@ -23,7 +23,8 @@ class Declarator(NamedTuple):
 
 
 def declarator(node: Node | None) -> Declarator:
-    call, is_function, is_indirect, extents = None, False, False, []
+    call, is_function, is_indirect = None, False, False
+    extents: list[Node] = []
     while node and node.type.endswith("declarator") and "binding" not in node.type:
         if node.type in _FUNCTIONS:
             extents += call.children_by_field_name("parameters") if call else ()
