@@ -1,6 +1,7 @@
 """Call the coordinator's tools as the current agent, starting it when it is not running."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -24,6 +25,8 @@ class Coordinator:
     """Raises `Unavailable` when no coordinator answers, and `LainError` when a tool refuses."""
 
     def __init__(self) -> None:
+        # httpx does without its own command line, whose imports take longer than the rest of it.
+        sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
         import httpx  # `lain --help` loads every command, and needs none of this.
 
         self.target = target = Target()

@@ -112,3 +112,29 @@ def test_long_paths_shorten_the_list_of_callers_and_never_empty_the_report(windo
     report = alice.edit("price.py", "total(items)", "total(items, tax)").context
     assert len(report) <= 1200
     assert all(part in report for part in ("total(items, tax)", ".py:5", "bob has uncommitted"))
+
+
+def test_a_caller_written_while_the_edit_is_under_way_is_in_its_report(coordinator, window, repo):
+    alice = window()
+    alice.begin_edit("price.py", "total(items)", "total(items, tax)")
+    coordinator.call("get_blast_radius", symbol="total")  # It queues behind the forecast.
+    repo.write({"late.py": "from price import total\n\ntotal([])\n"})
+    repo.write({"price.py": PRICE.replace("total(items)", "total(items, tax)")})
+    assert "late.py:3" in alice.after().context
+
+
+def test_the_report_is_of_what_was_written_and_not_of_what_was_announced(window, repo):
+    alice = window()
+    alice.begin_edit("price.py", "total(items)", "total(items, tax)")
+    repo.write({"price.py": PRICE.replace("total(items)", "total(items, fee)")})
+    report = alice.after().context
+    assert "fee" in report and "tax" not in report
+
+
+def test_the_analysis_has_a_caller_that_was_written_after_the_file_was_read(window, repo):
+    alice = window()
+    alice.call("get_blast_radius", symbol="cart.py")
+    alice.read("price.py")
+    alice.end_batch()
+    repo.write({"late.py": "from price import total\n\ntotal([])\n"})
+    assert "late.py:3" in alice.begin_edit("price.py").context

@@ -5,9 +5,10 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from lain_server.impact.rows import NAMING_ONLY, is_local
+from lain_server.impact.rows import NAMING_ONLY
 from lain_server.index.edges import STRENGTH, Confidence, Use
 from lain_server.index.graph import Graph
+from lain_server.languages.facts import CALLABLES
 from lain_server.languages.symbols import Symbol
 
 _DEAD_ENDS = NAMING_ONLY | {"override"}
@@ -55,8 +56,12 @@ def weakened(use: Use, limit: Confidence) -> Use:
 
 def carrier(user: Symbol) -> Symbol:
     """The definition whose own users feel a change to something that `user` uses."""
-    named = (each for each in user.outward() if each.name and not is_local(each))
-    return next(named, user.file.top)
+    found = None
+    for each in user.outward():
+        if each.definition.kind in CALLABLES:
+            found = None  # What is inside a function is local to it.
+        found = found or (each if each.name else None)
+    return found or user.file.top
 
 
 def _frontier(uses: Iterable[Use], seen: set[Symbol]) -> dict[Symbol, Confidence]:

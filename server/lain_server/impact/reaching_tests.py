@@ -37,15 +37,14 @@ def tests_reaching(graph: Graph, direct: list[Use], seconds: float = math.inf) -
 
 def tests_among(hops: list[list[Use]]) -> list[str]:
     """Leaves out fixtures and helpers, which are test files that other files use."""
-    helpers = {use.target.path for hop in hops for use in hop if use.target.path != use.path}
+    helpers = {u.target.path for hop in hops for u in hop if u.target.file is not u.user.file}
     ranks: dict[str, tuple[int, int, bool]] = {}
     for distance, hop in enumerate(hops):
         for use in hop:
-            is_helper = use.path in helpers and not _has_test_name(use.path)
-            is_inline = use.user.file.language.is_test(use.user)
-            if is_inline or (is_test_file(use.path) and not is_helper):
+            path, is_inline = use.path, use.user.file.language.is_test(use.user)
+            if is_inline or (is_test_file(path) and (path not in helpers or _has_test_name(path))):
                 rank = (-STRENGTH[use.confidence], distance, use.kind in NAMING_ONLY)
-                ranks[use.path] = min(rank, ranks.get(use.path, rank))
+                ranks[path] = min(rank, ranks.get(path, rank))
     return sorted(ranks, key=lambda path: (not _has_test_name(path), ranks[path], path))
 
 
