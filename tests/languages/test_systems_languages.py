@@ -145,3 +145,20 @@ def test_a_prototype_left_behind_does_not_hide_that_its_definition_is_gone(
     [change] = edit_impact(graph, path, (include + definition).encode(), include.encode()).changes
     assert change.kind == "removed"
     assert [(each.filepath, each.fits) for each in change.callers] == [(caller, False)]
+
+
+@pytest.mark.parametrize("is_written", [True, False])
+def test_a_definition_that_outgrows_its_prototype_keeps_its_callers(repo, is_written):
+    before = '#include "tax.h"\nint vat(int x) { return x; }\n'
+    after = before.replace("int x", "int x, int y")
+    cart = '#include "tax.h"\nint total(void) { return vat(1); }\n'
+    files = {"include/tax.h": "int vat(int x);\n", "src/tax.c": before, "src/cart.c": cart}
+    graph = graph_of(repo, files)
+    assert [use.path for use in graph.file_users("src/tax.c")] == ["src/cart.c"]
+    if is_written:
+        repo.write({"src/tax.c": after})
+        refresh(graph, "src/tax.c")
+    [change] = edit_impact(graph, "src/tax.c", before.encode(), after.encode()).changes
+    assert [(each.filepath, each.line, each.fits) for each in change.callers] == [
+        ("src/cart.c", 2, False)
+    ]
