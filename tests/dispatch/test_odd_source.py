@@ -70,3 +70,10 @@ def test_a_large_test_suite_is_searched_for_the_keys_words(repo):
     tests = {f"tests/test_{n}.py": f'bus.publish("other.{n}")' for n in range(50)}
     graph = graph_of(repo, {**tests, "h.py": HANDLER, "tests/test_7.py": 'bus.publish("paid")'})
     assert [row.filepath for row in heuristic_callers(graph, "h.py")] == ["tests/test_7.py"]
+
+
+def test_a_file_that_takes_too_long_to_read_is_a_blind_spot(repo):
+    doubling = "def f(x):\n" + "    x = x + x\n" * 200 + "    bus.publish(x)"
+    graph = graph_of(repo, {"h.py": HANDLER, "odd.py": doubling})
+    spots = blind_spots(graph, "h.py")
+    assert [(it.filepath, it.expression) for it in spots] == [("odd.py", "too costly to read")]

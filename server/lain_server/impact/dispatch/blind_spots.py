@@ -12,6 +12,8 @@ from lain_server.languages.dispatching.patterns import Detector
 
 # These are linked by their known part, and holes in them are the normal case.
 _PARTLY_KNOWN: frozenset[Detector] = frozenset({"route", "reflection", "dynamic_import"})
+# An unknown URL usually leads out of the repository. An unknown key of these does not.
+_CLOSED: frozenset[Detector] = frozenset({"message_bus", "task_queue", "container"})
 _URL_WORDS = re.compile(r"(?i)ur[il]|path|endpoint|href|request|http|fetch|axios")
 
 
@@ -20,8 +22,9 @@ def blind_sites_in(graph: Graph, path: str) -> list[Site]:
         sends = [
             site
             for site in sites_in(graph, path, "sends")
-            if site.detector != "reflection"
-            and (site.detector != "route" or _asks_for_a_url(graph, site))
+            if site.is_unread
+            or (site.detector == "route" and _asks_for_a_url(graph, site))
+            or site.detector not in ("route", "reflection")
         ]
         computed = [
             site
@@ -40,7 +43,11 @@ def blind_sites_in(graph: Graph, path: str) -> list[Site]:
 
 def blind_senders(graph: Graph, detector: Detector) -> list[Site]:
     """Senders, in any file, that could reach any handler of this kind."""
-    return [site for site in senders(graph, detector, ()) if _is_blank(site) and not site.is_loose]
+    return [
+        site
+        for site in senders(graph, detector, ())
+        if site.is_unread or (detector in _CLOSED and _is_blank(site) and not site.is_loose)
+    ]
 
 
 def blind_lookups(graph: Graph, table: Name) -> list[Site]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from lain_server.impact.dispatch.effort import check_effort
 from lain_server.impact.dispatch.keys import Key, Match, compare
 from lain_server.impact.dispatch.reach import can_reach
 from lain_server.impact.dispatch.senders import senders
@@ -18,6 +19,7 @@ def channel_links(graph: Graph, handler: Site) -> Iterator[Link]:
 
 
 def links_between(graph: Graph, candidates: Iterable[Site], handler: Site) -> Iterator[Link]:
+    check_effort()
     for sender in candidates:
         for sent in sender.keys:
             match = next(

@@ -1,15 +1,18 @@
 """Every dispatch site of a checkout's production code, by key."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 
 import msgspec
 
 from lain_server.impact.dispatch.blind_spots import blind_sites_in
+from lain_server.impact.dispatch.effort import QUESTION_SECS, within
 from lain_server.impact.dispatch.linking import links_into
 from lain_server.impact.dispatch.links import holder_at
 from lain_server.impact.dispatch.routes import routes_of
 from lain_server.impact.dispatch.sites import sites_in
+from lain_server.impact.rows import FILE_LEVEL
 from lain_server.index.graph import Graph
 from lain_server.languages.dispatching.patterns import Detector
 from lain_server.languages.registry import is_test_file
@@ -30,7 +33,11 @@ class DispatchSite(msgspec.Struct, frozen=True):
 
 def dispatch_sites(graph: Graph) -> list[DispatchSite]:
     paths = sorted(path for path in graph.files() if not is_test_file(path))
-    sites = {site for path in paths for site in _sites_of(graph, path)}
+    sites: set[DispatchSite] = set()
+    for path in paths:
+        found = within(QUESTION_SECS, partial(set, _sites_of(graph, path)))
+        unread = DispatchSite(path, FILE_LEVEL, 1, "reflection", "", "sender")
+        sites |= {unread} if found is None else found
     keyed = {(site.filepath, site.line) for site in sites if site.key}
     return sorted(
         (site for site in sites if site.key or (site.filepath, site.line) not in keyed),

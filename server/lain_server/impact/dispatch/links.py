@@ -9,6 +9,7 @@ import msgspec
 
 from lain_server.common.text import plain
 from lain_server.impact.dispatch.blind_spots import blind_lookups, blind_senders, blind_sites_in
+from lain_server.impact.dispatch.effort import QUESTION_SECS, within
 from lain_server.impact.dispatch.keys import Match
 from lain_server.impact.dispatch.linking import links_into, registrations_in
 from lain_server.impact.dispatch.names import scope_at
@@ -19,8 +20,6 @@ from lain_server.languages.dispatching.patterns import Detector
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
-# An unknown URL usually leads out of the repository. An unknown key of these does not.
-_CLOSED_CHANNELS: frozenset[Detector] = frozenset({"message_bus", "task_queue", "container"})
 
 
 class HeuristicCaller(Row, frozen=True):
@@ -61,7 +60,7 @@ def blind_spots(graph: Graph, path: str, symbol: str | None = None) -> list[Blin
     """Those in the file or definition, then those elsewhere that could reach a handler in it."""
     is_linked = _remembered_links(graph, path) is not None
     spots = _unless_it_fails(path, lambda: _blind_spots(graph, path, symbol)) if is_linked else None
-    failure = BlindSpot(path, FILE_LEVEL, 1, "reflection", "dispatch detection failed on this file")
+    failure = BlindSpot(path, FILE_LEVEL, 1, "reflection", "detection gave up on this file")
     return [failure] if spots is None else spots
 
 
@@ -80,9 +79,9 @@ def _remembered_links(graph: Graph, path: str) -> list[Link] | None:
 
 
 def _unless_it_fails(path: str, find: Callable[[], T]) -> T | None:
-    """A file that trips a heuristic must not cost the caller its static answer."""
+    """A file that trips or stalls a heuristic must not cost the caller its static answer."""
     try:
-        return find()
+        return within(QUESTION_SECS, find)
     except Exception:
         log.exception("dispatch detection failed on %s", plain(path))
         return None
@@ -101,7 +100,7 @@ def _blind_spots(graph: Graph, path: str, symbol: str | None) -> list[BlindSpot]
     ]
     for table in dict.fromkeys(each.table for each in registered if each.table):
         sites += blind_lookups(graph, table)
-    for detector in sorted({each.site.detector for each in registered} & _CLOSED_CHANNELS):
+    for detector in sorted({each.site.detector for each in registered}):
         sites += blind_senders(graph, detector)
     spots = {(site.call.path, site.call.line): _blind_spot(graph, site) for site in sites}
     return list(spots.values())
@@ -109,7 +108,7 @@ def _blind_spots(graph: Graph, path: str, symbol: str | None) -> list[BlindSpot]
 
 def _blind_spot(graph: Graph, site: Site) -> BlindSpot:
     path, line = site.call.path, site.call.line
-    code = plain(graph.line(path, line).strip(), 120)
+    code = "too costly to read" if site.is_unread else plain(graph.line(path, line).strip(), 120)
     return BlindSpot(path, holder_at(graph, path, line), line, site.detector, code)
 
 

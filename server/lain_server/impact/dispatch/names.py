@@ -5,6 +5,7 @@ from functools import lru_cache
 import msgspec
 
 from lain_server.impact.dispatch.dialects import dialect_of
+from lain_server.impact.dispatch.effort import check_effort
 from lain_server.impact.dispatch.forms import (
     ASSIGN,
     LOOP,
@@ -70,6 +71,7 @@ def decorated_by(graph: Graph, call: Call) -> Symbol | None:
 
 def definitions_of(graph: Graph, name: Name) -> list[Symbol]:
     """Resolved by the index, through the reference that it recorded at that place."""
+    check_effort()
     file = graph.file(name.path)
     if not file:
         return []
@@ -92,6 +94,7 @@ def parameter_of(graph: Graph, name: Name) -> Parameter | None:
 
 def values_of(graph: Graph, form: Form, hops: int = _MAX_HOPS) -> list[Form]:
     """Follow variables, constants and members of literals. A dead end stands for itself."""
+    check_effort()
     if isinstance(form, Call) and hops and (inner := _aliased(form)):
         return values_of(graph, inner, hops - 1)
     if not isinstance(form, Name) or not hops:

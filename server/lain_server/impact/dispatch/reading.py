@@ -13,6 +13,7 @@ from itertools import accumulate, islice, pairwise
 from tree_sitter import Node
 
 from lain_server.impact.dispatch.dialects import dialect_of, patterns_by_name, spellings
+from lain_server.impact.dispatch.effort import check_effort
 from lain_server.impact.dispatch.forms import (
     ASSIGN,
     Call,
@@ -141,6 +142,7 @@ def _calls_at(path: str, source: bytes, offsets: Iterable[int]) -> list[Call]:
     visited: set[int] = set()
     calls: list[Call] = []
     for offset in offsets:
+        check_effort()
         for node in _ancestors(root, offset):
             shape = dialect.shapes.get(node.type)
             # A small anonymous function may only pass the call on, as `lambda: ship()` does.

@@ -11,8 +11,9 @@ from lain_server.impact.dispatch.dialects import (
     patterns_matching,
     spellings,
 )
+from lain_server.impact.dispatch.effort import FILE_SECS, within
 from lain_server.impact.dispatch.forms import Call, Name
-from lain_server.impact.dispatch.keys import Key, Match, with_arguments
+from lain_server.impact.dispatch.keys import UNKNOWN, Key, Match, with_arguments
 from lain_server.impact.dispatch.names import Parameter, definitions_of
 from lain_server.impact.dispatch.quoted import ENTRY, files_quoting
 from lain_server.impact.dispatch.reading import calls_for, calls_on_line
@@ -23,6 +24,7 @@ from lain_server.languages.registry import language_name
 from lain_server.languages.symbols import Symbol
 
 _MAX_WRAPPERS = 3
+_UNREAD = "<unread>"
 
 
 class Site(msgspec.Struct, frozen=True):
@@ -36,6 +38,11 @@ class Site(msgspec.Struct, frozen=True):
     @property
     def is_loose(self) -> bool:
         return bool(self.pattern and self.pattern.loose)
+
+    @property
+    def is_unread(self) -> bool:
+        """It stands for all the senders of a file that took too long to read."""
+        return self.call.name == _UNREAD
 
 
 class Link(msgspec.Struct, frozen=True):
@@ -81,7 +88,12 @@ def sites_in(graph: Graph, path: str, role: Role, detector: Detector | None = No
         calls = calls_for(graph, path, patterns) + _conventional_calls(graph, path, patterns)
         return sites_among(graph, calls, role, detector)
 
-    return graph.remember(("dispatch.sites", path, role, detector), read)
+    def read_or_give_up() -> list[Site]:
+        sites = within(FILE_SECS, read) if role == "sends" else read()
+        unread = Site(detector or "reflection", Call(Name(_UNREAD, path, 1, 0), (), 1), (UNKNOWN,))
+        return [unread] if sites is None else sites
+
+    return graph.remember(("dispatch.sites", path, role, detector), read_or_give_up)
 
 
 def all_sites(graph: Graph, role: Role, detector: Detector) -> list[Site]:
