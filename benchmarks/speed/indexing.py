@@ -51,13 +51,22 @@ def _room(bench: Bench, root: Path) -> Iterator[Figure]:
         while not server.is_indexed():
             peak = max(peak, resident_megabytes(server.process.pid))
             time.sleep(0.05)
-        for function in functions(root, _QUESTIONS):
-            server.call("get_blast_radius", symbol=str(function.file))
-        server.settle()
-        used = resident_megabytes(server.process.pid)
+        asked = functions(root, _QUESTIONS)
+        at_rest = _memory_after(server, [])
+        in_use = _memory_after(server, [f"{each.file}::{each.name}" for each in asked])
+        swept = _memory_after(server, [str(each.file) for each in asked])
     yield Figure("memory while indexing, with workers", peak, " MB", at_most=200)
-    yield Figure(f"memory after {_QUESTIONS} files' blast radii", used, " MB", at_most=200)
+    yield Figure("memory once indexed", at_rest, " MB", at_most=200)
+    yield Figure(f"memory after {_QUESTIONS} functions' blast radii", in_use, " MB", at_most=200)
+    yield Figure(f"memory after {_QUESTIONS} whole files' as well", swept, " MB", at_most=200)
     yield Figure("index on disk", _megabytes(server.home / "index"), " MB", at_most=20)
+
+
+def _memory_after(server: Server, targets: list[str]) -> float:
+    for target in targets:
+        server.call("get_blast_radius", symbol=target, depth=2)
+    server.settle()
+    return resident_megabytes(server.process.pid)
 
 
 def _parse(sources: list[bytes]) -> None:

@@ -14,7 +14,7 @@ from benchmarks.speed.bench import Bench
 from tests.support.coordinator import free_port, unwrap
 from tests.support.machine import LAIN
 
-_POLL_SECS = 0.01
+_POLL_SECS = 0.02
 
 
 def http_request(route: str, body: object, headers: Mapping[str, str]) -> bytes:

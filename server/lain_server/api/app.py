@@ -28,7 +28,7 @@ def create_app(lain: Coordinator, access: Access, stop: Callable[[], None]) -> A
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        lain.memory.run_aside(warm_up())
+        lain.memory.run_aside(warm_up(lain))
         lain.memory.run_aside(keep_tidy(lain))
         lain.memory.run_aside(lain.team.run())
         yield

@@ -3,6 +3,8 @@
 import asyncio
 import importlib
 
+from lain_server.gate.coordinator import Coordinator
+
 TOOL_CATALOG = "lain_server.api.tools.catalog"
 _DEFERRED = (
     "psutil",
@@ -10,7 +12,7 @@ _DEFERRED = (
     "lain_server.gate.shell.guard",
     TOOL_CATALOG,
 )
-_DELAY_SECS = 0.5
+_DELAY_SECS = 0.25
 _loaded: set[str] = set()
 
 
@@ -21,7 +23,9 @@ async def load(module: str) -> None:
         _loaded.add(module)
 
 
-async def warm_up() -> None:
+async def warm_up(lain: Coordinator) -> None:
     await asyncio.sleep(_DELAY_SECS)
+    while lain.checkouts.is_indexing():
+        await asyncio.sleep(_DELAY_SECS)
     for module in _DEFERRED:
         await load(module)

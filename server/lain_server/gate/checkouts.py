@@ -146,6 +146,10 @@ class Checkouts:
         progress = self.attach_root(root).progress()
         return progress.state == "indexing" and progress.files - progress.done > _FEW_FILES
 
+    def is_indexing(self) -> bool:
+        indexes = (self._indexes.attach(checkout) for checkout, _ in self._last_used.values())
+        return any(index.progress().state == "indexing" for index in indexes)
+
     async def drop_idle(self) -> None:
         self._attached.delete(*(row for row in self._attached if not os.path.isdir(row.root)))
         for root, (_, used) in list(self._last_used.items()):

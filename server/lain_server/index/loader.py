@@ -1,9 +1,8 @@
 """Gets files' facts: from the cache when it has them, else from a worker."""
 
 import os
-from collections import deque
 from collections.abc import Generator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from pathlib import Path
 
 from lain_server.index.cache import FactCache
@@ -39,20 +38,20 @@ class Loader:
         self._prompt.extract(path, b"")
 
     def load(self, root: Path, paths: Sequence[str]) -> Generator[list[SourceFile], None, None]:
-        """The files, in batches."""
+        """The files, in batches that come in any order."""
         if len(paths) <= _BATCH:
             yield self._read(root, paths, self._prompt)
             return
         # Few batches are queued at a time, so that a huge checkout does not hold up a small one.
-        queued: deque[Future[list[SourceFile]]] = deque()
+        queued: set[Future[list[SourceFile]]] = set()
         self._loading.append(root)
         try:
             for start in range(0, len(paths), _BATCH):
-                queued.append(self._threads.submit(self._bulk, root, paths[start : start + _BATCH]))
+                queued.add(self._threads.submit(self._bulk, root, paths[start : start + _BATCH]))
                 if len(queued) > 3 * len(self._workers):
-                    yield queued.popleft().result()
-            while queued:
-                yield queued.popleft().result()
+                    done, queued = wait(queued, return_when=FIRST_COMPLETED)
+                    yield from (batch.result() for batch in done)
+            yield from (batch.result() for batch in as_completed(queued))
         finally:
             wait([batch for batch in queued if not batch.cancel()])
             self._loading.remove(root)

@@ -15,7 +15,7 @@ class Skipped(Exception):
 
 
 def read_inside(root: Path, path: str, limit: int = MAX_BYTES) -> bytes:
-    real = resolved(f"{root}/{path}")
+    real = resolved(f"{root}/{path}", inside=str(root))
     if not real.startswith(os.path.join(root, "")):
         raise Skipped("it is a link that leaves the checkout")
     try:
@@ -26,8 +26,12 @@ def read_inside(root: Path, path: str, limit: int = MAX_BYTES) -> bytes:
                 raise Skipped("it is not a regular file")
             if status.st_size > limit:
                 raise Skipped(TOO_LARGE)
+            # Each system call hands the interpreter to another thread, so the usual case makes one.
+            source = os.read(descriptor, status.st_size + 1)
+            if len(source) == status.st_size:
+                return source
             with open(descriptor, "rb", buffering=0, closefd=False) as stream:
-                return stream.readall()
+                return source + stream.readall()
         finally:
             os.close(descriptor)
     except OSError as error:
