@@ -35,7 +35,7 @@ def dispatch_sites(graph: Graph) -> list[DispatchSite]:
     paths = sorted(path for path in graph.files() if not is_test_file(path))
     sites: set[DispatchSite] = set()
     for path in paths:
-        found = within(QUESTION_SECS, partial(set, _sites_of(graph, path)))
+        found = within(QUESTION_SECS, partial(set[DispatchSite], _sites_of(graph, path)))
         unread = DispatchSite(path, FILE_LEVEL, 1, "reflection", "", "sender")
         sites |= {unread} if found is None else found
     keyed = {(site.filepath, site.line) for site in sites if site.key}
