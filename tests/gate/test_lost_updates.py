@@ -143,3 +143,12 @@ def test_a_write_that_overrides_a_claim_answers_for_the_holders_edit_meanwhile(w
     repo.write({"routes.py": BOBS})
     assert "+HOME = '/home'" in bob.after().context
     assert "bob overwrote your change" in alice.end_batch().context
+
+
+def test_a_denied_write_is_not_also_told_that_its_file_is_free(window):
+    alice, bob = window("alice"), window("bob")
+    bob.begin_edit("routes.py")
+    assert "held by bob" in alice.begin_edit("routes.py").denial
+    bob.write("routes.py", BOBS)
+    denial = alice.write("routes.py", ALICES).denial
+    assert "+HELP" in denial and "is free" not in denial

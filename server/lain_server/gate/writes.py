@@ -66,6 +66,8 @@ async def claim_writes(
             conflicts += [Clash(claim, Claim(e.agent_id, e.place, e.at)) for e, _ in lost]
     if conflicts:
         reply.conflict = claiming.claim_result(lain, wanted, Verdict(conflicts, verdict.advisories))
+    for place in contents:  # It is here again, so it needs no word that the file is free.
+        lain.blocked.discard(caller.agent.id, place.file)
     if obstacles or others:
         confront(lain, caller, [*others, *obstacles], attempt, reply, exact=exact)
     if reply.denial:
@@ -75,7 +77,6 @@ async def claim_writes(
         await claiming.request(lain, [claim for claim in wanted if claim.place not in contested])
     lain.memory.of(caller.agent.id).expected.update({w.place.identity: w.result for w in writes})
     for place, content in contents.items():
-        lain.blocked.discard(caller.agent.id, place.file)
         lain.memory.of(caller.agent.id).before_edit[place.identity] = content
         if place not in contested:
             advisories = [clash for clash in verdict.advisories if clash.wanted.place == place]
