@@ -79,11 +79,14 @@ def measure(bench: Bench) -> Iterator[Figure]:
             hooks = {k: v for k, v in _wiring(bench, server).items() if not events or k in events}
             players.append(_Player(server.root, hooks, server.env))
         runs = _play(players)
+    if any(run.saw("<tool_use_error>") for run in runs):
+        raise RuntimeError("a client refused an edit")
     if not all(run.saw("your edit to") for run in runs[2:]):
         raise RuntimeError("no report reached the model")
     no_ops, both, whole = (_added(player, players[0]) for player in players[1:])
     for name, added in (("pre- and post-edit hooks", both), ("with the end-of-batch hook", whole)):
         detail = f"adds {duration(added)} / two no-op hooks add {duration(no_ops)}"
+        detail += f", to {duration(statistics.median(players[0].times))}"
         yield Figure(name, added / no_ops, "x", detail, at_most=1.5)
 
 

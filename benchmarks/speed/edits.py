@@ -14,7 +14,7 @@ from benchmarks.speed.server import Server
 from tests.support.window import HOOKS
 
 PYTHON = [sys.executable, "-I", "-S"]
-_FUNCTION = re.compile(r"^def ([a-z]\w*)\(", re.MULTILINE)
+_FUNCTION = re.compile(r"\ndef ([a-z]\w*)\(")
 
 
 class Function:
@@ -22,12 +22,12 @@ class Function:
 
     def __init__(self, file: Path) -> None:
         self.file, self.name = file, _FUNCTION.findall(file.read_text())[0]
-        self._opening, self._edits = f"def {self.name}(", 0
+        self._opening, self._edits = f"\ndef {self.name}(", 0
 
     def next_edit(self) -> dict[str, str]:
         """The input of an Edit call that gives it one more parameter."""
         self._edits += 1
-        old, self._opening = self._opening, f"{self._opening}extra{self._edits}, "
+        old, self._opening = self._opening, f"{self._opening}extra{self._edits},"
         return {"file_path": str(self.file), "old_string": old, "new_string": self._opening}
 
 

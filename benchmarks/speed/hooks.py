@@ -47,6 +47,8 @@ def measure(bench: Bench) -> Iterator[Figure]:
         blocking = _in_block_mode(server, window, edited[::4])
         yield ratio("pre-edit, gate in block mode", blocking.pre, blocking.bare, at_most=1.5)
         yield ratio("post-edit with its report", again.post, again.bare, at_most=2)
+        same = Timings().add(Window(server), [each for each in edited for _ in range(_ROUNDS)])
+        yield ratio("post-edit, several edits to one file", same.post, same.bare, at_most=2)
         yield ratio("post-edit, first edit of a file", first.post, first.bare, at_most=2)
     with Server(bench, bench.django().root) as server:
         server.settle()
