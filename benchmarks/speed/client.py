@@ -21,19 +21,27 @@ from tests.support.machine import LAIN
 from tests.support.scripted_claude import Call, Run, Step, run_claude
 
 CLAUDE = Path(__file__).resolve().parents[2] / "tests/clients/node_modules/.bin/claude"
-_FILES, _ROUNDS = 10, 11
+_FILES, _ROUNDS = 10, 8
 _EDIT_EVENTS = ("PreToolUse", "PostToolUse")
+_WIRINGS = {
+    "both edit hooks, a body changes": (_EDIT_EVENTS, True),
+    "both edit hooks, a signature changes": (_EDIT_EVENTS, False),
+    "with the end-of-batch hook, a body changes": (None, True),
+}
 _PATIENCE_SECS, _PAUSE_SECS = 120, 0.02
 
 
 class _Player:
-    def __init__(self, root: Path, hooks: dict[str, object], env: dict[str, str]) -> None:
+    def __init__(
+        self, root: Path, hooks: dict[str, object], env: dict[str, str], in_body: bool = False
+    ) -> None:
         self._root, self._hooks, self._env = root, hooks, env
+        self._edited = functions(root, _FILES, in_body=in_body)
         self._go, self._done = threading.Semaphore(0), threading.Semaphore(0)
         self.times: list[float] = []
 
     def play(self) -> Run:
-        edited = functions(self._root, _FILES)
+        edited = self._edited
         steps: list[Step] = [Call("Read", {"file_path": str(each.file)}) for each in edited]
         for function in edited * _ROUNDS:
             steps += [self._wait, Call("Edit", function.next_edit())]
@@ -73,18 +81,18 @@ def measure(bench: Bench) -> Iterator[Figure]:
             _Player(bench.django().root, {}, {}),
             _Player(bench.django().root, dict.fromkeys(_EDIT_EVENTS, no_op), {}),
         ]
-        for events in (_EDIT_EVENTS, None):
+        for events, in_body in _WIRINGS.values():
             server = stack.enter_context(Server(bench, bench.django().root))
             server.settle()
             hooks = {k: v for k, v in _wiring(bench, server).items() if not events or k in events}
-            players.append(_Player(server.root, hooks, server.env))
+            players.append(_Player(server.root, hooks, server.env, in_body))
         runs = _play(players)
     if any(run.saw("<tool_use_error>") for run in runs):
         raise RuntimeError("a client refused an edit")
     if not all(run.saw("your edit to") for run in runs[2:]):
         raise RuntimeError("no report reached the model")
-    no_ops, both, whole = (_added(player, players[0]) for player in players[1:])
-    for name, added in (("pre- and post-edit hooks", both), ("with the end-of-batch hook", whole)):
+    no_ops, *ours = (_added(player, players[0]) for player in players[1:])
+    for name, added in zip(_WIRINGS, ours, strict=True):
         detail = f"adds {duration(added)} / two no-op hooks add {duration(no_ops)}"
         detail += f", to {duration(statistics.median(players[0].times))}"
         yield Figure(name, added / no_ops, "x", detail, at_most=1.5)

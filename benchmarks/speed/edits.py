@@ -1,4 +1,4 @@
-"""Edits that change a signature, and the hook scripts around them."""
+"""Edits to a function, and the hook scripts around them."""
 
 import json
 import os
@@ -14,27 +14,30 @@ from benchmarks.speed.server import Server
 from tests.support.window import HOOKS
 
 PYTHON = [sys.executable, "-I", "-S"]
-_FUNCTION = re.compile(r"\ndef ([a-z]\w*)\(")
+_FUNCTION = re.compile(r"\ndef ([a-z]\w*)\((.*?:)\n", re.DOTALL)
 
 
 class Function:
     """The first public function of a file. No edit repeats a content, so none is in a cache."""
 
-    def __init__(self, file: Path) -> None:
-        self.file, self.name = file, _FUNCTION.findall(file.read_text())[0]
-        self._opening, self._edits = f"\ndef {self.name}(", 0
+    def __init__(self, file: Path, *, in_body: bool) -> None:
+        self.file, (self.name, rest) = file, _FUNCTION.findall(file.read_text())[0]
+        self._opening, self._edits = f"\ndef {self.name}({rest if in_body else ''}", 0
+        self._addition = "\n    extra = {}" if in_body else "extra{},"
 
     def next_edit(self) -> dict[str, str]:
-        """The input of an Edit call that gives it one more parameter."""
+        """The input of an Edit call that gives it one more parameter, or one more statement."""
         self._edits += 1
-        old, self._opening = self._opening, f"{self._opening}extra{self._edits},"
+        old, self._opening = self._opening, self._opening + self._addition.format(self._edits)
         return {"file_path": str(self.file), "old_string": old, "new_string": self._opening}
 
 
-def functions(root: Path, count: int) -> list[Function]:
+def functions(root: Path, count: int, *, in_body: bool = False) -> list[Function]:
     """From files spread evenly over the package."""
     files = [f for f in sorted((root / "django").rglob("*.py")) if _FUNCTION.search(f.read_text())]
-    return [Function(files[number * len(files) // count]) for number in range(count)]
+    return [
+        Function(files[number * len(files) // count], in_body=in_body) for number in range(count)
+    ]
 
 
 def apply(edit: Mapping[str, str]) -> str:

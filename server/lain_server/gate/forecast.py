@@ -1,6 +1,8 @@
 """An edit's impact, worked out while the client is still making the edit."""
 
 import asyncio
+from collections.abc import Callable
+from functools import partial
 
 from lain_server.claims.locations import Location
 from lain_server.claims.versions import digest_of
@@ -8,26 +10,29 @@ from lain_server.gate.coordinator import Coordinator
 from lain_server.gate.deferring import LATE_ANSWER_SECS, in_advance
 from lain_server.gate.memory import Forecast
 from lain_server.gate.writes import Rewrite
-from lain_server.impact.edit_diff import EditImpact, edit_impact
+from lain_server.impact.edit_diff import Change, EditImpact, edit_impact
 from lain_server.index.graph import Graph
 
+IsNews = Callable[[Change], bool]
+"""Whether a report may tell of this change. It is asked from a thread."""
 _PATIENCE_SECS = 5
 
 
-def start_forecast(lain: Coordinator, place: Location, before: bytes, rewrite: Rewrite) -> None:
+def start_forecast(
+    lain: Coordinator, place: Location, before: bytes, rewrite: Rewrite, is_news: IsNews
+) -> None:
     async def foresee() -> Forecast | None:
         after = rewrite(before)
         if after is None or after == before:
             return None
-        return await lain.checkouts.ask_within(
-            _PATIENCE_SECS, place.root, lambda graph: _foresee(graph, place.path, before, after)
-        )
+        question = partial(_foresee, path=place.path, before=before, after=after, is_news=is_news)
+        return await lain.checkouts.ask_within(_PATIENCE_SECS, place.root, question)
 
     lain.memory.forecasts[place.identity] = in_advance(lain, foresee())
 
 
 async def impact_of(
-    lain: Coordinator, place: Location, before: bytes, after: bytes | None
+    lain: Coordinator, place: Location, before: bytes, after: bytes | None, is_news: IsNews
 ) -> EditImpact:
     """The forecast counts only if this very edit is all that has happened since."""
     pending = lain.memory.forecasts.pop(place.identity, None)
@@ -36,16 +41,18 @@ async def impact_of(
     def question(graph: Graph) -> EditImpact:
         if forecast and _came_true(forecast, graph, place.path, (before, after)):
             return forecast.impact
-        return edit_impact(graph, place.path, before, after)
+        return edit_impact(graph, place.path, before, after, is_news)
 
     return await lain.checkouts.ask(place.root, question, LATE_ANSWER_SECS)
 
 
-def _foresee(graph: Graph, path: str, before: bytes, after: bytes) -> Forecast | None:
+def _foresee(
+    graph: Graph, path: str, before: bytes, after: bytes, is_news: IsNews
+) -> Forecast | None:
     if graph.gaps:
         return None
     with graph.assuming(graph.parse(path, after)):
-        impact = edit_impact(graph, path, before, after)
+        impact = edit_impact(graph, path, before, after, is_news)
     return Forecast(digest_of(before), digest_of(after), graph.version, impact)
 
 

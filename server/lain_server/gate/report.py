@@ -7,7 +7,7 @@ from lain_server.gate import alerts, steering, wording
 from lain_server.gate.caller import Caller
 from lain_server.gate.coordinator import Coordinator
 from lain_server.gate.deferring import now_or_later
-from lain_server.gate.forecast import impact_of, start_forecast
+from lain_server.gate.forecast import IsNews, impact_of, start_forecast
 from lain_server.gate.reply import fitted
 from lain_server.gate.standing_breaks import still_standing
 from lain_server.gate.status import is_gated
@@ -21,7 +21,7 @@ def prepare_report(lain: Coordinator, caller: Caller, write: Write) -> None:
     """For a write that has been let through."""
     before = lain.memory.of(caller.agent.id).before_edit.get(write.place.identity)
     if write.result and before is not None and _is_assessed(lain, caller, write.place):
-        start_forecast(lain, write.place, before, write.result)
+        start_forecast(lain, write.place, before, write.result, _is_news(lain, caller, write.place))
 
 
 async def report_impact(
@@ -54,7 +54,7 @@ async def _assess(
     reports: bool,
 ) -> str:
     place = edit.place
-    impact = await impact_of(lain, place, before, after)
+    impact = await impact_of(lain, place, before, after, _is_news(lain, caller, place))
     if lain.team.is_shared:  # Other machines cannot look for themselves whether it was undone.
         await still_standing(lain, lain.breaks.table.where("file", place.identity))
     breaking = [change for change in impact.changes if change.may_break]
@@ -89,9 +89,21 @@ def _lines(lain: Coordinator, caller: Caller, place: Location, impact: EditImpac
         # A body's callers are news once, and not at all in files that this agent is changing.
         elif not lain.work.has_edited(
             agent.id, place.root, {each.filepath for each in others}
-        ) and lain.inbox.first_time(agent.id, f"callers:{place.file}:{change.symbol}"):
+        ) and lain.inbox.first_time(agent.id, _callers_topic(place, change)):
             lines.append(f"- {wording.what_changed(change)}, used at {wording.sites(others)}.")
     return lines
+
+
+def _is_news(lain: Coordinator, caller: Caller, place: Location) -> IsNews:
+    def is_news(change: Change) -> bool:
+        was_told = lain.inbox.was_told(caller.agent.id, _callers_topic(place, change))
+        return bool(change.callers) and (change.may_break or not was_told)
+
+    return is_news
+
+
+def _callers_topic(place: Location, change: Change) -> str:
+    return f"callers:{place.file}:{change.symbol}"
 
 
 def _callers(change: Change) -> str:

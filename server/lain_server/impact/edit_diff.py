@@ -1,5 +1,6 @@
 """The real impact of one edit: what changed, who uses it, and which tests reach it."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 
 import msgspec
@@ -34,8 +35,17 @@ class EditImpact(msgspec.Struct, frozen=True):
     caveats: list[str] = []
 
 
-def edit_impact(graph: Graph, path: str, before: bytes | None, after: bytes | None) -> EditImpact:
-    """None stands for no file. Callers are those in the graph, whichever version it holds."""
+def edit_impact(
+    graph: Graph,
+    path: str,
+    before: bytes | None,
+    after: bytes | None,
+    needs_tests: Callable[[Change], bool] = lambda _: True,
+) -> EditImpact:
+    """None stands for no file. Callers are those in the graph, whichever version it holds.
+
+    The search for tests is most of the work, so it is made only if some change `needs_tests`.
+    """
     if before == after or not is_indexed(path):
         return EditImpact()
     old, new = Version(graph, path, before), Version(graph, path, after)
@@ -55,9 +65,8 @@ def edit_impact(graph: Graph, path: str, before: bytes | None, after: bytes | No
     if not is_mid_edit(old, new):
         changes += lost_exports(graph, old, new, {change.symbol for change in changes})
     changes.sort(key=lambda each: (not each.broken_callers, not each.may_break, not each.callers))
-    return EditImpact(
-        changes, _tests(graph, changes, reaching), _caveats(graph, path, changes, old, new, bodies)
-    )
+    tests = _tests(graph, changes, reaching) if any(map(needs_tests, changes)) else []
+    return EditImpact(changes, tests, _caveats(graph, path, changes, old, new, bodies))
 
 
 def touched_symbols(
