@@ -21,7 +21,7 @@ from tests.support.machine import LAIN
 from tests.support.scripted_claude import Call, Run, Step, run_claude
 
 CLAUDE = Path(__file__).resolve().parents[2] / "tests/clients/node_modules/.bin/claude"
-_FILES, _ROUNDS = 10, 8
+_FILES, _ROUNDS = 10, 6
 _EDIT_EVENTS = ("PreToolUse", "PostToolUse")
 _WIRINGS = {
     "both edit hooks, a body changes": (_EDIT_EVENTS, True),

@@ -13,7 +13,7 @@ from benchmarks.speed.edits import functions
 from benchmarks.speed.figures import Figure, ratio, timed
 from benchmarks.speed.server import Server, resident_megabytes
 
-_ROUNDS, _QUESTIONS = 5, 40
+_ROUNDS, _QUESTIONS = 3, 40
 
 
 def measure(bench: Bench) -> Iterator[Figure]:

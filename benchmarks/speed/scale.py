@@ -11,7 +11,7 @@ from benchmarks.speed.figures import Figure, ratio, timed
 from benchmarks.speed.hooks import Timings
 from benchmarks.speed.server import Server, http_request, resident_megabytes
 
-_AGENTS, _EDITS = 30, 1000
+_AGENTS, _EDITS = 100, 500
 _FILES, _ROUNDS = 10, 8
 _UNCHANGED = 1.15
 """Two runs of the same hook differ by about a tenth."""
