@@ -7,6 +7,7 @@ from lain_server.claims.identity import Window
 from lain_server.clients import claude_files
 from lain_server.clients.events import Delivery, HookEvent, Kind, Payload, table_at, text_at
 from lain_server.clients.replies import hook_reply
+from lain_server.clients.sessions import session_event
 from lain_server.gate.callers import client_pid
 from lain_server.gate.reply import Reply
 
@@ -17,16 +18,6 @@ _TOOL_KINDS: dict[str, dict[str, Kind]] = {
     "PreToolUse": {"edit": "before_edit", "Bash": "before_command", "lain": "before_lain_tool"},
     "PostToolUse": {"edit": "after_edit", "Bash": "after_command", "Read": "read"},
     "PostToolUseFailure": {"edit": "failed_edit", "Bash": "after_command"},
-}
-_SESSION_KINDS: dict[str, Kind] = {
-    "PostToolBatch": "batch_end",
-    "UserPromptSubmit": "turn_end",
-    "Interrupt": "turn_end",
-    "Stop": "finish",
-    "SubagentStop": "finish",
-    "SubagentStart": "other",
-    "SessionStart": "start",
-    "SessionEnd": "end",
 }
 
 
@@ -54,11 +45,7 @@ def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
             False,
         )
         return event
-    if name not in _SESSION_KINDS or not window.session_id:
-        return None
-    event.kind = "cleared" if source == "clear" else _SESSION_KINDS[name]
-    event.hears, event.again = name != "Interrupt", payload.get("stop_hook_active") is True
-    return event
+    return session_event(event, payload)
 
 
 def render(event: HookEvent, reply: Reply) -> dict[str, Any]:

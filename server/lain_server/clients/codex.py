@@ -5,22 +5,14 @@ from typing import Any
 
 from lain_server.claims.identity import Window
 from lain_server.claims.processes import enclosing_program
-from lain_server.clients.events import Delivery, HookEvent, Kind, Payload, table_at, text_at
+from lain_server.clients.events import Delivery, HookEvent, Payload, table_at, text_at
 from lain_server.clients.patches import patched_files
 from lain_server.clients.replies import hook_reply
+from lain_server.clients.sessions import session_event
 from lain_server.gate.reply import Reply
 
 # Codex also takes a patch that the model passes to `apply_patch` in a shell command.
 _SHELL_PATCH = re.compile(r"""\s*(?:cd\s+['"]?(.+?)['"]?\s*&&\s*)?apply_?patch\b""")
-_SESSION_KINDS: dict[str, Kind] = {
-    "UserPromptSubmit": "turn_end",
-    "Interrupt": "turn_end",
-    "Stop": "finish",
-    "SubagentStop": "finish",
-    "SubagentStart": "other",
-    "SessionStart": "start",
-    "SessionEnd": "end",
-}
 
 
 def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
@@ -35,11 +27,7 @@ def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
     )
     if name in ("PreToolUse", "PostToolUse"):
         return _tool_event(event, payload, before=name == "PreToolUse")
-    if name not in _SESSION_KINDS:
-        return None
-    event.kind, event.hears = _SESSION_KINDS[name], name != "Interrupt"
-    event.again = payload.get("stop_hook_active") is True
-    return event
+    return session_event(event, payload)
 
 
 def render(event: HookEvent, reply: Reply) -> dict[str, Any]:
