@@ -34,7 +34,8 @@ def status_lines(report: Json) -> list[str]:
     if root:
         ready = index["state"] == "ready"
         progress = "indexed" if ready else f"indexing, {index['done']} of"
-        lines.append(f"{plain(root)}: {progress} {counted(index['files'], 'file')}")
+        extent = f"{progress} {counted(index['files'], 'file')}"
+        lines.append(f"{plain(root)}: {extent if ready or index['files'] else 'listing its files'}")
     if not report["agents"]:
         lines += ["", "No agents are active. `lain setup` wires a client to this checkout."]
     return [
