@@ -77,3 +77,10 @@ def test_a_file_that_takes_too_long_to_read_is_a_blind_spot(repo):
     graph = graph_of(repo, {"h.py": HANDLER, "odd.py": doubling})
     spots = blind_spots(graph, "h.py")
     assert [(it.filepath, it.expression) for it in spots] == [("odd.py", "too costly to read")]
+
+
+def test_a_csharp_interpolated_string_that_starts_with_a_word_is_a_key(repo):
+    sender = 'class Shop { void Pay(string how) { bus.Publish($"paid.{how}"); } }'
+    handler = 'class Post { void Ship() {} void Wire() { bus.Subscribe("paid.card", Ship); } }'
+    graph = graph_of(repo, {"Shop.cs": sender, "Post.cs": handler})
+    assert [row.key for row in heuristic_callers(graph, "Post.cs")] == ["paid.*"]
