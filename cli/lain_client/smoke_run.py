@@ -12,6 +12,7 @@ from pathlib import Path
 from lain_server.common.text import plain
 
 _GRACE_SECONDS = 2
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # Git sets these for its hooks. Tests that make repositories of their own would write to this one.
 _GIT_HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX")
 
@@ -37,8 +38,10 @@ class Outcome:
 def run_smoke(command: str, root: Path, limit: float, *, to_stderr: bool = False) -> Outcome:
     """A `limit` of 0 is no limit. Whatever cuts the run short ends all that it started."""
     print(f"lain smoke: {plain(command, 1000)}", file=sys.stderr, flush=True)
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
+    # A signal in the middle of Popen would leave the command running, so it waits until after.
+    interruptions: list[int] = []
+    for number in _ENDING_SIGNALS:
+        signal.signal(number, lambda received, _: interruptions.append(received))
     started, exit_code = time.monotonic(), None
     process = subprocess.Popen(
         command,
@@ -50,6 +53,10 @@ def run_smoke(command: str, root: Path, limit: float, *, to_stderr: bool = False
         start_new_session=True,
     )
     try:
+        for number in _ENDING_SIGNALS:
+            signal.signal(number, signal.default_int_handler)
+        if interruptions:
+            raise KeyboardInterrupt
         with suppress(subprocess.TimeoutExpired):
             exit_code = process.wait(limit or None)
         return Outcome(command, exit_code, round(time.monotonic() - started, 2))
