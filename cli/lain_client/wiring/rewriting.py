@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 from lain_client.wiring import originals
 from lain_client.wiring.plan import Document, SettingsFile, Syntax
 from lain_server.common.errors import LainError
+from lain_server.common.files import replace_file
 from lain_server.common.text import plain
 
 
@@ -111,11 +111,4 @@ def _refusal(path: Path, error: Exception) -> LainError:
 def _replace(path: Path, content: bytes, *, secret: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch()
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".lain-")
-    try:
-        with open(descriptor, "wb") as stream:
-            stream.write(content)
-        os.chmod(draft, 0o600 if secret else path.stat().st_mode)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    replace_file(path, content, 0o600 if secret else path.stat().st_mode)

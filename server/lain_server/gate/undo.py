@@ -1,8 +1,6 @@
 """List a file's saved versions, and bring one back."""
 
 import os
-import shutil
-import tempfile
 from pathlib import Path
 
 import msgspec
@@ -10,6 +8,7 @@ import msgspec
 from lain_server.claims.locations import Location
 from lain_server.claims.versions import digest_of, read_content
 from lain_server.common.errors import LainError
+from lain_server.common.files import replace_file
 from lain_server.common.text import listed, plain
 from lain_server.gate.caller import Caller
 from lain_server.gate.coordinator import Coordinator
@@ -96,16 +95,8 @@ def _history(lain: Coordinator, place: Location) -> list[tuple[Version, str]]:
 
 
 def _replace(file: Path, content: bytes) -> None:
-    """Whole or not at all, so that a full disk cannot leave half a file."""
-    if not file.exists():
+    if file.exists():
+        replace_file(file, content, file.stat().st_mode)
+    else:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(content)
-        return
-    descriptor, partial = tempfile.mkstemp(dir=file.parent, prefix=".lain-restore-")
-    try:
-        with open(descriptor, "wb") as stream:
-            stream.write(content)
-        shutil.copymode(file, partial)
-        os.replace(partial, file)
-    finally:
-        Path(partial).unlink(missing_ok=True)

@@ -1,0 +1,16 @@
+"""Replace a file whole or not at all, so that a full disk cannot leave half of it."""
+
+import os
+import tempfile
+from pathlib import Path
+
+
+def replace_file(file: Path, content: bytes, mode: int) -> None:
+    descriptor, draft = tempfile.mkstemp(dir=file.parent, prefix=".lain-")
+    try:
+        with open(descriptor, "wb") as stream:
+            stream.write(content)
+        os.chmod(draft, mode)
+        os.replace(draft, file)
+    finally:
+        Path(draft).unlink(missing_ok=True)
