@@ -9,21 +9,15 @@ from lain_server.gate.writes import is_kept
 
 
 def end_batch(lain: Coordinator, caller: Caller) -> None:
-    """A call that the user or another hook refused is never reported on its own."""
-    agent, memory = caller.agent, lain.memory.of(caller.agent.id)
-    memory.batch += 1
-    memory.runs_lain = None
-    memory.before_edit.clear()
-    lain.commands.forget(agent.id)
-    held = lain.claims.of(agent.id)
-    lain.claims.release([claim for claim in held if not is_kept(lain, caller, claim)])
+    lain.memory.of(caller.agent.id).batch += 1
+    _drop_unreported_calls(lain, caller)
 
 
 def end_turn(lain: Coordinator, caller: Caller) -> None:
     agent, memory = caller.agent, lain.memory.of(caller.agent.id)
-    batch = memory.batch
-    end_batch(lain, caller)
-    memory.batch = batch and memory.batch
+    if memory.batch:  # It stays 0 for a client that reports no batches.
+        memory.batch += 1
+    _drop_unreported_calls(lain, caller)
     lain.claims.release([claim for claim in lain.claims.of(agent.id) if claim.hold == "turn"])
     agent.turn += 1
     lain.agents.table.put(agent)
@@ -61,3 +55,13 @@ def start_afresh(lain: Coordinator, caller: Caller) -> None:
     lain.inbox.forget(caller.agent.id)
     lain.evidence.forget(caller.agent.id)
     end_turn(lain, caller)
+
+
+def _drop_unreported_calls(lain: Coordinator, caller: Caller) -> None:
+    """A call that the user or another hook refused is never reported on its own."""
+    agent, memory = caller.agent, lain.memory.of(caller.agent.id)
+    memory.runs_lain = None
+    memory.before_edit.clear()
+    lain.commands.forget(agent.id)
+    held = lain.claims.of(agent.id)
+    lain.claims.release([claim for claim in held if not is_kept(lain, caller, claim)])
