@@ -82,3 +82,7 @@ def union(groups: Iterable[Values]) -> Values:
 
 def entities(symbols: Iterable[Symbol], receiver: Value | None = None) -> Values:
     return tuple([Entity(symbol, receiver) for symbol in symbols])
+
+
+def is_interface(value: Value) -> bool:
+    return isinstance(value, Object) and value.type.definition.kind == "interface"

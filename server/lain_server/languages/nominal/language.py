@@ -34,6 +34,7 @@ from lain_server.languages.values import (
     Unknown,
     Value,
     Values,
+    is_interface,
     union,
 )
 
@@ -182,7 +183,7 @@ class Nominal(Naming):
         inherited = [each for line in lineages for each in line if type_of(each) is not own.type]
         by_type = {type_of(each) or each: each for each in reversed(inherited)}
         last_seen = list(by_type.values())[::-1]
-        return (own, *sorted(last_seen, key=_is_interface))
+        return (own, *sorted(last_seen, key=is_interface))
 
     def caveats(self, resolver: Resolver, symbol: Symbol) -> list[str]:
         named = [symbol] if symbol.owner else [s for s in symbol.file.symbols if s.owner is symbol]
@@ -206,7 +207,3 @@ class Nominal(Naming):
 def modifiers(symbol: Symbol) -> list[str]:
     """The words of a definition's header, up to its parameters."""
     return symbol.definition.signature.partition("(")[0].split()
-
-
-def _is_interface(value: Value) -> bool:
-    return isinstance(value, Object) and value.type.definition.kind == "interface"

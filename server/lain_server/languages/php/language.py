@@ -23,6 +23,7 @@ from lain_server.languages.values import (
     Package,
     Value,
     Values,
+    is_interface,
     union,
 )
 
@@ -136,11 +137,7 @@ class Php(Language):
     def linearize(self, own: Object, lineages: list[Values]) -> Values:
         """An inherited method comes before an interface's declaration of it."""
         line = super().linearize(own, lineages)
-        return (own, *sorted(line[1:], key=_is_interface))
-
-
-def _is_interface(value: Value) -> bool:
-    return isinstance(value, Object) and value.type.definition.kind == "interface"
+        return (own, *sorted(line[1:], key=is_interface))
 
 
 def _instance(value: Value) -> Value:
