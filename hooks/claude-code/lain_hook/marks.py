@@ -10,10 +10,6 @@ from lain_hook.target import home
 _LIFE_SECONDS = 24 * 3600
 
 
-def is_marked(key: str) -> bool:
-    return any(_is_fresh(f"{folder}/{_name(key)}") for folder in _folders())
-
-
 def mark(key: str) -> bool:
     """True for exactly one of the processes that mark this key."""
     for folder in _folders():

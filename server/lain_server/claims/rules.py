@@ -26,7 +26,6 @@ class Claim(msgspec.Struct, frozen=True, omit_defaults=True):
     intent: Intent = "edit"
     scope: Scope = "checkout"
     hold: Hold = "deliberate"
-    tool_use_id: str = ""
     expires_at: float | None = None
 
 

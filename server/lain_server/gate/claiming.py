@@ -52,7 +52,6 @@ def hook_claim(lain: Coordinator, caller: Caller, place: Location) -> Claim:
         now,
         caller.agent.parent_id,
         hold=hold,
-        tool_use_id=caller.tool_use_id,
         # With only the two edit hooks wired, nothing reports an edit that the user refused.
         expires_at=now + LEASE_SECS if hold == "edit" else None,
     )
