@@ -18,11 +18,11 @@ from pathlib import Path
 from accuracy.corpora import checkout
 
 from lain_client.tracer.run import run_traced
-from lain_server.common.checkout import find_checkout
 from lain_server.impact.dispatch.links import heuristic_callers
 from lain_server.impact.rows import NAMING_ONLY, is_local, label
 from lain_server.impact.runtime.recording import SeenCall, called_symbol
 from lain_server.index.service import Indexes
+from lain_server.repo.checkout import find_checkout
 
 PACKAGE = "pypi:django==5.2"
 REQUIREMENTS = ["asgiref==3.8.1", "sqlparse==0.5.3"]

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from lain_server.common.checkout import Checkout, find_checkout
 from lain_server.common.errors import LainError
+from lain_server.repo.checkout import Checkout, find_checkout
 
 
 def checkout_here() -> Checkout | None:

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lain_server.claims.deltas import Delta, lines_of
+from lain_server.changes.deltas import Delta, lines_of
 
 files = st.lists(st.sampled_from(["a", "b", "c", "d", "}"]), max_size=8)
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lain_server.claims.locations import Location, comparable
 from lain_server.claims.patterns import overlap
-from lain_server.claims.repositories import remote_name
 from lain_server.claims.rules import Claim, judge
+from lain_server.repo.locations import Location, comparable
+from lain_server.repo.repositories import remote_name
 
 
 def claim(agent, path="a.py", root="/main", repository="shop", **fields):

@@ -2,9 +2,9 @@ import itertools
 
 import pytest
 
-from lain_server.common.checkout import find_checkout
 from lain_server.impact import history
 from lain_server.impact.co_change import Partner, co_change
+from lain_server.repo.checkout import find_checkout
 from tests.support.repo import Repo
 
 _edits = itertools.count()

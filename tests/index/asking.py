@@ -1,6 +1,6 @@
 """Questions that the index's tests put to a live index."""
 
-from lain_server.common.checkout import find_checkout
+from lain_server.repo.checkout import find_checkout
 
 CLOCK = {"clock.py": "def tick(): ...\ndef tock(): ...\n"}
 TICKS = "from clock import tick\n"

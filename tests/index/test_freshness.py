@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from lain_server.common.checkout import find_checkout
 from lain_server.index.service import Indexes
 from lain_server.index.watching import CannotWatch, ScanningWatcher
+from lain_server.repo.checkout import find_checkout
 from tests.index.asking import CLOCK, TICKS, graph, users
 from tests.support.repo import Repo
 

@@ -1,6 +1,6 @@
 import threading
 
-from lain_server.common.checkout import find_checkout
+from lain_server.repo.checkout import find_checkout
 from tests.index.asking import CLOCK, TICKS, users
 
 

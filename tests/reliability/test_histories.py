@@ -8,7 +8,7 @@ from lain_server.claims.store import Claims, Verdict
 Claims.judge = lambda self, wanted: Verdict()
 """
 FORGETS_CLAIMS = """
-from lain_server.claims.database import Database
+from lain_server.store.database import Database
 save = Database.change
 Database.change = lambda self, kind, *rest: kind == "claim" or save(self, kind, *rest)
 """

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from lain_server.claims.shell.analysis import analyse_command
+from lain_server.shell.analysis import analyse_command
 
 FILES = ["a.py", "b.py", "my file.py", "notes.md", "src/c.py", "src/deep/d.py", "tests/test_a.py"]
 PATCH = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x\n+y\n"

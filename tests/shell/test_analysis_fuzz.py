@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lain_server.claims.shell.analysis import analyse_command
+from lain_server.shell.analysis import analyse_command
 
 WORDS = r"""
     rm mv cp tee sed find xargs git cd bash eval env patch pytest npm printf mkdir

@@ -1,6 +1,6 @@
 import os
 
-from lain_server.gate.shell.snapshot import differences, take_snapshot
+from lain_server.operations.shell.snapshot import differences, take_snapshot
 
 
 def changes(repo, snapshot, started_ns):

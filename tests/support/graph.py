@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
-from lain_server.common.checkout import find_checkout
-from lain_server.common.git import git_paths
 from lain_server.index.graph import Graph
 from lain_server.languages.extraction import digest_of, extract
 from lain_server.languages.reading import Skipped, read_inside
 from lain_server.languages.registry import is_indexed
 from lain_server.languages.symbols import SourceFile, skipped
+from lain_server.repo.checkout import find_checkout
+from lain_server.repo.git import git_paths
 
 
 def _parse(path, source):

@@ -11,8 +11,8 @@ from lain_client.checkup.settings import check_settings
 from lain_client.wiring import ignoring
 from lain_client.wiring.claude_hooks import EVENTS
 from lain_client.wiring.scripts import script_command
-from lain_server.common.checkout import Checkout
 from lain_server.common.errors import LainError
+from lain_server.repo.checkout import Checkout
 
 
 def examine(checkout: Checkout | None) -> Iterator[Finding]:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from lain_server.common.checkout import Checkout
-from lain_server.common.git import git_paths
+from lain_server.repo.checkout import Checkout
+from lain_server.repo.git import git_paths
 
 _COMMENT = b"# Added by `lain setup`\n"
 

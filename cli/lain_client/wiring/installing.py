@@ -3,8 +3,8 @@
 from lain_client.wiring import ignoring, originals, rewriting
 from lain_client.wiring.plan import SettingsFile
 from lain_client.wiring.rewriting import Rewrite
-from lain_server.common.checkout import Checkout
 from lain_server.common.errors import LainError
+from lain_server.repo.checkout import Checkout
 
 
 def install(

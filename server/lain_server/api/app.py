@@ -19,8 +19,8 @@ from lain_server.api.guard import Guard
 from lain_server.api.hook_route import hook_route
 from lain_server.api.mcp_route import McpRoute
 from lain_server.api.warming import warm_up
-from lain_server.gate.coordinator import Coordinator
-from lain_server.gate.upkeep import keep_tidy
+from lain_server.operations.coordinator import Coordinator
+from lain_server.operations.upkeep import keep_tidy
 
 
 def create_app(lain: Coordinator, access: Access, stop: Callable[[], None]) -> ASGIApp:

@@ -7,7 +7,7 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from lain_server.claims.events import EventLog
+from lain_server.agents.events import EventLog
 
 _KEEP_ALIVE_SECS = 15
 

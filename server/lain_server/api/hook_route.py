@@ -9,10 +9,10 @@ from starlette.responses import JSONResponse, Response
 
 from lain_server.api.origins import origin_of
 from lain_server.clients.adapters import ADAPTERS
-from lain_server.clients.events import Delivery
-from lain_server.clients.relay import relay
 from lain_server.common.text import plain
-from lain_server.gate.coordinator import Coordinator
+from lain_server.operations.coordinator import Coordinator
+from lain_server.operations.hook_events import Delivery
+from lain_server.operations.hooks import relay
 
 log = logging.getLogger(__name__)
 

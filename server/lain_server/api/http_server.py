@@ -7,7 +7,7 @@ import uvicorn
 
 from lain_server.api.access import Access
 from lain_server.api.app import create_app
-from lain_server.gate.coordinator import Coordinator
+from lain_server.operations.coordinator import Coordinator
 
 
 class HttpServer(uvicorn.Server):

@@ -17,7 +17,7 @@ from lain_server.api.tools.registry import run_tool, tools_in
 from lain_server.clients.adapters import tool_use_id_in
 from lain_server.common.errors import LainError
 from lain_server.common.json_input import decode_json
-from lain_server.gate.coordinator import Coordinator
+from lain_server.operations.coordinator import Coordinator
 
 _FIRST_TOOLS = tools_in(agents, claims, status)
 """These do not wait for the rest of the catalog to be imported."""

@@ -17,7 +17,7 @@ from lain_server.api.mcp_route import tool_call
 from lain_server.api.tools.catalog import INSTRUCTIONS, listed_tools
 from lain_server.api.tools.registry import run_tool
 from lain_server.common.limits import MAX_BODY_BYTES
-from lain_server.gate.coordinator import Coordinator
+from lain_server.operations.coordinator import Coordinator
 
 CallTool = Callable[
     [ServerRequestContext[Any], types.CallToolRequestParams], Awaitable[types.CallToolResult]

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from starlette.types import Scope
 
-from lain_server.gate.caller import Origin
+from lain_server.common.origin import Origin
 
 _VARIABLE = b"lain-env-"
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from lain_server import __version__
 from lain_server.api.access import Access
-from lain_server.common.checkout import Checkout
 from lain_server.common.clock import Clock
 from lain_server.common.errors import LainError
-from lain_server.gate.coordinator import Coordinator
-from lain_server.gate.team import Team
+from lain_server.operations.coordinator import Coordinator
+from lain_server.repo.checkout import Checkout
+from lain_server.team.solo import Team
 
 log = logging.getLogger(__name__)
 # How long a thread that answers an impact question can keep a claim waiting, at each turn.
@@ -52,7 +52,7 @@ def _shared_team(lain: Coordinator, url: str) -> Team:
     if not url.startswith(("postgresql://", "postgres://")):
         raise LainError("LAIN_STORE must be a postgresql:// URL. Unset it to use SQLite alone.")
     try:
-        from lain_server.gate.shared_team import SharedTeam
+        from lain_server.operations.shared_team import SharedTeam
     except ImportError as error:
         raise LainError(
             f"LAIN_STORE needs psycopg ({error}). Install lain with its `postgres` extra."

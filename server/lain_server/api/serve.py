@@ -8,12 +8,12 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from lain_server.api import singleton
-from lain_server.common.checkout import Checkout, find_checkout
 from lain_server.common.clock import Clock, steady_clock
 from lain_server.common.errors import LainError
 from lain_server.common.home import lain_home
 from lain_server.common.limits import MIB
 from lain_server.common.network import is_loopback
+from lain_server.repo.checkout import Checkout, find_checkout
 
 log = logging.getLogger("lain_server")
 

@@ -3,13 +3,13 @@
 import asyncio
 import importlib
 
-from lain_server.gate.coordinator import Coordinator
+from lain_server.operations.coordinator import Coordinator
 
 TOOL_CATALOG = "lain_server.api.tools.catalog"
 _DEFERRED = (
     "psutil",
-    "lain_server.gate.advice",
-    "lain_server.gate.shell.guard",
+    "lain_server.operations.advice",
+    "lain_server.operations.shell.guard",
     TOOL_CATALOG,
 )
 _DELAY_SECS = 0.25

@@ -1,1 +1,1 @@
-"""Agents, conflict rules, recent work and their stores."""
+"""Who holds which file, and who waits for it."""

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import msgspec
 
-from lain_server.claims.database import Database
-from lain_server.claims.table import Table
 from lain_server.common.clock import Clock
 from lain_server.common.limits import MAX_MESSAGE_CHARS
+from lain_server.store.database import Database
+from lain_server.store.table import Table
 
 _MAX_WAITING = 20
 

@@ -5,9 +5,9 @@ from typing import Literal
 
 import msgspec
 
-from lain_server.claims.locations import Location
 from lain_server.claims.patterns import Shape, overlap
 from lain_server.common.limits import LEASE_SECS
+from lain_server.repo.locations import Location
 
 Intent = Literal["edit", "read"]
 Scope = Literal["checkout", "repository"]

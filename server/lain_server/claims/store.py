@@ -4,15 +4,15 @@ from collections.abc import Callable, Container, Iterable, Sequence
 
 import msgspec
 
-from lain_server.claims.agents import Agent, Agents
-from lain_server.claims.database import Database
+from lain_server.agents.roster import Agent, Agents
 from lain_server.claims.inbox import Inbox
-from lain_server.claims.locations import Location
 from lain_server.claims.patterns import Shape, overlap
 from lain_server.claims.rules import Claim, Verdict, judge, widened
-from lain_server.claims.table import Table
 from lain_server.common.clock import Clock
 from lain_server.common.text import plain
+from lain_server.repo.locations import Location
+from lain_server.store.database import Database
+from lain_server.store.table import Table
 
 _ENDINGS = {
     "ended": "the session ended",

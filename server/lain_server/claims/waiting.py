@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
-from lain_server.claims.agents import Agents
+from lain_server.agents.roster import Agents
 from lain_server.claims.rules import Claim, Verdict, judge
 from lain_server.claims.store import Claims
 from lain_server.common.errors import LainError

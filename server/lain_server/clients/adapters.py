@@ -1,7 +1,7 @@
 """The clients, by the name in `/hooks/<client>`."""
 
 from lain_server.clients import claude_code, codex, gemini
-from lain_server.clients.events import Adapter, text_at
+from lain_server.operations.hook_events import Adapter, text_at
 
 ADAPTERS: dict[str, Adapter] = {
     "claude-code": claude_code,

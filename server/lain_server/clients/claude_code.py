@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from lain_server.claims.identity import Window
+from lain_server.agents.identity import Window
 from lain_server.clients import claude_files
-from lain_server.clients.events import Delivery, HookEvent, Kind, Payload, table_at, text_at
 from lain_server.clients.replies import hook_reply
 from lain_server.clients.sessions import session_event
-from lain_server.gate.callers import client_pid
-from lain_server.gate.reply import Reply
+from lain_server.notices.reply import Reply
+from lain_server.operations.callers import client_pid
+from lain_server.operations.hook_events import Delivery, HookEvent, Kind, Payload, table_at, text_at
 
 _EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _LAIN_TOOL = re.compile(r"mcp__\S*lain\S*__\w+")

@@ -3,9 +3,9 @@
 import json
 from functools import partial
 
-from lain_server.clients.events import FileUse, Payload, table_at, text_at
 from lain_server.clients.replacing import replaced
-from lain_server.gate.writes import Rewrite
+from lain_server.operations.hook_events import FileUse, Payload, table_at, text_at
+from lain_server.operations.writes import Rewrite
 
 
 def edited(path: str, tool: str, given: Payload, response: Payload) -> FileUse:

@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from lain_server.claims.identity import Window
-from lain_server.claims.processes import enclosing_program
-from lain_server.clients.events import Delivery, HookEvent, Payload, table_at, text_at
+from lain_server.agents.identity import Window
+from lain_server.agents.processes import enclosing_program
 from lain_server.clients.patches import patched_files
 from lain_server.clients.replies import hook_reply
 from lain_server.clients.sessions import session_event
-from lain_server.gate.reply import Reply
+from lain_server.notices.reply import Reply
+from lain_server.operations.hook_events import Delivery, HookEvent, Payload, table_at, text_at
 
 # Codex also takes a patch that the model passes to `apply_patch` in a shell command.
 _SHELL_PATCH = re.compile(r"""\s*(?:cd\s+['"]?(.+?)['"]?\s*&&\s*)?apply_?patch\b""")

@@ -4,9 +4,12 @@ import os
 from functools import partial
 from typing import Any
 
-from lain_server.claims.identity import Window
-from lain_server.claims.processes import enclosing_program
-from lain_server.clients.events import (
+from lain_server.agents.identity import Window
+from lain_server.agents.processes import enclosing_program
+from lain_server.clients.replacing import replaced
+from lain_server.clients.replies import hook_reply
+from lain_server.notices.reply import Reply
+from lain_server.operations.hook_events import (
     Delivery,
     FileUse,
     HookEvent,
@@ -15,9 +18,6 @@ from lain_server.clients.events import (
     table_at,
     text_at,
 )
-from lain_server.clients.replacing import replaced
-from lain_server.clients.replies import hook_reply
-from lain_server.gate.reply import Reply
 
 _TOOL_KINDS: dict[tuple[str, str], Kind] = {
     ("BeforeTool", "write_file"): "before_edit",

@@ -4,8 +4,8 @@ import os
 import re
 from functools import partial
 
-from lain_server.clients.events import FileUse
 from lain_server.clients.replacing import replaced
+from lain_server.operations.hook_events import FileUse
 
 _SECTION = re.compile(r"^[ \t]*\*\*\* (Add|Delete|Update) File: (.+?)[ \t\r]*$", re.MULTILINE)
 _MOVE = re.compile(r"^\*\*\* Move to: (.+?)[ \t\r]*$", re.MULTILINE)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from lain_server.clients.events import HookEvent
-from lain_server.gate.reply import Reply
+from lain_server.notices.reply import Reply
+from lain_server.operations.hook_events import HookEvent
 
 
 def hook_reply(event: HookEvent, reply: Reply, *, blocking: str) -> dict[str, Any]:

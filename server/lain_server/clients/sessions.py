@@ -1,6 +1,6 @@
 """The events around tool calls, which Claude Code and Codex name alike."""
 
-from lain_server.clients.events import HookEvent, Kind, Payload
+from lain_server.operations.hook_events import HookEvent, Kind, Payload
 
 _KINDS: dict[str, Kind] = {
     "PostToolBatch": "batch_end",

@@ -1,1 +1,1 @@
-"""Where claims meet impact: the policy, evidence and what agents are told."""
+"""The gate: what an agent has learned about a file, and whether that lets it edit."""

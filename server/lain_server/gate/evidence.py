@@ -4,9 +4,9 @@ from typing import Literal
 
 import msgspec
 
-from lain_server.claims.database import Database
-from lain_server.claims.locations import Location
-from lain_server.claims.table import Table
+from lain_server.repo.locations import Location
+from lain_server.store.database import Database
+from lain_server.store.table import Table
 
 Check = Literal["co_change", "anchors", "boundaries"]
 ALL_CHECKS: tuple[Check, ...] = ("co_change", "anchors", "boundaries")

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import msgspec
 
-from lain_server.common.checkout import Checkout
 from lain_server.common.text import listed, plain
 from lain_server.impact.history import History, history_of
+from lain_server.repo.checkout import Checkout
 
 MIN_COMMITS = 2
 MIN_SHARE = 0.2

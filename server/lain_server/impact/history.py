@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from lain_server.common.checkout import Checkout
-from lain_server.common.git import GitError, git
 from lain_server.common.text import counted, plain
+from lain_server.repo.checkout import Checkout
+from lain_server.repo.git import GitError, git
 
 MAX_COMMITS = 1000
 BULK_FILES = 30

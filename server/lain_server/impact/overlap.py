@@ -6,12 +6,12 @@ from pathlib import Path
 import msgspec
 
 from lain_server.common.errors import LainError
-from lain_server.common.git import GitError, git, git_paths
 from lain_server.common.text import plain
 from lain_server.impact.edits.differences import compare, differences
 from lain_server.impact.edits.version import Version
 from lain_server.index.graph import Graph
 from lain_server.languages.registry import is_indexed
+from lain_server.repo.git import GitError, git, git_paths
 
 _MAX_BLOB_BYTES = 4 * 1024 * 1024
 _ABSENT_MODES = ("000000", "160000")

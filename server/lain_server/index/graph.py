@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from lain_server.common.checkout import Checkout
 from lain_server.index.caveats import caveats_for
 from lain_server.index.edges import ResolvedImport, Use
 from lain_server.index.imports import imports_of
@@ -20,6 +19,7 @@ from lain_server.languages.project import Project
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import DEFINES, USES, SourceFile, Symbol
 from lain_server.languages.values import Entity, String, Values
+from lain_server.repo.checkout import Checkout
 
 T = TypeVar("T")
 Parse = Callable[[str, bytes], SourceFile]

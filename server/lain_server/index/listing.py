@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from lain_server.common.git import GitError, git, git_paths
+from lain_server.repo.git import GitError, git, git_paths
 
 INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__"})
 """Folders whose untracked files never count, even where nobody told git to ignore them."""

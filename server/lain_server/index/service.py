@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from lain_server.common.checkout import Checkout
 from lain_server.index.graph import Graph
 from lain_server.index.loader import Loader
 from lain_server.index.tracker import Tracker, best_watcher
@@ -18,6 +17,7 @@ from lain_server.index.watching import Watcher
 from lain_server.languages.memo import Interrupted
 from lain_server.languages.registry import extension_of, is_indexed
 from lain_server.languages.symbols import SourceFile
+from lain_server.repo.checkout import Checkout
 
 _GRACE_SECONDS = 0.5
 """Once a checkout is indexed, even the most hurried caller waits this long for its last edit."""

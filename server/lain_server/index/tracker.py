@@ -5,8 +5,6 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from lain_server.common.checkout import Checkout
-from lain_server.common.git import GitError
 from lain_server.common.text import plain
 from lain_server.index.inotify import InotifyWatcher
 from lain_server.index.listing import INSTALLED, ignored_folders, listed_files
@@ -18,6 +16,8 @@ from lain_server.index.watching import (
     entries,
     stamp_of,
 )
+from lain_server.repo.checkout import Checkout
+from lain_server.repo.git import GitError
 
 _BUILT = INSTALLED | {"build", "dist", "target", "venv"}
 """Without git, these and hidden folders stand in for the ignore rules."""

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import msgspec
 
+from lain_server.agents import identity
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.registry import tool
-from lain_server.claims import identity
 from lain_server.common.limits import LEASE_SECS, MAX_NAME_CHARS
-from lain_server.gate import overview
+from lain_server.operations import overview
 
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_CHARS * 4)]
 

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 from msgspec.structs import asdict
 
+from lain_server.agents.events import Event
 from lain_server.api.tools.agents import repository_in_view
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.gate import OneFile
 from lain_server.api.tools.registry import tool
 from lain_server.api.tools.status import get_status
-from lain_server.claims.events import Event
 from lain_server.claims.patterns import overlap
 from lain_server.claims.rules import Claim
 from lain_server.common.errors import LainError
 from lain_server.common.text import plain
-from lain_server.gate import overview, timeline
-from lain_server.gate.coordinator import Coordinator
 from lain_server.impact.paths import find_file
 from lain_server.impact.radius_tree import radius_tree
+from lain_server.operations import overview, timeline
+from lain_server.operations.coordinator import Coordinator
 
 _TIMELINE_ROWS = 80
 _INDEX_WAIT_SECS = 1

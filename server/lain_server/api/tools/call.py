@@ -8,19 +8,20 @@ from typing import Annotated, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from lain_server.claims import identity
-from lain_server.claims.agents import Agent
-from lain_server.claims.database import UnsavedStateError
-from lain_server.claims.locations import Location
-from lain_server.common.checkout import Checkout
+from lain_server.agents import identity
+from lain_server.agents.caller import Caller
+from lain_server.agents.roster import Agent
 from lain_server.common.errors import LainError
 from lain_server.common.limits import MAX_MESSAGE_CHARS
+from lain_server.common.origin import Origin
 from lain_server.common.settings import Settings
 from lain_server.common.text import listed, plain
-from lain_server.gate import callers
-from lain_server.gate.caller import Caller, Origin
-from lain_server.gate.coordinator import Coordinator
 from lain_server.index.graph import Graph
+from lain_server.operations import callers
+from lain_server.operations.coordinator import Coordinator
+from lain_server.repo.checkout import Checkout
+from lain_server.repo.locations import Location
+from lain_server.store.database import UnsavedStateError
 
 Result = TypeVar("Result")
 

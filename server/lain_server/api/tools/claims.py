@@ -8,12 +8,12 @@ import msgspec
 from lain_server.api.tools.agents import repository_in_view
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.registry import tool
-from lain_server.claims.locations import Location
 from lain_server.claims.patterns import Shape, looks_like_glob
 from lain_server.claims.rules import Claim, Intent, Scope
 from lain_server.common import limits
 from lain_server.common.errors import LainError
-from lain_server.gate import claiming, overview
+from lain_server.operations import claiming, overview
+from lain_server.repo.locations import Location
 
 Symbol = Annotated[str, msgspec.Meta(min_length=1, max_length=300)]
 

@@ -2,7 +2,7 @@
 
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.registry import tool
-from lain_server.gate.commits import peers_files
+from lain_server.operations.commits import peers_files
 
 
 class Staged(Arguments):

@@ -8,9 +8,9 @@ from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.registry import tool
 from lain_server.common.limits import MAX_FILES_PER_REQUEST
 from lain_server.common.settings import GateMode
-from lain_server.gate import learning, overview, steering
-from lain_server.gate.demands import next_step
-from lain_server.gate.status import file_status, is_gated
+from lain_server.operations import learning, overview, steering
+from lain_server.operations.demands import next_step
+from lain_server.operations.status import file_status, is_gated
 
 Paths = Annotated[list[str], msgspec.Meta(max_length=MAX_FILES_PER_REQUEST)]
 

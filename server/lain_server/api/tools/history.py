@@ -6,14 +6,14 @@ from typing import Annotated
 
 import msgspec
 
+from lain_server.agents.events import Event
 from lain_server.api.tools.agents import repository_in_view
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.gate import OneFile
 from lain_server.api.tools.registry import tool
-from lain_server.claims.events import Event
 from lain_server.claims.patterns import overlap
 from lain_server.common.limits import MAX_GLOB_CHARS
-from lain_server.gate import undo
+from lain_server.operations import undo
 
 
 class AuditQuery(Arguments):

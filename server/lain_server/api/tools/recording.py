@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from lain_server.api.tools.call import Call
-from lain_server.gate import learning
-from lain_server.gate.learning import Finding
+from lain_server.operations import learning
+from lain_server.operations.learning import Finding
 
 
 async def record(call: Call, tool: str, findings: Mapping[str, Finding]) -> None:

@@ -7,7 +7,7 @@ from lain_server.api.tools.agents import repository_in_view
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.common.text import counted
-from lain_server.gate import activity, overview
+from lain_server.operations import activity, overview
 
 
 @tool()

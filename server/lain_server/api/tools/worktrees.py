@@ -3,7 +3,7 @@
 from lain_server.api.tools.call import Call
 from lain_server.api.tools.registry import Answer
 from lain_server.common.text import listed, plain
-from lain_server.gate.elsewhere import uses_elsewhere
+from lain_server.operations.elsewhere import uses_elsewhere
 
 
 async def with_other_worktrees(call: Call, answer: Answer, path: str, symbol: str | None) -> Answer:

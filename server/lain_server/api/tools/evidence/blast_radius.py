@@ -11,7 +11,6 @@ from lain_server.api.tools.evidence.arguments import MAX_DEPTH, Count, SymbolNam
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.api.tools.worktrees import with_other_worktrees
 from lain_server.common.text import counted
-from lain_server.gate.learning import Finding
 from lain_server.impact.blast_radius import BlastRadius, blast_radius, without_guesses
 from lain_server.impact.co_change import co_change
 from lain_server.impact.dependents import caveats_of
@@ -19,6 +18,7 @@ from lain_server.impact.rows import Row, spread_over_files
 from lain_server.impact.survey import dynamic_callers
 from lain_server.impact.targets import Target, find_target
 from lain_server.index.graph import Graph
+from lain_server.operations.learning import Finding
 
 _MAX_ROWS = 100
 _SYMBOL_DEPTH, _FILE_DEPTH = 3, 2

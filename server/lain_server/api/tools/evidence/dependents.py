@@ -11,7 +11,6 @@ from lain_server.api.tools.evidence.arguments import MAX_DEPTH, Count, spelled
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.api.tools.worktrees import with_other_worktrees
 from lain_server.common.text import counted
-from lain_server.gate.learning import Finding
 from lain_server.impact.dependent_files import DependentFile, DependentFiles, dependent_files
 from lain_server.impact.dependents import caveats_of
 from lain_server.impact.rows import Row
@@ -19,6 +18,7 @@ from lain_server.impact.survey import run_checks
 from lain_server.impact.targets import Target, find_target, target_in
 from lain_server.index.graph import Graph
 from lain_server.languages.registry import is_test_file
+from lain_server.operations.learning import Finding
 
 _MAX_USAGES = 20
 _USAGE_BUDGET = 300

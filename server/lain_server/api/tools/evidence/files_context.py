@@ -10,15 +10,15 @@ from lain_server.api.tools.evidence.symbols import definition_row
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.common.errors import LainError
 from lain_server.common.text import counted, listed, plain
-from lain_server.gate import overview
-from lain_server.gate.learning import Finding
-from lain_server.gate.status import file_status
 from lain_server.impact.dependents import caveats_of, direct_users
 from lain_server.impact.paths import find_file, relative_path
 from lain_server.impact.rows import is_local
 from lain_server.impact.survey import run_checks, tests_of
 from lain_server.impact.targets import Target
 from lain_server.index.graph import Graph
+from lain_server.operations import overview
+from lain_server.operations.learning import Finding
+from lain_server.operations.status import file_status
 
 _MAX_FILES = 50
 _MAX_ROWS = 100

@@ -1,0 +1,1 @@
+"""Who is working, how two agents are related, and the log of what they did."""

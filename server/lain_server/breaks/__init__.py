@@ -1,0 +1,1 @@
+"""Changes that break their users, and who must hear of each."""

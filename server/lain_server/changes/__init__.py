@@ -1,0 +1,1 @@
+"""Revisions, views and line authorship, and the saved contents behind them."""

@@ -1,0 +1,1 @@
+"""What lain says, and the outbox that it waits in."""

@@ -1,0 +1,108 @@
+"""Work out which agent is behind a hook, an MCP call or a command."""
+
+from msgspec.structs import replace
+
+from lain_server.agents import identity
+from lain_server.agents.caller import Caller
+from lain_server.agents.identity import Window
+from lain_server.agents.processes import ancestors
+from lain_server.agents.roster import Agent
+from lain_server.common.origin import Origin
+from lain_server.common.settings import Settings, load_settings
+from lain_server.operations.coordinator import Coordinator
+from lain_server.repo.checkout import checkout_around
+
+_SESSION_VARIABLES = {
+    "CLAUDE_CODE_SESSION_ID": "claude-code",
+    "CODEX_THREAD_ID": "codex",
+    "GEMINI_SESSION_ID": "gemini",
+}
+_PLUGIN_OPTION = "CLAUDE_PLUGIN_OPTION_"
+_SAME_EVENT_SECS = 5
+
+
+def settings_for(origin: Origin, root: str) -> Settings:
+    return load_settings(origin.environment, root)
+
+
+def hook_caller(
+    lain: Coordinator, origin: Origin, window: Window, root: str, tool_use_id: str = ""
+) -> Caller:
+    """`root` is the checkout whose settings count: that of the file, or else of the folder."""
+    if options := lain.memory.plugin_options.get(window.session_id):
+        origin = replace(origin, environment={**options, **origin.environment})
+    settings = settings_for(origin, root)
+    if window.session_id:
+        agent = identity.window_agent(lain.agents, window, settings.agent_name)
+    else:
+        agent = command_agent(lain, origin, settings) or shell_agent(lain, origin)
+    lain.memory.of(agent.id).origin = origin
+    if root and agent.root != root and (checkout := checkout_around(root)):
+        lain.agents.works_in(agent, root, lain.checkouts.repository(checkout))
+    return Caller(agent, origin, settings, tool_use_id)
+
+
+def is_second_delivery(lain: Coordinator, origin: Origin, session_id: str, body: bytes) -> bool:
+    """With both the plugin and `lain setup` in place, each event arrives twice."""
+    environment = origin.environment
+    if options := {k: v for k, v in environment.items() if k.startswith(_PLUGIN_OPTION)}:
+        lain.memory.plugin_options[session_id] = options
+    event, now = hash(body.strip()), lain.clock()
+    wiring, at = lain.memory.deliveries.pop(event, (origin.wiring, now))
+    if wiring != origin.wiring and now - at < _SAME_EVENT_SECS:
+        return True
+    lain.memory.deliveries[event] = origin.wiring, now
+    return False
+
+
+def command_agent(lain: Coordinator, origin: Origin, settings: Settings) -> Agent | None:
+    """The window that a command or `lain mcp` runs in, or the agent that it names."""
+    environment, agents = origin.environment, lain.agents
+    window = _enclosing_window(lain, origin)
+    if (name := settings.agent_name) and not (window and window.handle == f"name:{name}"):
+        kind, parent = environment.get("LAIN_AGENT_KIND"), environment.get("LAIN_PARENT_SESSION_ID")
+        agent = identity.named_agent(agents, name, kind or "cli", parent or "")
+        if window is None:
+            identity.tie_to_process(agents, agent, client_pid(origin))
+        return agent
+    if window is None:
+        return _window_not_met_yet(lain, origin)
+    # A subagent's shell has only its parent's session id, but its hook announced the command.
+    family = [window, *agents.table.where("parent", window.id)]
+    running = [agent for agent in family if lain.memory.of(agent.id).runs_lain is not None]
+    agent = running[0] if len(running) == 1 else window
+    agents.renew(agent)
+    return agent
+
+
+def shell_agent(lain: Coordinator, origin: Origin) -> Agent:
+    kind = origin.environment.get("LAIN_AGENT_KIND", "cli")
+    parent = origin.environment.get("LAIN_PARENT_SESSION_ID", "")
+    return identity.named_agent(lain.agents, identity.SHELL_AGENT, kind, parent)
+
+
+def client_pid(origin: Origin) -> int:
+    text = origin.environment.get("CLAUDE_PID", "")
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else 0
+
+
+def _enclosing_window(lain: Coordinator, origin: Origin) -> Agent | None:
+    agents = lain.agents
+    ids = [each for name in _SESSION_VARIABLES if (each := origin.environment.get(name))]
+    for session in filter(None, map(agents.sessions.get, ids)):
+        if session.open:
+            return agents.get(session.agent_id)
+    # A stdio server keeps its first session id through `/clear`, so ask the process.
+    if pid := client_pid(origin):
+        return identity.agent_of_process(agents, [pid])
+    if origin.environment.get("LAIN_AGENT_NAME") or not origin.pid:
+        return None
+    return identity.agent_of_process(agents, ancestors(origin.pid))
+
+
+def _window_not_met_yet(lain: Coordinator, origin: Origin) -> Agent | None:
+    for variable, kind in _SESSION_VARIABLES.items():
+        if session_id := origin.environment.get(variable):
+            window = Window(kind, session_id, pid=client_pid(origin))
+            return identity.window_agent(lain.agents, window, "")
+    return None

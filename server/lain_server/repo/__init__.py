@@ -1,0 +1,1 @@
+"""Checkouts, paths and git, asked as named questions."""

@@ -1,0 +1,104 @@
+"""Programs that only read, unless an option names an output file."""
+
+import os
+from dataclasses import dataclass
+
+from lain_server.shell.call import Call, Program, each
+from lain_server.shell.options import parse_options
+from lain_server.shell.words import UNKNOWN
+
+_LOOKERS = """
+    : [ alias break cal cksum cloc cmp column comm continue date declare df diff dig dirs du
+    exit export expr false file free getconf groups hash help hexdump history
+    hostname id jobs kill less local locale ls lsof man md5 md5sum more netstat nproc od pgrep
+    printenv ps readlink readonly realpath return rg ag ack seq set sha1sum sha256sum shasum
+    shopt sleep ss stat strings test tput tree true type typeset ulimit umask uname uptime wait
+    wc whereis which who whoami yes chmod chown chgrp rmdir basename dirname tr tokei shellcheck
+"""
+LOOKERS = frozenset([*_LOOKERS.split(), "grep"])
+"""They change no file's content and print none as it is, so their globs need no matching."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Printer:
+    valued: str = ""
+    output: str = ""
+    """The options that name a file to write."""
+
+    def __call__(self, call: Call) -> None:
+        options = parse_options(call.arguments, f"{self.valued} {self.output}")
+        call.prints(options.operands)
+        for word in options.values(self.output):
+            sorts_itself = call.path(word) in call.stdout.files
+            call.writes(word, "edit" if sorts_itself else "overwrite")
+
+
+def _look(_call: Call) -> None:
+    """Nothing to record."""
+
+
+def _cat(call: Call) -> None:
+    call.prints(parse_options(call.arguments).operands)
+    if not call.arguments:
+        call.stdout.text = call.stdin.text
+
+
+def _grep(call: Call) -> None:
+    call.consumes(parse_options(call.arguments).operands)
+
+
+def _echo(call: Call) -> None:
+    text = " ".join(call.arguments)
+    call.stdout.text = UNKNOWN if text.startswith("-") else text + "\n"
+
+
+def _printf(call: Call) -> None:
+    template, *values = [word.replace("\\n", "\n") for word in call.arguments] or [""]
+    if "\\" not in template and template.count("%") == template.count("%s") == bool(values):
+        call.stdout.text = "".join(template.replace("%s", value) for value in values or [""])
+
+
+def _pwd(call: Call) -> None:
+    call.stdout.text = call.folder
+
+
+def _uniq(call: Call) -> None:
+    operands = parse_options(call.arguments, "-f -s -w").operands
+    call.prints(operands[:1])
+    for word in operands[1:2]:
+        call.writes(word, "overwrite")
+
+
+def _mkdir(call: Call) -> None:
+    for word in parse_options(call.arguments, "-m --mode").operands:
+        folder = call.path(word)
+        while folder not in call.shell.made_folders:
+            call.shell.made_folders.add(folder)
+            folder = os.path.dirname(folder)
+
+
+def _lain(call: Call) -> None:
+    call.effects.runs_lain = True
+    match call.arguments:
+        case ["trace", *rest]:
+            call.run(parse_options(rest, in_order=True).operands)
+        case ["smoke", *_]:
+            call.may_write_anything()
+
+
+PROGRAMS: dict[str, Program] = {
+    **each(_LOOKERS, _look),
+    **each("head tail", _Printer("-n -c --lines --bytes")),
+    **each("nl tac rev bat batcat expand fold paste jq", _Printer()),
+    "cut": _Printer("-d -f -c -b"),
+    **each("grep egrep fgrep", _grep),
+    "sort": _Printer("-k -t -S -T", output="-o --output"),
+    "iconv": _Printer("-f -t", output="-o --output"),
+    "cat": _cat,
+    "echo": _echo,
+    "printf": _printf,
+    "pwd": _pwd,
+    "uniq": _uniq,
+    "mkdir": _mkdir,
+    "lain": _lain,
+}
