@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from lain_server.impact.edits.change import Caller, Change
-from lain_server.impact.edits.fit import still_fits
+from lain_server.impact.edits.fit import verdict
 from lain_server.impact.offers import offered, still_resolves
 from lain_server.impact.rows import NAMING_ONLY, label, reading_order
 from lain_server.index.edges import Use
@@ -48,7 +48,7 @@ def judged(graph: Graph, change: Change, uses: list[Use]) -> list[Caller]:
     name_is_gone = change.kind in ("removed", "renamed")
     using_files = {use.path for use in uses if use.kind not in NAMING_ONLY}
     callers = [
-        Caller(use.path, label(use.user), use.line, use.confidence, still_fits(graph, change, use))
+        Caller(use.path, label(use.user), use.line, use.confidence, *verdict(graph, change, use))
         for use in uses
         if use.kind not in NAMING_ONLY or (name_is_gone and use.path not in using_files)
     ]

@@ -13,6 +13,8 @@ Overloads = tuple[tuple[Parameter, ...] | None, ...]
 class Caller(Row, frozen=True):
     fits: bool | None = None
     """Whether this use still works. None when that cannot be told."""
+    reason: str = ""
+    """Why it is broken or doubtful, in a few words. It may quote names from the code."""
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -32,6 +34,8 @@ class Change(msgspec.Struct, frozen=True):
     """False when the return type or a modifier such as `async` changed."""
     hidden: bool = False
     """It is removed for other files only: it lost its export, or left its namespace."""
+    needs_type_checker: bool = False
+    """A type changed in a way that may break uses which only a type checker can judge."""
 
     @property
     def may_break(self) -> bool:

@@ -52,11 +52,14 @@ def _as_found(difference: Difference, before: Version, after: Version) -> Change
         return replace(change, hidden=bool(new), old_parameters=_overloads(old))
     if difference.kind != "signature":
         return change
+    same_result = _same_result(old[-1], before.header(old[-1]), new[-1], after.header(new[-1]))
+    was, now = ({p.name: p.type for p in g[-1].definition.parameters or ()} for g in (old, new))
     return replace(
         change,
         old_parameters=_overloads(old),
         new_parameters=_overloads(new),
-        same_result=_same_result(old[-1], before.header(old[-1]), new[-1], after.header(new[-1])),
+        same_result=same_result,
+        needs_type_checker=not same_result or any(now.get(p, was[p]) != was[p] for p in was),
     )
 
 

@@ -10,7 +10,16 @@ from lain_server.languages.expressions import Arguments
 from lain_server.languages.facts import CALLABLES, Parameter
 
 
-def still_fits(graph: Graph, change: Change, use: Use) -> bool | None:
+def verdict(graph: Graph, change: Change, use: Use) -> tuple[bool | None, str]:
+    fit = _still_fits(graph, change, use)
+    if fit:
+        return True, ""
+    if change.kind != "signature":
+        return fit, "the name is gone" if fit is False else "it may mean the name that is gone"
+    return fit, "the arguments do not fit" if fit is False else "it may depend on what changed"
+
+
+def _still_fits(graph: Graph, change: Change, use: Use) -> bool | None:
     if not change.may_break:
         return True
     verdict = _fits_signature(change, use) if change.kind == "signature" else False

@@ -8,6 +8,8 @@ from lain_server.index.graph import Graph
 from lain_server.languages.facts import Reference
 from lain_server.languages.symbols import SourceFile, Symbol
 
+_GONE = "the name is gone"
+
 
 def lost_exports(graph: Graph, before: Version, after: Version, reported: set[str]) -> list[Change]:
     """Only names that some file still asks for: dropping an unused import is no change."""
@@ -30,7 +32,7 @@ def lost_exports(graph: Graph, before: Version, after: Version, reported: set[st
             if not still_resolves(graph, scope, reference.expr, after.file.path):
                 change = changes.setdefault(reference.name, _removal(reference.name, target))
                 change.callers.append(
-                    Caller(scope.path, label(scope), reference.line, "resolved", fits=False)
+                    Caller(scope.path, label(scope), reference.line, "resolved", False, _GONE)
                 )
     return list(changes.values())
 
