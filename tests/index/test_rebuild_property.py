@@ -9,32 +9,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lain_server.index.service import Indexes
-from tests.index.asking import graph
+from tests.index.asking import LINES, PATHS, START, answers, graph
 from tests.support.graph import graph_of
 from tests.support.repo import Repo
 
-START = {
-    "a.py": "def f(): return C()\nclass C:\n    def m(self): ...\n",
-    "b.py": "from a import *\nclass D(C):\n    def m(self): ...\n",
-    "p/__init__.py": "from .a import f as g\n",
-    "p/a.py": "from b import D\ndef f() -> D: ...\n",
-    "src/c.py": "import a, p\na.f().m()\np.g().m()\ndef h(x): x.m()\n",
-}
-PATHS = st.sampled_from([*START, "src/a.py", "a/__init__.py", "q/a.py", "q/r/b.py", "p/b.pyi"])
 FOLDERS = st.sampled_from(["p", "q", "src", "a"])
-LINES = st.sampled_from(
-    [
-        *START.values(),
-        "from a import f\n",
-        "from a import C as D\n",
-        "from . import a\n",
-        "from q.a import *\n",
-        "from c import h as f\n",
-        "__all__ = ['f']\n",
-        "f().m()\n",
-        "def broken(f:\n",
-    ]
-)
 CHANGES = st.one_of(
     st.tuples(st.just("write"), PATHS, st.lists(LINES, max_size=3).map("".join)),
     st.tuples(st.just("write"), st.just(".gitignore"), st.sampled_from(["", "q/", "a.py"])),
@@ -57,19 +36,6 @@ def apply(repo, change):
             (repo / path).unlink(missing_ok=True)
         case "git", command:
             repo.git(*command.split())
-
-
-def answers(graph):
-    found = {"other files": sorted(graph.other_files())}
-    for path in sorted(graph.files()):
-        found[path] = graph.imports(path), graph.caveats(path), rows(graph.file_users(path))
-        for symbol in graph.file(path).scopes:
-            found[path, symbol.index] = rows(graph.users(symbol)), rows(graph.uses(symbol))
-    return found
-
-
-def rows(uses):
-    return [(repr(use.user), repr(use.target), use.line, use.confidence, use.kind) for use in uses]
 
 
 def test_any_sequence_of_changes_gives_the_same_graph_as_a_rebuild(tmp_path, watcher):

@@ -7,7 +7,7 @@ from lain_server.common.text import listed, plain
 from lain_server.index.imports import follow, imports_mentioning, likely_importers
 from lain_server.index.users import Users
 from lain_server.languages.facts import FILE
-from lain_server.languages.reading import Skipped, read_inside
+from lain_server.languages.reading import Skipped
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import IMPORTS, SKIPPED, UNPARSED, SourceFile, Symbol
 
@@ -59,7 +59,7 @@ def _gather(resolver: Resolver, users: Users, symbol: Symbol) -> list[str]:
 def _may_mention(resolver: Resolver, file: SourceFile, names: list[str]) -> bool:
     def words() -> str | None:
         with suppress(Skipped):
-            source = read_inside(resolver.project.root, file.path, _SEARCHED_BYTES)
+            source = resolver.project.source(file.path, _SEARCHED_BYTES)
             return " ".join(["", *set(_WORD.findall(source.decode(errors="replace"))), ""])
         return None
 

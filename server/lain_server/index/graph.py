@@ -4,8 +4,8 @@ Answers are worked out on demand and remembered until a file that they read chan
 again is cheap. Treat returned lists as read-only.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,9 +15,13 @@ from lain_server.index.imports import imports_of
 from lain_server.index.journal import Journal
 from lain_server.index.users import Users
 from lain_server.languages.expressions import Expr
+from lain_server.languages.extraction import digest_of
 from lain_server.languages.project import Project
+from lain_server.languages.reading import Skipped
+from lain_server.languages.registry import is_indexed
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import DEFINES, USES, SourceFile, Symbol
+from lain_server.languages.tree import Change, Tree
 from lain_server.languages.values import Entity, String, Values
 from lain_server.repo.checkout import Checkout
 
@@ -26,11 +30,13 @@ Parse = Callable[[str, bytes], SourceFile]
 
 
 class Graph:
-    def __init__(self, checkout: Checkout, home: Path, parse: Parse) -> None:
+    def __init__(
+        self, checkout: Checkout, home: Path, parse: Parse, tree: Tree | None = None
+    ) -> None:
         self.checkout = checkout
         self.home = home
         self.root = checkout.root
-        self.project = Project(checkout.root)
+        self.project = Project(checkout.root, tree)
         self.resolver = Resolver(self.project)
         self.journal = Journal()
         self.gaps: list[str] = []
@@ -57,6 +63,12 @@ class Graph:
         """Any listed file's text with LF line ends; empty if it is unreadable or oversized."""
         return self.project.text(path)
 
+    def source(self, path: str) -> bytes:
+        """Any listed file's bytes; empty if it is unreadable or oversized."""
+        with suppress(Skipped):
+            return self.project.source(path)
+        return b""
+
     def line(self, path: str, number: int) -> str:
         lines = self.project.lines(path)
         return lines[number - 1] if 0 < number <= len(lines) else ""
@@ -68,8 +80,33 @@ class Graph:
     @contextmanager
     def assuming(self, file: SourceFile) -> Iterator[None]:
         """Answer as if a parsed version were on disk: how to find users of a removed name."""
-        with self.project.replaced(file):
+        with self.project.visiting(self.project.tree.changed({file.path: file}), file):
             yield
+
+    @contextmanager
+    def overlaid(self, contents: Mapping[str, bytes | None]) -> Iterator[None]:
+        """Answer for the tree in which these files have these bytes, or for None do not exist.
+
+        It nests, and takes any kind of file. The checkout's own answers stay remembered. Symbols
+        of a replaced file belong to their side of the `with`: carry names across, not symbols.
+        """
+        differing = {path: new for path, new in contents.items() if not self._holds(path, new)}
+        changes = {path: self._change(path, new) for path, new in differing.items()}
+        present = {path: new for path, new in differing.items() if new is not None}
+        with self.project.visiting(self.project.tree.changed(changes, present)):
+            yield
+
+    def _holds(self, path: str, content: bytes | None) -> bool:
+        if content is None or not self.project.exists(path):
+            return (content is not None) == self.project.exists(path)
+        file = self.file(path)
+        return file.digest == digest_of(content) if file else self.source(path) == content
+
+    def _change(self, path: str, content: bytes | None) -> Change:
+        if content is None or not is_indexed(path):
+            return content is not None
+        known = self.project.tree.library.known(path, digest_of(content))
+        return known or self.parse(path, content)
 
     # Definitions
 
@@ -142,7 +179,7 @@ class Graph:
 
     def changed_since(self, version: int) -> set[str] | None:
         """The paths that changed after `version`, or None when that is no longer known."""
-        return self.journal.since(version)
+        return None if self.project.memo.is_apart else self.journal.since(version)
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Cache a result until something that `compute` read from this graph changes."""

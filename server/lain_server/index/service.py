@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+import weakref
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -14,9 +15,11 @@ from lain_server.index.graph import Graph
 from lain_server.index.loader import Loader
 from lain_server.index.tracker import Tracker, best_watcher
 from lain_server.index.watching import Watcher
+from lain_server.languages.library import Blob, Library
 from lain_server.languages.memo import Interrupted
 from lain_server.languages.registry import extension_of, is_indexed
 from lain_server.languages.symbols import SourceFile
+from lain_server.languages.tree import Tree
 from lain_server.repo.checkout import Checkout
 
 _GRACE_SECONDS = 0.5
@@ -35,19 +38,23 @@ class CheckoutIndex:
     """Changes are taken up when a question comes, so an idle checkout costs no time."""
 
     def __init__(
-        self, checkout: Checkout, home: Path, loader: Loader, watcher: Callable[[Path], Watcher]
+        self,
+        checkout: Checkout,
+        home: Path,
+        loader: Loader,
+        watcher: Callable[[Path], Watcher],
+        library: Library,
     ) -> None:
         self._root = checkout.root
         self._loader = loader
         self._tracker = Tracker(checkout, watcher)
-        self._graph = Graph(checkout, home, loader.parse)
+        self._graph = Graph(checkout, home, loader.parse, Tree(library))
         self._graph_lock = threading.RLock()
         self._waiters: set[int] = set()
         self._turns = threading.Condition()
         self._asked, self._served = 1, 0
         self._closed = self._failed = False
         self._progress = Progress("indexing", 0, 0)
-        self._sources: dict[str, SourceFile] = {}
         self._links: set[str] = set()
         self._thread = threading.Thread(target=self._serve, name="lain-index", daemon=True)
         self._thread.start()
@@ -99,6 +106,10 @@ class CheckoutIndex:
             memo.give_way = None
             self._graph_lock.release()
         return True
+
+    @property
+    def _sources(self) -> Mapping[str, Blob]:
+        return self._graph.project.tree.sources
 
     @property
     def version(self) -> int:
@@ -200,11 +211,6 @@ class CheckoutIndex:
         with self._graph_lock:
             self._graph.project.update(changes)
             self._graph.journal.record(changes)
-            for path, new in changes.items():
-                if isinstance(new, SourceFile):
-                    self._sources[path] = new
-                else:
-                    self._sources.pop(path, None)
 
 
 class Indexes:
@@ -214,12 +220,14 @@ class Indexes:
         self._loader = Loader(home)
         self._lock = threading.Lock()
         self._attached: dict[Path, CheckoutIndex] = {}
+        self._libraries = weakref.WeakValueDictionary[Path, Library]()
 
     def attach(self, checkout: Checkout) -> CheckoutIndex:
         """Returns at once, and indexes in the background."""
         with self._lock:
             if checkout.root not in self._attached:
-                index = CheckoutIndex(checkout, self._home, self._loader, self._watcher)
+                library = self._libraries.setdefault(checkout.common_dir, Library())
+                index = CheckoutIndex(checkout, self._home, self._loader, self._watcher, library)
                 self._attached[checkout.root] = index
             return self._attached[checkout.root]
 

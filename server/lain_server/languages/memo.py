@@ -1,7 +1,8 @@
 """A cache whose entries lapse when anything that they read has changed."""
 
 import sys
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import msgspec
@@ -33,6 +34,8 @@ class Memo:
         self.give_way: Callable[[], bool] | None = None
         """Asked before each step. The steps that were finished are kept."""
         self._entries: dict[Hashable, _Entry] = {}
+        self._outer: list[tuple[dict[Hashable, _Entry], set[str]]] = []
+        """The entries of the trees that were left for a while, each with what then changed."""
         self._generation = 0
         self._changes: dict[int, set[str]] = {}
         self._changed_after: dict[int, set[str]] = {}
@@ -44,6 +47,8 @@ class Memo:
     def get(self, key: Hashable, compute: Callable[[], T], on_cycle: Any = ()) -> T:
         """`on_cycle` is the answer when `key` is needed to compute itself."""
         entry = self._entries.get(key)
+        if entry is None and self._outer:
+            entry = self._inherited(key)
         if entry is None or (entry.generation != self._generation and not self._renew(entry)):
             depth = self._running.get(key)
             if depth is not None or len(self._running) > _MAX_DEPTH:
@@ -59,6 +64,10 @@ class Memo:
     def is_empty(self) -> bool:
         return not (self._entries or self._running)
 
+    @property
+    def is_apart(self) -> bool:
+        return bool(self._outer)
+
     def invalidate(self, changed: Iterable[str]) -> None:
         self._generation += 1
         self._changes[self._generation] = set(changed)
@@ -69,6 +78,30 @@ class Memo:
             oldest = self._generation - _WINDOW
             self._changes = {when: keys for when, keys in self._changes.items() if when > oldest}
             self._entries = {k: e for k, e in self._entries.items() if e.generation >= oldest}
+
+    @contextmanager
+    def apart(self, changed: set[str]) -> Iterator[None]:
+        """Work as if these had changed. What read none of them is shared, in both directions."""
+        own = self._entries, self._running, self._provisional, self._cycle_head
+        self._outer.append((self._entries, changed))
+        self._entries, self._running, self._provisional, self._cycle_head = {}, {}, {}, _NO_CYCLE
+        try:
+            yield
+        finally:
+            found = self._entries
+            self._entries, self._running, self._provisional, self._cycle_head = own
+            self._outer.pop()
+            self._entries.update(
+                (key, entry) for key, entry in found.items() if changed.isdisjoint(entry.reads)
+            )
+
+    def _inherited(self, key: Hashable) -> _Entry | None:
+        for level, (entries, _) in reversed(list(enumerate(self._outer))):
+            entry = entries.get(key)
+            if entry and all(changed.isdisjoint(entry.reads) for _, changed in self._outer[level:]):
+                self._entries[key] = entry
+                return entry
+        return None
 
     def _compute(self, key: Hashable, compute: Callable[[], object]) -> _Entry:
         if self.give_way and self.give_way():

@@ -1,60 +1,54 @@
-"""A checkout's files as resolution sees them. Every read is noted, so that answers stay fresh."""
+"""A tree's files as resolution sees them. Every read is noted, so that answers stay fresh."""
 
-import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from lain_server.languages.decoding import decoded
+from lain_server.languages.library import Blob
 from lain_server.languages.memo import Memo
-from lain_server.languages.reading import Skipped, read_inside
+from lain_server.languages.reading import MAX_BYTES, TOO_LARGE, Skipped, read_inside
 from lain_server.languages.symbols import SourceFile
+from lain_server.languages.tree import ANY_KEY, EXISTS, INSIDE, KEY, LISTING, NAMED, Change, Tree
 
-# Besides a path, for its content, a computation can depend on these. No path starts with "/".
-_LISTING, _ANY_KEY, _KEY, _NAMED, _INSIDE = "/all", "/keys", "/key/", "/named/", "/in/"
-_KEPT_TEXTS = 256
+_KEPT_TEXTS = 64
 
 
 class Project:
     """Paths are relative, with `/`. The root folder is the empty string."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, tree: Tree | None = None) -> None:
         self.root = root
+        self.tree = tree or Tree()
         self.memo = Memo()
-        self._sources: dict[str, SourceFile] = {}
-        self._others: set[str] = set()
-        self._by_key: dict[str, list[str]] = {}
-        self._by_name: dict[str, set[str]] = {}
-        self._by_folder: dict[str, set[str]] = {}
+        self._files: dict[Blob, SourceFile] = {}
         self._lines: dict[str, list[str]] = {}
 
     def file(self, path: str) -> SourceFile | None:
         self.memo.reads.add(path)
-        return self._sources.get(path)
+        blob = self.tree.sources.get(path)
+        return self._open(blob) if blob else None
 
     def exists(self, path: str) -> bool:
         """Whether this is a listed file, source or not."""
-        self.memo.reads.add(_NAMED + path.rpartition("/")[2])
-        return path in self._sources or path in self._others
+        self.memo.reads.add(EXISTS + path)
+        return self.tree.has(path)
 
     def is_folder(self, path: str) -> bool:
-        self.memo.reads.add(_NAMED + path.rpartition("/")[2])
-        return path in self._by_folder
+        self.memo.reads.add(EXISTS + path)
+        return path in self.tree.by_folder
 
-    def files_named(self, name: str) -> list[str]:
-        """Files with this base name, such as `go.mod`, at any depth."""
-        self.memo.reads.add(_NAMED + name)
-        return sorted(path for path in self._by_name.get(name, ()) if self.exists(path))
+    def files_named(self, ending: str) -> list[str]:
+        """Files whose last parts are these, such as `go.mod` or `app/urls.py`, at any depth."""
+        return sorted(filter(self.tree.has, self._named(ending)))
 
-    def folders_named(self, name: str) -> list[str]:
-        self.memo.reads.add(_NAMED + name)
-        return sorted(path for path in self._by_name.get(name, ()) if path in self._by_folder)
+    def folders_named(self, ending: str) -> list[str]:
+        return sorted(path for path in self._named(ending) if path in self.tree.by_folder)
 
     def files_in(self, folder: str) -> list[str]:
         """The files directly in a folder."""
-        self.memo.reads.add(_INSIDE + folder)
-        inside = self._by_folder.get(folder, ())
-        return sorted(path for path in inside if path in self._sources or path in self._others)
+        self.memo.reads.add(INSIDE + folder)
+        return sorted(filter(self.tree.has, self.tree.by_folder.get(folder, ())))
 
     def nearest(self, path: str, name: str) -> str | None:
         """The file called `name` beside `path`, or in the closest folder above."""
@@ -64,108 +58,95 @@ class Project:
                 return candidate
         return None
 
+    def source(self, path: str, limit: int = MAX_BYTES) -> bytes:
+        """A listed file's bytes. Raises `Skipped` for one that cannot be read."""
+        self.memo.reads.add(path)
+        if not self.tree.has(path):
+            raise Skipped("it is ignored or missing")
+        content = self.tree.contents.get(path)
+        if content is not None and len(content) > limit:
+            raise Skipped(TOO_LARGE)
+        return read_inside(self.root, path, limit) if content is None else content
+
     def text(self, path: str) -> str:
         """A listed file's text, or nothing. Keep what you parse from it in the `memo`."""
         return "\n".join(self.lines(path))
 
     def lines(self, path: str) -> list[str]:
         self.memo.reads.add(path)
-        if path not in self._sources and path not in self._others:
-            return []
         if path not in self._lines:
             if len(self._lines) >= _KEPT_TEXTS:
                 del self._lines[next(iter(self._lines))]
             try:
-                self._lines[path] = decoded(read_inside(self.root, path)).split("\n")
+                self._lines[path] = decoded(self.source(path)).split("\n")
             except Skipped:
                 return []
         return self._lines[path]
 
     def having(self, key: str) -> list[SourceFile]:
         """The files found under a key of `symbols`, such as `DEFINES + name`, by path."""
-        paths = self._by_key.get(key, ())
-        self.memo.reads.add(_KEY + key)
+        paths, sources = self.paths_having(key), self.tree.sources
         self.memo.reads.update(paths)
-        return [self._sources[path] for path in sorted(paths)]
+        return [self._open(sources[path]) for path in sorted(paths)]
 
     def paths_having(self, key: str) -> Collection[str]:
         """`having`, for a caller that does not depend on what else the files say."""
-        self.memo.reads.add(_KEY + key)
-        return self._by_key.get(key, ())
+        self.memo.reads.add(KEY + key)
+        return self.tree.library.paths_having(key, self.tree.sources)
 
     def keys(self, mark: str) -> list[str]:
-        self.memo.reads.add(_ANY_KEY)
-        return [key[1:] for key in self._by_key if key[0] == mark]
+        self.memo.reads.add(ANY_KEY)
+        listed = (blob.packed.keys.split("\n") for blob in self.tree.sources.values())
+        return list({key[1:] for keys in listed for key in keys if key[:1] == mark})
 
     def sources(self) -> Collection[str]:
-        self.memo.reads.add(_LISTING)
-        return self._sources.keys()
+        self.memo.reads.add(LISTING)
+        return self.tree.sources.keys()
 
     def others(self) -> Collection[str]:
-        self.memo.reads.add(_LISTING)
-        return self._others
+        self.memo.reads.add(LISTING)
+        return self.tree.others.keys()
 
-    def update(self, changes: Mapping[str, SourceFile | bool]) -> None:
-        """Each path's new version: True for a file that is not source, False for a removed one."""
-        changed = set(changes)
-        for path, new in changes.items():
-            old = self._sources.pop(path, None)
-            if bool(new) != (old is not None or path in self._others):
-                (self._list if new else self._unlist)(path, changed)
-            self._others.discard(path)
-            self._lines.pop(path, None)
-            if isinstance(new, SourceFile):
-                self._sources[path] = new
-            elif new:
-                self._others.add(path)
-            self._rekey(path, old, self._sources.get(path), changed)
-        self.memo.invalidate(changed)
+    def update(self, changes: Mapping[str, Change]) -> None:
+        self.move_to(self.tree.changed(changes))
+
+    def move_to(self, tree: Tree) -> None:
+        if tree is self.tree:
+            return
+        if not self.memo.is_empty:
+            self.memo.invalidate(self.tree.differences(tree))
+        self.tree, self._lines = tree, {}
+        self._files = {v: f for v, f in self._files.items() if tree.sources.get(v.path) is v}
 
     @contextmanager
-    def replaced(self, file: SourceFile) -> Iterator[None]:
-        actual = self._sources.get(file.path, file.path in self._others)
-        if actual is file:
-            yield
-            return
-        self.update({file.path: file})
+    def visiting(self, tree: Tree, *files: SourceFile) -> Iterator[None]:
+        """Answer for another tree, and forget nothing of this one. `files` keep their symbols."""
+        own = self.tree, self._lines
+        opened = {tree.sources[file.path]: file for file in files}
+        changed = self.tree.differences(tree)
+        changed.update(b.path for b, file in opened.items() if self._files.get(b) is not file)
+        visitors = filter(None, map(tree.sources.get, changed))
+        before = {blob: self._files.get(blob) for blob in visitors}
+        self.tree, self._lines = tree, {}
+        self._files |= opened
         try:
-            yield
+            with self.memo.apart(changed):
+                yield
         finally:
-            self.update({file.path: actual})
+            self.tree, self._lines = own
+            for blob, file in before.items():
+                self._files.pop(blob, None)
+                if file:
+                    self._files[blob] = file
 
-    def _rekey(
-        self, path: str, old: SourceFile | None, new: SourceFile | None, changed: set[str]
-    ) -> None:
-        before = set(old.packed.keys.split("\n") if old else ())
-        after = set(new.packed.keys.split("\n") if new else ())
-        for key in before - after - {""}:
-            self._by_key[key].remove(path)
-            if not self._by_key[key]:
-                del self._by_key[key]
-        for key in after - before - {""}:
-            self._by_key.setdefault(sys.intern(key), []).append(path)
-        if before != after and not self.memo.is_empty:
-            changed.add(_ANY_KEY)
-            changed.update([_KEY + key for key in before ^ after])
+    def _open(self, blob: Blob) -> SourceFile:
+        file = self._files.get(blob)
+        if file is None:
+            file = self._files[blob] = SourceFile(blob.path, blob.digest, blob.packed)
+        return file
 
-    def _list(self, path: str, changed: set[str]) -> None:
-        while path:
-            folder, _, name = path.rpartition("/")
-            changed.update((_LISTING, _NAMED + name, _INSIDE + folder))
-            known = folder in self._by_folder
-            self._by_name.setdefault(name, set()).add(path)
-            self._by_folder.setdefault(folder, set()).add(path)
-            path = "" if known else folder
-
-    def _unlist(self, path: str, changed: set[str]) -> None:
-        """Also unlists the folders that this leaves empty."""
-        while path:
-            folder, _, name = path.rpartition("/")
-            changed.update((_LISTING, _NAMED + name, _INSIDE + folder))
-            if path in self._by_folder:  # a folder has taken this file's name
-                return
-            for table, key in ((self._by_name, name), (self._by_folder, folder)):
-                table[key].discard(path)
-                if not table[key]:
-                    del table[key]
-            path = "" if folder in self._sources or folder in self._others else folder
+    def _named(self, ending: str) -> list[str]:
+        parts, tail = ending.split("/"), f"/{ending}"
+        self.memo.reads.add(NAMED + "/".join(parts[-2:]))
+        namesakes = self.tree.by_name.get(parts[-1], ())
+        return [path for path in namesakes if path.endswith(tail) or path == ending]

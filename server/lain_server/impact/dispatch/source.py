@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
 
 from lain_server.index.graph import Graph
 from lain_server.languages.decoding import normalized
-from lain_server.languages.reading import Skipped, read_inside
 from lain_server.languages.symbols import SourceFile
 
 Span = tuple[int, int]
@@ -17,7 +15,7 @@ _WORD_BYTES = frozenset(b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQ
 def source_of(graph: Graph, path: str) -> bytes:
     """Empty for a file that the index skipped, so that one which hangs a parser is left alone."""
     file = graph.file(path)
-    return _read(graph.root, file) if file and not file.packed.skipped else b""
+    return _read(graph, file) if file and not file.packed.skipped else b""
 
 
 def find_word(source: bytes, word: str, span: Span = WHOLE_FILE) -> Iterator[int]:
@@ -31,8 +29,5 @@ def find_word(source: bytes, word: str, span: Span = WHOLE_FILE) -> Iterator[int
 
 
 @lru_cache(maxsize=32)
-def _read(root: Path, file: SourceFile) -> bytes:
-    try:
-        return normalized(read_inside(root, file.path))
-    except Skipped:
-        return b""
+def _read(graph: Graph, file: SourceFile) -> bytes:
+    return normalized(graph.source(file.path))

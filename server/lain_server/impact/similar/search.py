@@ -75,7 +75,9 @@ def _fresh_table(graph: Graph) -> ChunkTable:
         elif catalogue.digests.get(path) != file.digest:
             catalogue.table.replace(path, _entries(graph, file))
             catalogue.digests[path] = file.digest
-    catalogue.version = graph.version if graph.complete else None
+    catalogue.version = (
+        graph.version if graph.complete and not graph.project.memo.is_apart else None
+    )
     return catalogue.table
 
 

@@ -86,11 +86,9 @@ def _may_be_ours(resolver: Resolver, top: str, relative: str) -> bool:
 
 def _roots(project: Project, relative: str) -> list[str]:
     """The folders under which this path exists."""
-    last = relative.rpartition("/")[2]
-    files = project.files_named(f"{last}.py") + project.files_named(f"{last}.pyi")
-    paths = [path.rpartition(".")[0] for path in files] + project.folders_named(last)
-    matching = (path for path in paths if f"/{path}".endswith(f"/{relative}"))
-    return sorted({path.removesuffix(relative).rstrip("/") for path in matching})
+    files = project.files_named(f"{relative}.py") + project.files_named(f"{relative}.pyi")
+    paths = [path.rpartition(".")[0] for path in files] + project.folders_named(relative)
+    return sorted({path.removesuffix(relative).rstrip("/") for path in paths})
 
 
 def _trust(project: Project, root: str, folder: str, relative: str) -> int:
