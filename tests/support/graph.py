@@ -6,7 +6,7 @@ from pathlib import Path
 from lain_server.index.graph import Graph
 from lain_server.languages.extraction import digest_of, extract
 from lain_server.languages.reading import Skipped, read_inside
-from lain_server.languages.registry import is_indexed
+from lain_server.languages.registry import is_read
 from lain_server.languages.symbols import SourceFile, skipped
 from lain_server.repo.checkout import find_checkout
 from lain_server.repo.git import git_paths
@@ -20,7 +20,7 @@ def _load(root, path):
     if not (root / path).is_file():
         return False
     try:
-        return _parse(path, read_inside(root, path)) if is_indexed(path) else True
+        return _parse(path, read_inside(root, path)) if is_read(root, path) else True
     except Skipped as reason:
         return SourceFile(path, "", skipped(str(reason)))
 

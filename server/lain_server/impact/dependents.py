@@ -3,6 +3,7 @@
 from lain_server.common.text import plain
 from lain_server.impact.reach import Reach, walk, weakened
 from lain_server.impact.rows import Row, rows_of
+from lain_server.impact.superproject import superproject_of
 from lain_server.impact.targets import Target
 from lain_server.index.edges import STRENGTH, Confidence, Use
 from lain_server.index.graph import Graph
@@ -56,6 +57,11 @@ def reach_of(graph: Graph, target: Target, depth: int) -> Reach:
 def caveats_of(graph: Graph, target: Target) -> list[str]:
     """Why the list of users may be incomplete."""
     caveats = graph.caveats(target.path, target.symbols[0] if target.symbols else None)
+    if superproject_of(graph):
+        caveats = [
+            *caveats,
+            "This checkout is a submodule. Its superproject's uses are not listed.",
+        ]
     if graph.file(target.path) or not graph.complete:
         return caveats
     reason = "it is ignored or missing" if is_indexed(target.path) else "no language reads it"

@@ -16,10 +16,12 @@ from lain_server.impact.edits.renames import with_renames
 from lain_server.impact.edits.version import Version
 from lain_server.impact.reaching_tests import tests_reaching
 from lain_server.impact.rows import is_local
+from lain_server.impact.unseen_users import caveats_of_changes, with_superproject
 from lain_server.index.edges import Use
 from lain_server.index.graph import Graph
+from lain_server.languages.extraction import is_code
 from lain_server.languages.facts import CALLABLES
-from lain_server.languages.registry import is_indexed, is_test_file
+from lain_server.languages.registry import is_test_file
 
 __all__ = ["Caller", "Change", "EditImpact", "callers_of_change", "edit_impact", "touched_symbols"]
 
@@ -46,7 +48,7 @@ def edit_impact(
 
     The search for tests is most of the work, so it is made only if some change `needs_tests`.
     """
-    if before == after or not is_indexed(path):
+    if before == after or not is_code(path, before, after):
         return EditImpact()
     old, new = Version(graph, path, before), Version(graph, path, after)
     if reason := new.file.packed.skipped or old.file.packed.skipped:
@@ -64,9 +66,12 @@ def edit_impact(
         reaching += uses or _uses_of_owner(graph, path, change)
     if not is_mid_edit(old, new):
         changes += lost_exports(graph, old, new, {change.symbol for change in changes})
+    changes, unseen = with_superproject(graph, old.file, changes)
     changes.sort(key=lambda each: (not each.broken_callers, not each.may_break, not each.callers))
     tests = _tests(graph, changes, reaching) if any(map(needs_tests, changes)) else []
-    return EditImpact(changes, tests, _caveats(graph, path, changes, old, new, bodies))
+    caveats = _caveats(graph, path, changes, old, new, bodies)
+    caveats += caveats_of_changes(graph, old.file, changes) + unseen
+    return EditImpact(changes, tests, list(dict.fromkeys(caveats)))
 
 
 def touched_symbols(
@@ -76,7 +81,7 @@ def touched_symbols(
 
     Code outside any definition, such as an import, is not listed. None when it cannot be told.
     """
-    if not is_indexed(path):
+    if not is_code(path, before, after):
         return None
     old, new = Version(graph, path, before), Version(graph, path, after)
     if old.file.packed.skipped or new.file.packed.skipped or is_mid_edit(old, new):

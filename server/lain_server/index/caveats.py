@@ -10,6 +10,7 @@ from lain_server.languages.facts import FILE
 from lain_server.languages.reading import Skipped
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import IMPORTS, SKIPPED, UNPARSED, SourceFile, Symbol
+from lain_server.languages.templates.language import passed_over
 
 _SEARCHED_BYTES = 16 * 1024 * 1024
 _SHOWN = 3
@@ -49,7 +50,7 @@ def _gather(resolver: Resolver, users: Users, symbol: Symbol) -> list[str]:
         found.append(f"Skipped files may mention {subject}: {listed(skipped, _SHOWN)}.")
     if unresolved := _unresolved(resolver, file, {*words, *names}):
         found.append(f"Unresolved imports may lead here: {listed(unresolved, _SHOWN)}.")
-    if possible := [plain(path) for path in users.possible(symbol)]:
+    if possible := [plain(path) for path in users.possible(symbol) + passed_over(resolver, symbol)]:
         found.append(
             f"The name {subject} is used on values of unknown type in {listed(possible, _SHOWN)}."
         )

@@ -18,7 +18,7 @@ from lain_server.languages.expressions import Expr
 from lain_server.languages.extraction import digest_of
 from lain_server.languages.project import Project
 from lain_server.languages.reading import Skipped
-from lain_server.languages.registry import is_indexed
+from lain_server.languages.registry import has_facts
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import DEFINES, USES, SourceFile, Symbol
 from lain_server.languages.tree import Change, Tree
@@ -103,7 +103,7 @@ class Graph:
         return file.digest == digest_of(content) if file else self.source(path) == content
 
     def _change(self, path: str, content: bytes | None) -> Change:
-        if content is None or not is_indexed(path):
+        if content is None or not has_facts(path, content):
             return content is not None
         known = self.project.tree.library.known(path, digest_of(content))
         return known or self.parse(path, content)

@@ -17,7 +17,7 @@ from lain_server.index.tracker import Tracker, best_watcher
 from lain_server.index.watching import Watcher
 from lain_server.languages.library import Blob, Library
 from lain_server.languages.memo import Interrupted
-from lain_server.languages.registry import extension_of, is_indexed
+from lain_server.languages.registry import extension_of, is_read
 from lain_server.languages.symbols import SourceFile
 from lain_server.languages.tree import Tree
 from lain_server.repo.checkout import Checkout
@@ -181,7 +181,7 @@ class CheckoutIndex:
             return
         # No event tells of a link when its target changes.
         self._links -= changes.keys()
-        paths = [path for path, counts in changes.items() if counts and is_indexed(path)]
+        paths = [path for path, counts in changes.items() if counts and is_read(self._root, path)]
         for path in paths:
             del changes[path]
         paths += self._links

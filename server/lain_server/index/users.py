@@ -11,7 +11,7 @@ from lain_server.languages.facts import FILE
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import DEFINES, USES, SourceFile, Symbol
-from lain_server.languages.values import Entity
+from lain_server.languages.values import Entity, Unknown
 
 _MAX_GUESSES = 3
 """A name that more files define is not followed outwards from an unknown receiver."""
@@ -188,7 +188,9 @@ class Users:
         for name in names:
             for link in links_named(self._resolver, file, name):
                 if link.scope.index in inside:
-                    yield from (_use(link, target, "resolved") for target in link.targets)
+                    for target, entity in link.targets.items():
+                        is_guess = isinstance(entity.receiver, Unknown)
+                        yield _use(link, target, "inferred" if is_guess else "resolved")
                     yield from self._guesses(link) if link.doubt else ()
         resolved = imports_of(self._resolver, file.path)
         for written, found in zip(file.facts.imports, resolved, strict=False):

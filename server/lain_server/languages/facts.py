@@ -29,6 +29,9 @@ ParameterKind = Literal["positional", "either", "keyword", "variadic", "keywords
 INLINE_TESTS = "tests"
 """The note of a file that has tests beside its code: see `Language.is_test`."""
 
+READ_AS = "read as"
+"""The note of a script that has no extension: the one that its shebang stands for."""
+
 FILE = 0
 """The index of the definition that stands for the file itself."""
 
@@ -58,7 +61,7 @@ class Definition(_Fact):
     start_line: int
     end_line: int
     span: tuple[int, int]
-    """Offsets into `decoding.normalized(source)`."""
+    """Offsets into `extraction.code_in(path, source).text`."""
     signature: str = ""
     """The header on one line. When it changes, users may break."""
     type: Expr = None

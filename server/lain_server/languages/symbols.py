@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from lain_server.languages.expressions import Expr, last_name
-from lain_server.languages.facts import FILE, Definition, FileFacts, Outline, Reference
+from lain_server.languages.facts import FILE, READ_AS, Definition, FileFacts, Outline, Reference
 from lain_server.languages.registry import language_of
 from lain_server.languages.storage import Stored, store
 
@@ -107,7 +107,8 @@ class SourceFile:
 
     @cached_property
     def language(self) -> Language:
-        return language_of(self.path)
+        read_as = self.facts.notes[READ_AS][0] if self.has(NOTE + READ_AS) else ""
+        return language_of(f".{read_as}" if read_as else self.path)
 
     @cached_property
     def facts(self) -> Outline:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from lain_server.common.errors import LainError
 from lain_server.index.graph import Graph
-from lain_server.languages.decoding import normalized
+from lain_server.languages.extraction import code_in
 from lain_server.languages.symbols import SourceFile
 
 Span = tuple[int, int]
@@ -30,4 +31,8 @@ def find_word(source: bytes, word: str, span: Span = WHOLE_FILE) -> Iterator[int
 
 @lru_cache(maxsize=32)
 def _read(graph: Graph, file: SourceFile) -> bytes:
-    return normalized(graph.source(file.path))
+    try:
+        code = code_in(file.path, graph.source(file.path))
+    except LainError:
+        return b""
+    return b"" if code.lines else code.text  # a notebook's lines are not those of its code

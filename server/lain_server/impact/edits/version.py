@@ -3,8 +3,7 @@
 from functools import cached_property
 
 from lain_server.index.graph import Graph
-from lain_server.languages.decoding import normalized
-from lain_server.languages.extraction import digest_of
+from lain_server.languages.extraction import code_in, digest_of
 from lain_server.languages.facts import CALLABLES
 from lain_server.languages.symbols import Symbol
 
@@ -21,7 +20,7 @@ class Version:
         held = graph.file(path)
         is_held = held is not None and held.digest == digest_of(source or b"")
         self.file = held if held and is_held else graph.parse(path, source or b"")
-        self.source = normalized(source or b"")
+        self.source = b"" if self.file.packed.skipped else code_in(path, source or b"").text
         self._lexicon = self.file.language.lexicon
 
     @cached_property

@@ -83,7 +83,7 @@ def _fresh_table(graph: Graph) -> ChunkTable:
 
 def _entries(graph: Graph, file: SourceFile) -> list[Entry]:
     """Each line counts once: for its function, its class or a run of loose lines."""
-    if file.packed.skipped:
+    if file.packed.skipped or not file.language.family:
         return []
     lines = graph.text(file.path).split("\n")
     # Read through a copy, so that the graph is not left holding every file decoded.

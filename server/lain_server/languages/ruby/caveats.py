@@ -4,22 +4,16 @@ import re
 
 from lain_server.common.text import plain
 from lain_server.languages.computed_calls import computed_calls
-from lain_server.languages.facts import FILE
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import Symbol
-from lain_server.languages.unindexed import in_templates
 
 _CALLED_BY_RUBY = frozenset(
     ["hash", "eql?", "to_s", "each", "method_missing", "included", "extended", "inherited"]
 )
-_TEMPLATES = (".erb", ".rhtml", ".haml", ".slim", ".jbuilder")
-_TEMPLATE_CODE = re.compile(r"<%[^%]*|\#\{[^}]*|^\s*(?:[%\w.#]*=|-|json\.).*", re.MULTILINE)
 
 
 def of(resolver: Resolver, symbol: Symbol) -> list[str]:
-    defined = symbol.file.symbols if symbol.index == FILE else [symbol]
-    names = [each.name.rstrip("?!=") for each in defined]
-    found = in_templates(resolver.project, names, _TEMPLATES, _TEMPLATE_CODE)
+    found: list[str] = []
     if symbol.definition.kind != "method" or not (holder := resolver.members.holder(symbol)):
         return found
     if symbol.name in _CALLED_BY_RUBY or not re.match(r"\w", symbol.name):

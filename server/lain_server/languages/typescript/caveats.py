@@ -1,9 +1,6 @@
 """Where users of TypeScript and JavaScript can hide from the index."""
 
-import re
-
 from lain_server.common.text import listed, plain
-from lain_server.languages.facts import FILE
 from lain_server.languages.project import Project
 from lain_server.languages.symbols import NOTE, Symbol
 from lain_server.languages.typescript.configuration import folder_of, join
@@ -13,11 +10,8 @@ from lain_server.languages.typescript.forms import (
     USED_WHOLE,
     WHOLE_EXPORT,
 )
-from lain_server.languages.typescript.modules import import_words, resolve
-from lain_server.languages.unindexed import in_templates
+from lain_server.languages.typescript.modules import COMPONENTS, import_words, resolve
 
-_COMPONENTS = (".vue", ".svelte", ".astro", ".mdx")
-_IMPORT = re.compile(r"""\bimport\b[^"';]{0,2000}["'][^"'\n]*""")
 _SHOWN = 3
 
 
@@ -25,10 +19,8 @@ def of(project: Project, symbol: Symbol) -> list[str]:
     found = []
     if loaders := _loaders(project, symbol.path):
         found.append(f"A computed import in {listed(loaders, _SHOWN)} may load this file.")
-    words = import_words(project, symbol.path)[:1] if symbol.index == FILE else [symbol.name]
-    if symbol.file.facts.exports.get("default") == symbol.name:
-        words = import_words(project, symbol.path)[:1]
-    found += in_templates(project, words, _COMPONENTS, _IMPORT)
+    if symbol.path.endswith(COMPONENTS) and _may_be_prop(symbol):
+        found.append("A component's props are not matched with the attributes of its tags.")
     if holders := _holders(project, symbol):
         found.append(f"The whole module is used as a value in {listed(holders, _SHOWN)}.")
     if symbol.definition.namespace == SCRIPT:
@@ -60,3 +52,9 @@ def _loaders(project: Project, path: str) -> list[str]:
             for start in file.facts.notes[COMPUTED_IMPORTS]
         )
     ]
+
+
+def _may_be_prop(symbol: Symbol) -> bool:
+    holders = [each.name for each in symbol.outward()]
+    is_exported = symbol.definition.exported and symbol.definition.signature.startswith("let")
+    return is_exported or any(name.lower().endswith("props") for name in holders)

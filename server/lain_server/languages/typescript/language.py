@@ -64,8 +64,10 @@ class TypeScript(Language):
             return (Foreign(name),)
         if found := names.in_namespace(self.family, GLOBAL, name):
             return found
-        # Nothing says which scripts share a page.
-        return UNKNOWN if names.in_namespace(self.family, SCRIPT, name) else (Foreign(name),)
+        # Nothing says which scripts share a page, and Nuxt imports names by itself.
+        if names.in_namespace(self.family, SCRIPT, name) or _is_nuxt(resolver, scope.path):
+            return UNKNOWN
+        return (Foreign(name),)
 
     def member(self, resolver: Resolver, base: Value, name: str) -> Values:
         if isinstance(base, Entity) and base.symbol.index == FILE:
@@ -128,6 +130,13 @@ class TypeScript(Language):
         if name in self.module_slots:
             return whole or (module,)
         return union(resolver.member(self, each, name) for each in resolver.read(whole))
+
+
+def _is_nuxt(resolver: Resolver, path: str) -> bool:
+    return resolver.memo.get(
+        ("nuxt", path),
+        lambda: bool(modules.framework_config(resolver.project, path, "nuxt.config")),
+    )
 
 
 def _passed_on(resolver: Resolver, member: Value) -> Values:

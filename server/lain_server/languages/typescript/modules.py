@@ -12,8 +12,16 @@ from lain_server.languages.typescript.configuration import folder_of, join, mapp
 _TYPED = (".ts", ".tsx", ".mts", ".cts")
 _PLAIN = (".js", ".jsx", ".mjs", ".cjs")
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
+COMPONENTS = (".vue", ".svelte", ".astro")
+_ALIASES = {
+    "$lib/": {"svelte.config": "src/lib"},
+    "@/": {"nuxt.config": "app .", "vue.config": "src"},
+    "~/": {"nuxt.config": "app ."},
+}
+"""What a framework adds to a tsconfig that it generates: by its own config file, the folders."""
 _PLATFORMS = (".native", ".ios", ".android", ".web")
 _EXTENSION = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
+_COMPONENT_EXTENSION = re.compile(r"\.(?:vue|svelte|astro)$")
 _ENTRY_FIELDS = ("source", "types", "typings", "module", "main")
 _DEPENDENCY_FIELDS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _BUILD_FOLDERS = ("dist", "build", "lib", "out", "es", "esm", "cjs", "types")
@@ -34,6 +42,7 @@ def resolve(project: Project, importer: str, specifier: str) -> list[str] | None
         return found or (None if is_asset or project.exists(target + ".json") else [])
     found = (
         finder.configured(folder, specifier)
+        or finder.aliased(importer, specifier)
         or finder.subpath_import(importer, specifier)
         or finder.in_package(folder, specifier)
     )
@@ -42,12 +51,16 @@ def resolve(project: Project, importer: str, specifier: str) -> list[str] | None
 
 def import_words(project: Project, path: str) -> list[str]:
     folder, _, name = path.rpartition("/")
-    stem = _EXTENSION.sub("", name)
+    stem = _COMPONENT_EXTENSION.sub("", _EXTENSION.sub("", name))
     words = re.findall(r"\w+", stem)[-2 if "." in stem else -1 :]
     if "index" in words:
         words = re.findall(r"\w+", folder)[-1:] + words
     other_names = project.memo.get("npm entry points", lambda: _entry_points(project), {})
     return list(dict.fromkeys(words + other_names.get(path, [])))
+
+
+def framework_config(project: Project, path: str, stem: str) -> str | None:
+    return project.nearest(path, f"{stem}.ts") or project.nearest(path, f"{stem}.js")
 
 
 class _Finder:
@@ -91,6 +104,15 @@ class _Finder:
             if found := found or ([] if base is None else self.at(join(base, specifier))):
                 return found
         return []
+
+    def aliased(self, importer: str, specifier: str) -> list[str]:
+        alias, _, inside = specifier.partition("/")
+        return _first(
+            self.at(join(folder_of(path), f"{folder}/{inside}"))
+            for stem, folders in _ALIASES.get(f"{alias}/", {}).items()
+            if (path := framework_config(self._project, importer, stem))
+            for folder in folders.split()
+        )
 
     def subpath_import(self, importer: str, specifier: str) -> list[str]:
         manifest = self._project.nearest(importer, "package.json")
@@ -136,7 +158,11 @@ class _Finder:
     def _file(self, path: str) -> list[str]:
         """The implementation, with the declarations that stand beside plain JavaScript."""
         exists, stem = self._project.exists, _EXTENSION.sub("", path)
-        is_exact = stem != path and exists(path) and not path.endswith(_DECLARATIONS)
+        is_exact = (
+            (stem != path or path.endswith(COMPONENTS))
+            and exists(path)
+            and not path.endswith(_DECLARATIONS)
+        )
         if is_exact and not (self._endings[0] == ".ts" and exists(stem + ".ts")):
             found = [path]
         else:
@@ -145,7 +171,7 @@ class _Finder:
             found += [stem + ending for ending in _DECLARATIONS if exists(stem + ending)]
         if not found:
             variants = (stem + platform + each for platform in _PLATFORMS for each in self._endings)
-            found = list(filter(exists, variants))
+            found = list(filter(exists, [*variants, stem + ".vue"]))
         return found
 
 
@@ -156,7 +182,7 @@ def _first(attempts: Iterable[list[str]]) -> list[str]:
 def _looks_internal(project: Project, importer: str, specifier: str) -> bool:
     """Whether a bundler's alias, or a broken path, may be what keeps a module from being found."""
     name = config.split_package(specifier)[0]
-    if extension_of(specifier) in ("css", "scss", "json", "svg", "png", "vue", "svelte"):
+    if extension_of(specifier) in ("css", "scss", "json", "svg", "png"):
         return False
     if name in config.packages(project) or specifier.startswith(("@/", "~", "#", "$", "/")):
         return True
