@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lain_server.common.text import counted, plain
+from lain_server.impact.text_search import lines_with
 from lain_server.index.edges import Use
 from lain_server.index.graph import Graph
 from lain_server.languages.expressions import Attr, Imported, last_name
@@ -13,10 +14,9 @@ from lain_server.languages.reading import Skipped, read_inside
 from lain_server.languages.registry import is_read
 from lain_server.languages.symbols import USES, SourceFile, Symbol
 from lain_server.repo.checkout import checkout_around
-from lain_server.repo.git import GitError, git, git_paths
+from lain_server.repo.git import GitError, git
 
 _MAX_FILES = 200
-_SEARCH_SECS = 2
 
 
 def superproject_of(graph: Graph) -> Path | None:
@@ -37,9 +37,10 @@ def uses_in_superproject(graph: Graph, symbols: Sequence[Symbol]) -> tuple[list[
         return [], []
     names = set(map(_spelling, symbols))
     try:
-        paths = [path for path in _files_with(root, names) if is_read(root, path)]
+        found = dict(lines_with(root, names))
     except GitError as error:
         return [], [f"The superproject was not searched: {plain(str(error))}"]
+    paths = [path for path in found if is_read(root, path)]
     uses: list[Use] = []
     unread = len(paths[_MAX_FILES:])
     for path in paths[:_MAX_FILES]:
@@ -57,16 +58,6 @@ def uses_in_superproject(graph: Graph, symbols: Sequence[Symbol]) -> tuple[list[
 def _spelling(symbol: Symbol) -> str:
     is_constructor = symbol.definition.kind == "constructor"
     return symbol.owner.name if is_constructor and symbol.owner else symbol.name
-
-
-def _files_with(root: Path, names: set[str]) -> list[str]:
-    patterns = [word for name in sorted(names) for word in ("-e", name)]
-    try:
-        return git_paths(root, "grep", "--untracked", "-IlwF", *patterns, timeout=_SEARCH_SECS)
-    except GitError as error:
-        if str(error).endswith("no reason given"):  # how grep says that nothing matched
-            return []
-        raise
 
 
 def _uses(graph: Graph, file: SourceFile, symbol: Symbol) -> Iterator[Use]:

@@ -54,6 +54,8 @@ class TestRun:
     """Files and folders. None at all means the whole suite under `folder`."""
     filtered: bool = False
     """It picks tests by name, so only some of those in `paths` run."""
+    names: tuple[str, ...] = ()
+    """The classes or targets that it picks, which are named after their files. May hold `*`."""
 
 
 @dataclass(slots=True)

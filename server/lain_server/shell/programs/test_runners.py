@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 
 from lain_server.shell.call import Call, Program, each
 from lain_server.shell.effects import TestRun
-from lain_server.shell.options import parse_options
+from lain_server.shell.options import Options, parse_options
 from lain_server.shell.words import UNKNOWN
 
 _RUNS_NOTHING = {
@@ -16,6 +17,15 @@ _RUNS_NOTHING = {
 }
 _TEST_TASK = re.compile(r"(?:.*:)?(?:tests?|check|verify)(?:[:_-].*)?")
 _SELECTOR = re.compile(r"::.*|:\d+$")
+
+
+def covers(run: TestRun, file: str) -> bool:
+    """Whether the run included the test file at this real, absolute path."""
+    stem = os.path.basename(file).partition(".")[0]
+    targets = (os.path.realpath(path) for path in run.paths or (run.folder,))
+    return any(f"{file}/".startswith(f"{target}/") for target in targets) and (
+        not run.names or any(fnmatchcase(stem, name) for name in run.names)
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +39,8 @@ class _Runner:
     """Operands that name no test."""
     default: str = ""
     """What it runs when given no path, if that is not the whole suite."""
+    naming: str = ""
+    """The filters whose values name test classes or targets."""
 
     def __call__(self, call: Call) -> None:
         call.may_write_anything()
@@ -41,16 +53,19 @@ class _Runner:
                 return
             operands = operands[1:]
         names = [word for word in operands if word not in self.fillers.split()]
-        _record(call, names or self.default.split(), filtered=options.has(self.filters))
+        _record(call, names or self.default.split(), options, self)
 
 
-def _record(call: Call, names: Sequence[str], *, filtered: bool) -> None:
+def _record(
+    call: Call, names: Sequence[str], options: Options, runner: "_Runner | _TaskRunner"
+) -> None:
     if call.folder == UNKNOWN or _RUNS_NOTHING.intersection(call.arguments):
         return
     located = [_locate(call, name) for name in names]
     paths = tuple(path for path, _ in located if path)
-    filtered = filtered or not all(whole for _, whole in located)
-    call.effects.tests.append(TestRun(call.name, call.folder, paths, filtered))
+    filtered = options.has(runner.filters) or not all(whole for _, whole in located)
+    picked = tuple(re.findall(r"[\w*-]+", " ".join(options.values(runner.naming))))
+    call.effects.tests.append(TestRun(call.name, call.folder, paths, filtered, picked))
 
 
 def _locate(call: Call, name: str) -> tuple[str, bool]:
@@ -76,6 +91,7 @@ class _TaskRunner:
     chdir: str = ""
     filters: str = ""
     also_testing: str = ""
+    naming: str = ""
 
     def __call__(self, call: Call) -> None:
         call.may_write_anything()
@@ -85,7 +101,7 @@ class _TaskRunner:
         if not skipped and any(
             _TEST_TASK.fullmatch(it) or it in testing for it in options.operands
         ):
-            _record(call.inside(options.value(self.chdir)), [], filtered=options.has(self.filters))
+            _record(call.inside(options.value(self.chdir)), [], options, self)
 
 
 def _package_manager(call: Call) -> None:
@@ -124,10 +140,19 @@ PROGRAMS: dict[str, Program] = {
     **each("jest vitest mocha ava", _SCRIPT_RUNNER),
     **each("npm pnpm yarn bun", _package_manager),
     **each("tox nox", _Runner(valued="-e -s")),
-    **each("phpunit pest", _Runner(filters="--filter --group --testsuite", valued="-c")),
+    **each(
+        "phpunit pest",
+        _Runner(filters="--filter --group --testsuite", valued="-c", naming="--filter"),
+    ),
     **each("make gmake just task rake composer", _TaskRunner("-C --directory")),
-    **each("mvn mvnw", _TaskRunner(filters="-Dtest -pl", also_testing="package install")),
-    **each("gradle gradlew", _TaskRunner("-p", filters="--tests", also_testing="build")),
+    **each(
+        "mvn mvnw",
+        _TaskRunner(filters="-Dtest -pl", also_testing="package install", naming="-Dtest"),
+    ),
+    **each(
+        "gradle gradlew",
+        _TaskRunner("-p", filters="--tests", also_testing="build", naming="--tests"),
+    ),
     "unittest": _Runner(filters="-k -p", valued="-t", chdir="-s", fillers="discover"),
     "manage.py": _Runner("test", filters="-k --tag", valued="--settings --parallel -v"),
     "node": _node,
@@ -141,11 +166,17 @@ PROGRAMS: dict[str, Program] = {
         default=".",
     ),
     "cargo": _Runner(
-        "test t nextest", filters="-p --package --test", valued="--features -j", fillers="run"
+        "test t nextest",
+        filters="-p --package --test",
+        valued="--features -j",
+        fillers="run",
+        naming="--test",
     ),
     "rspec": _Runner(filters="-e -t --example --tag", valued="-f --format"),
     "rails": _Runner("test", filters="-n"),
-    "dotnet": _Runner("test", filters="--filter", valued="-c -v --configuration --logger"),
-    "swift": _Runner("test", filters="--filter"),
+    "dotnet": _Runner(
+        "test", filters="--filter", valued="-c -v --configuration --logger", naming="--filter"
+    ),
+    "swift": _Runner("test", filters="--filter", naming="--filter"),
     "ctest": _Runner(filters="-R -E -L", valued="-j -C --test-dir"),
 }

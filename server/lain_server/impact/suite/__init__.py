@@ -1,0 +1,1 @@
+"""Which tests a change needs, and the command that runs them."""

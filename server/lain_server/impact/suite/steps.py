@@ -1,0 +1,250 @@
+"""One step backwards: the code whose running makes a definition run.
+
+A function runs when it is called, a variable when it is read, a file when it is loaded, and a
+class when an instance is made.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lain_server.impact.dispatch.links import heuristic_callers
+from lain_server.impact.reach import carrier
+from lain_server.impact.runtime.callers import runtime_callers
+from lain_server.impact.suite.files import is_in_test, sets_up_tests, tests_under
+from lain_server.impact.text_search import lines_with
+from lain_server.index.edges import Use
+from lain_server.index.graph import Graph
+from lain_server.languages.expressions import last_name
+from lain_server.languages.facts import CALLABLES, FILE, TYPES
+from lain_server.languages.python.fixtures import is_fixture
+from lain_server.languages.registry import is_test_file
+from lain_server.languages.symbols import DEFINES, Symbol
+from lain_server.languages.values import Foreign
+
+_GUESS = 3
+"""How many sure steps one guessed step counts for, in the order of tests."""
+_PLAIN_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "NamedTuple"})
+_PLAIN_DECORATORS = re.compile(
+    r"(?i).*(property|method|overload|override|cache|wraps|contextmanager|dataclass|setter|final)"
+)
+_ASKS_FOR_FIXTURES = ("usefixtures", "getfixturevalue", "lazy_fixture", "lf", "fixture_ref")
+_LOADS_PLUGINS = ("entry_points", "iter_entry_points", "load_setuptools_entrypoints")
+_ONLY_TESTS_TYPE = re.compile(r"\b(isinstance|issubclass|instanceof|except|rescue|is_a\?)\b")
+_DEFERRED = re.compile(r"=>|\b(lambda|function|func)\b")
+_GUARD = re.compile(r"if\s+(?:(?P<main>__name__\s*==)|(?:\w+\.)?TYPE_CHECKING)")
+_MADE_BY_NAME = frozenset({"python", "typescript", "ruby"})
+
+
+class Step(NamedTuple):
+    to: Symbol
+    length: int = 1
+    needs: Symbol | None = None
+    """A class. The step counts only for a test that also makes an instance of it."""
+
+
+def steps_from(graph: Graph, symbol: Symbol) -> list[Step]:
+    def gather() -> list[Step]:
+        found = _loaders(graph, symbol) if symbol.index == FILE else _runners(graph, symbol)
+        return list(dict.fromkeys(found))
+
+    traced = (
+        []
+        if symbol.index == FILE
+        else runtime_callers(graph, symbol.path, symbol.qualified).callers
+    )
+    return graph.remember(("test steps", symbol), gather) + [
+        Step(each) for row in traced for each in code_at(graph, row.filepath, row.line)
+    ]
+
+
+def code_at(graph: Graph, path: str, line: int) -> list[Symbol]:
+    file = graph.file(path)
+    return [carrier(file.scope_at(line))] if file else []
+
+
+def steps_of_use(graph: Graph, use: Use) -> Iterator[Step]:
+    target = use.target
+    is_member = target.definition.kind != "constructor" and not target.definition.static
+    is_sure = use.confidence == "resolved"
+    needs = graph.resolver.members.holder(target) if is_member and not is_sure else None
+    for each in _running(graph, use):
+        yield Step(each, _GUESS if use.confidence == "inferred" else 1, needs)
+
+
+def _running(graph: Graph, use: Use) -> list[Symbol]:
+    """The definitions that run the line of a use."""
+    file, user = use.user.file, carrier(use.user)
+    definition = user.definition
+    if guard := _guard_around(graph, use.path, use.line):
+        return _launchers(graph, use.path) if guard["main"] else []
+    if definition.kind in CALLABLES | TYPES and use.line < definition.line and user.owner:
+        return [user, carrier(user.owner) if user.owner.definition.kind in CALLABLES else file.top]
+    if definition.kind in CALLABLES or use.kind == "base":
+        return [user]
+    holder = carrier(file.scope_at(use.line)) if definition.kind != "field" else user
+    start = holder.definition.start_line if holder.index != FILE else use.line
+    is_deferred = any(_DEFERRED.search(graph.line(use.path, n)) for n in {start, use.line})
+    return [holder, file.top] if use.kind == "call" and not is_deferred else [holder]
+
+
+def _guard_around(graph: Graph, path: str, line: int) -> re.Match[str] | None:
+    """Python's `if __name__ == "__main__":` or `if TYPE_CHECKING:`, which no import runs."""
+
+    def gather() -> dict[int, re.Match[str]]:
+        guarded, guard = {}, None
+        for number, text in enumerate(graph.text(path).split("\n"), 1):
+            guard = _GUARD.match(text) if re.match(r"[^\s#)\]}]", text) else guard
+            if guard:
+                guarded[number] = guard
+        return guarded
+
+    return graph.remember(("guards", path), gather).get(line) if path.endswith(".py") else None
+
+
+def _runners(graph: Graph, symbol: Symbol) -> Iterator[Step]:
+    definition = symbol.definition
+    if is_in_test(symbol) and definition.kind == "function" and symbol.name.startswith("test"):
+        return
+    uses = [use for use in graph.users(symbol) if _may_run(graph, use)]
+    for use in uses:
+        yield from steps_of_use(graph, use)
+    holder = graph.resolver.members.holder(symbol) or _named_owner(symbol)
+    is_called = any(use.kind == "call" and not is_test_file(use.path) for use in uses)
+    is_registered = any(
+        not _PLAIN_DECORATORS.fullmatch(last_name(e)) for e in definition.decorators
+    )
+    if is_fixture(definition) or symbol.name.startswith("pytest_"):
+        yield from _fixture_users(graph, symbol, holder)
+        return
+    dispatched = list(_dispatchers(graph, symbol)) if is_registered or not is_called else []
+    yield from (each._replace(needs=holder) for each in dispatched)
+    if holder and (not uses or _is_called_unseen(graph, symbol, holder)):
+        yield Step(holder, _GUESS)
+    elif symbol.name == "main" and not is_called:
+        yield from (Step(each) for each in _launchers(graph, symbol.path))
+    elif not (holder or dispatched) and ((is_registered and not uses) or symbol.name == "init"):
+        yield Step(symbol.file.top, _GUESS)
+
+
+def _named_owner(symbol: Symbol) -> Symbol | None:
+    """The variable that holds an object literal, for one of its members."""
+    owner = symbol.owner
+    return carrier(owner) if owner and owner.definition.kind in TYPES else None
+
+
+def _may_run(graph: Graph, use: Use) -> bool:
+    target = use.target
+    if use.kind == "type":  # a framework makes an instance for a declared type
+        is_made = target.definition.decorators or target.file.language.family not in _MADE_BY_NAME
+        return bool(is_made) and target.definition.kind in TYPES
+    if use.kind == "value" and target.definition.kind in TYPES:
+        return not _ONLY_TESTS_TYPE.search(graph.line(use.path, use.line))
+    return use.kind not in ("import", "export", "override")
+
+
+def _is_called_unseen(graph: Graph, member: Symbol, holder: Symbol) -> bool:
+    """By the language, by a library's base class, or under a name too common to follow."""
+    name, language = member.name, member.file.language
+    if member.definition.kind in ("field", "constructor") or not re.match(r"_?[^\W_]", name):
+        return True
+    if name in language.common_members:
+        return True
+    if len(graph.project.paths_having(DEFINES + name)) > language.few_namesakes:
+        return True
+    lineage = graph.resolver.members.lineage(holder) if holder.definition.kind in TYPES else ()
+    return any(
+        isinstance(base, Foreign) and base.name.rpartition(".")[2] not in _PLAIN_BASES
+        for base in lineage
+    )
+
+
+def _dispatchers(graph: Graph, symbol: Symbol) -> Iterator[Step]:
+    for row in heuristic_callers(graph, symbol.path, symbol.qualified or None):
+        if row.target == symbol.qualified or symbol.index == FILE:
+            is_manifest = not graph.file(row.filepath) or row.filepath.endswith("setup.py")
+            found = (_entered_from if is_manifest else code_at)(graph, row.filepath, row.line)
+            yield from (Step(each, _GUESS if row.match == "any" else 2) for each in found)
+
+
+def _loaders(graph: Graph, top: Symbol) -> Iterator[Step]:
+    path, name = top.path, posixpath.basename(top.path)
+    imports = [use for use in graph.users(top) if use.kind in ("import", "export")]
+    for use in imports:
+        is_type = re.match(r"\s*(import|export) type\b", graph.line(use.path, use.line))
+        if not is_type and not _guard_around(graph, use.path, use.line):
+            yield Step(carrier(use.user))
+    if name == "__init__.py":  # it runs before any module of its package
+        folder = path.removesuffix(name)
+        inside = [each for each in graph.files() if each.startswith(folder) and each != path]
+        yield from (Step(file.top, _GUESS) for file in map(graph.file, inside) if file)
+    elif top.file.language.family not in ("python", "typescript"):  # no import need name it
+        yield from (Step(each) for each in top.file.symbols if each.owner is top)
+    if sets_up_tests(path) and (name == "conftest.py" or not imports):
+        yield from (Step(each.top) for each in tests_under(graph, path))
+    elif not imports and not is_in_test(top):
+        yield from _dispatchers(graph, top)
+        yield from (Step(each) for each in _launchers(graph, path))
+
+
+def _fixture_users(graph: Graph, fixture: Symbol, holder: Symbol | None) -> Iterator[Step]:
+    """Those that do not take it as a parameter: by `autouse`, by a string or under its `name=`."""
+    definition = fixture.definition
+    lines = range(definition.start_line, definition.line)
+    header = " ".join(graph.line(fixture.path, number) for number in lines)
+    if re.search(r"autouse\s*=\s*True", header) or fixture.name.startswith("pytest_"):
+        yield Step(holder or fixture.file.top)
+    alias = re.search(r"""\bname\s*=\s*["'](\w+)""", header)
+    name = alias[1] if alias else fixture.name
+    for file in graph.files_mentioning(name) if alias else ():
+        references = file.references_by_name[name]
+        yield from (Step(carrier(file.scopes[each.scope])) for each in references)
+    quoted = re.compile(rf"""["']{name}["']""")
+    for file in {each for word in _ASKS_FOR_FIXTURES for each in graph.files_mentioning(word)}:
+        for number, text in enumerate(graph.text(file.path).split("\n"), 1):
+            if quoted.search(text):
+                yield from map(Step, code_at(graph, file.path, number))
+
+
+def _entered_from(graph: Graph, manifest: str, line: int) -> list[Symbol]:
+    """For `name = "pkg.cli:main"`: the tests that give that name, and code that loads plugins."""
+    key = re.search(r"""([\w.-]+)["']?\s*(?:=|:\s)""", graph.line(manifest, line))
+    loaders = [
+        carrier(file.scopes[each.scope])
+        for word in _LOADS_PLUGINS
+        for file in graph.files_mentioning(word)
+        for each in file.references_by_name[word]
+        if each.kind == "call"
+    ]
+    return _tests_quoting(graph, {key[1]} if key else set()) + loaders
+
+
+def _launchers(graph: Graph, path: str) -> list[Symbol]:
+    """The tests that may start a file as a program, by its name or its module's or command's."""
+    *folders, name = path.split("/")
+    stem = name.rpartition(".")[0] or name
+    parts = [each for each in [*folders, stem] if each not in ("src", "__main__", "main", "bin")]
+    names = {name, ".".join(parts), *(parts[-1:] if "main" in stem or "bin" in folders else ())}
+    for manifest in filter(
+        None, (graph.project.nearest(path, e) for e in ("package.json", "Cargo.toml"))
+    ):
+        commands = r'"([\w.-]+)":\s*"(?:\./)?[\w/.-]*?' + re.escape(name)
+        crate = r'(?m)^name = "(.+)"' if name == "main.rs" else commands
+        names.update(
+            set(re.findall(crate, graph.text(manifest)))
+            - {"main", "module", "default", "import", "require", "types"}
+        )
+    return _tests_quoting(graph, names - {""})
+
+
+def _tests_quoting(graph: Graph, names: set[str]) -> list[Symbol]:
+    words = {*names, *(f"CARGO_BIN_EXE_{each}" for each in names)}
+    either = "|".join(map(re.escape, words))
+    in_string = re.compile(rf"""(?:["'`]|-m |["'`][^"'`\s]*/)(?:{either})["'`\s]""")
+    return [
+        each
+        for path, line in lines_with(graph.root, words)
+        if is_test_file(path) and in_string.search(graph.line(path, line))
+        for each in code_at(graph, path, line)
+    ]

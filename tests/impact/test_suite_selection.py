@@ -1,0 +1,165 @@
+"""Which tests an edit needs."""
+
+import time
+
+import pytest
+
+from lain_server.impact.runtime.recording import SeenCall, record_calls
+from lain_server.impact.suite.selection import select_tests
+from tests.support.graph import graph_of, refresh
+
+CORE = "def fee():\n    return 'old'\n\ndef other():\n    return 2\n"
+BYSTANDER = {"tests/test_other.py": "from core import other\ndef test_other(): other()\n"}
+
+
+def selected(repo, files, path="core.py", old="old", new="new", **options):
+    graph = graph_of(repo, {"core.py": CORE, **BYSTANDER, **files})
+    before = (repo / path).read_bytes()
+    after = None if new is None else before.replace(old.encode(), new.encode())
+    return select_tests(graph, {path: (before, after)}, **options)
+
+
+def chain(length):
+    files = {"s0.py": "from core import fee as step0\n"}
+    for n in range(1, length + 1):
+        files[f"s{n}.py"] = f"from s{n - 1} import step{n - 1}\ndef step{n}(): step{n - 1}()\n"
+        files[f"tests/test_{9 - n}.py"] = f"from s{n} import step{n}\ndef test_it(): step{n}()\n"
+    return files
+
+
+def test_every_test_that_reaches_it_is_selected_nearest_first(repo):
+    found = selected(repo, chain(7))
+    assert (found.tests, found.caveats) == ([f"tests/test_{9 - n}.py" for n in range(1, 8)], [])
+
+
+def test_a_search_that_was_cut_says_so(repo):
+    assert "cut short" in selected(repo, chain(7), seconds=0).caveats[0]
+
+
+FIXTURE = "import pytest\nfrom core import fee\n@pytest.fixture{}\ndef priced(): fee()\n"
+CLI = "from core import fee\ndef main(): fee()\n"
+RUN = "import subprocess, sys\ndef test_it(): subprocess.run({})\n"
+WAYS = {
+    "a fixture": {
+        "tests/conftest.py": FIXTURE.format(""),
+        "tests/a/test_it.py": "def test_it(priced): ...",
+    },
+    "usefixtures": {
+        "tests/conftest.py": FIXTURE.format(""),
+        "tests/a/test_it.py": "import pytest\npytestmark = pytest.mark.usefixtures('priced')",
+    },
+    "a renamed fixture": {
+        "tests/conftest.py": FIXTURE.format("(name='cart')"),
+        "tests/a/test_it.py": "def test_it(cart): ...",
+    },
+    "autouse": {
+        "tests/a/conftest.py": FIXTURE.format("(autouse=True)"),
+        "tests/a/test_it.py": "def test_it(): ...",
+    },
+    "a console script": {
+        "pyproject.toml": '[project.scripts]\nshop = "cli:main"\n',
+        "cli.py": CLI,
+        "tests/a/test_it.py": RUN.format('["shop", "--all"]'),
+    },
+    "python -m": {
+        "shop/__main__.py": CLI + "if __name__ == '__main__':\n    main()\n",
+        "tests/a/test_it.py": RUN.format('[sys.executable, "-m", "shop"]'),
+    },
+    "a call at import": {
+        "rates.py": "from core import fee\nRATE = fee()\nNAME = 1\n",
+        "tests/a/test_it.py": "from rates import NAME",
+    },
+    "an operator": {
+        "money.py": "from core import fee\nclass Money:\n    def __add__(self, x): fee()\n",
+        "tests/a/test_it.py": "from money import Money\ndef test_it(): Money() + 1",
+    },
+    "an inherited test": {
+        "tests/base.py": "from core import fee\nclass Checks:\n    def test_fee(self): fee()\n",
+        "tests/a/test_it.py": "from tests.base import Checks\nclass TestIt(Checks): ...",
+    },
+    "a route": {
+        "web.py": "from core import fee\n@app.get('/fees')\ndef show(): fee()\n",
+        "tests/a/test_it.py": "def test_it(client): client.get('/fees')",
+    },
+    "an override, where the test makes that class": {
+        "tax.py": """
+            from core import fee
+            class Tax:
+                def rate(self): ...
+            class Vat(Tax):
+                def rate(self): fee()
+            def due(tax: Tax): tax.rate()
+        """,
+        "tests/a/test_it.py": "from tax import Vat, due\ndef test_it(): due(Vat())",
+        "tests/a/test_base.py": "from tax import Tax, due\ndef test_it(): due(Tax())",
+    },
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_test_is_reached_through(repo, way):
+    assert selected(repo, WAYS[way]).tests == ["tests/a/test_it.py"]
+
+
+def test_a_call_traced_before_the_edit_counts(repo):
+    files = {"core.py": CORE, "tests/test_it.py": "def test_it(find):\n    find('f' 'ee')()\n"}
+    graph = graph_of(repo, files)
+    call = SeenCall("tests/test_it.py", 2, "core.py", 1, "fee", True)
+    record_calls(graph, [call], time.time() + 60)
+    repo.write({"core.py": CORE.replace("old", "new")})
+    refresh(graph, "core.py")
+    edits = {"core.py": (CORE.encode(), (repo / "core.py").read_bytes())}
+    assert select_tests(graph, edits).tests == ["tests/test_it.py"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "names"),
+    [
+        ("def fee", "def charge", ["it"]),
+        ("def fee", "import os\ndef fee", []),
+        ("def fee", "configure()\ndef fee", ["it", "other"]),
+        ("", None, ["it", "other"]),
+    ],
+)
+def test_other_kinds_of_edit(repo, old, new, names):
+    files = {"tests/test_it.py": "import core\ndef test_it(): core.fee()"}
+    found = selected(repo, files, old=old, new=new).tests
+    assert sorted(found) == [f"tests/test_{name}.py" for name in names]
+
+
+def test_an_edited_test_and_the_reader_of_an_edited_data_file_are_selected(repo):
+    assert selected(repo, {}, "tests/test_other.py", "other()", "other(1)").tests == [*BYSTANDER]
+    files = {"rates.json": "old", "tests/test_it.py": "def test_it(): open('rates.json')"}
+    assert selected(repo, files, "rates.json").tests == ["tests/test_it.py"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "fee.ts": "export function fee() { return 'old' }\nexport const other = () => 1",
+            "it.test.ts": "import { due } from './due'\nit('is', () => due())",
+            "due.ts": "import { fee } from './fee'\nexport const due = memo(() => fee())",
+            "no.test.ts": "import { other } from './fee'\nimport './due'\nit('is', () => other())",
+        },
+        {
+            "fee.go": 'package a\ntype F struct{}\nfunc (F) String() string { return "old" }',
+            "it_test.go": "package a\nfunc TestIt(t *testing.T) { fmt.Sprint(F{}) }",
+            "no_test.go": "package a\nfunc TestNo(t *testing.T) {}",
+        },
+        {
+            "src/fee.rs": 'pub fn fee() -> &\'static str { "old" }',
+            "src/lib.rs": "mod fee;\nmod no;\n#[test]\nfn it() { fee::fee(); }",
+            "src/no.rs": "#[test]\nfn no() {}",
+            "Cargo.toml": '[package]\nname = "a"',
+        },
+        {
+            "Fee.java": 'class Fee { static String of() { return "old"; } }',
+            "FeeTest.java": "class FeeTest { @Test void it() { Fee.of(); } }",
+            "NoTest.java": "class NoTest { @Test void no() {} }",
+        },
+    ],
+)
+def test_other_languages(repo, files):
+    path, test, *_ = files
+    assert selected(repo, files, path).tests == [test]
