@@ -38,17 +38,16 @@ def broken(impact):
 
 @pytest.mark.parametrize("applied", [True, False])
 @pytest.mark.parametrize(
-    ("header", "one", "two", "named"),
+    ("header", "one", "two", "named", "unseen"),
     [
-        ("def ship(order, express=False, note='')", True, True, True),
-        ("def ship(order, express)", False, True, True),
-        ("def ship(order, *, express=False)", True, False, True),
-        ("def ship(order, fast=False)", True, True, False),
-        ("def ship(express=False, order=0)", None, None, False),
-        ("async def ship(order, express=False)", None, None, None),
+        ("def ship(order, express=False, note='')", True, True, True, True),
+        ("def ship(order, express)", False, True, True, None),
+        ("def ship(order, *, express=False)", True, False, True, None),
+        ("def ship(order, fast=False)", True, True, False, None),
+        ("def ship(express=False, order=0)", None, None, False, None),
     ],
 )
-def test_each_call_is_judged_by_the_new_signature(repo, applied, header, one, two, named):
+def test_each_call_is_judged_by_the_new_signature(repo, applied, header, one, two, named, unseen):
     repo.write({"ship.py": SHIP, "calls.py": CALLS})
     (change,) = impact_of(repo, "ship.py", f"{header}:\n    pass\n", applied=applied).changes
     assert (change.old_signature, change.new_signature) == (
@@ -59,8 +58,8 @@ def test_each_call_is_judged_by_the_new_signature(repo, applied, header, one, tw
         "one": one,
         "two": two,
         "named": named,
-        "spread": None,
-        "passed": None,
+        "spread": unseen,
+        "passed": unseen,
     }
 
 
@@ -216,7 +215,7 @@ def test_a_call_whose_arguments_a_decorator_completes_is_not_called_broken(repo)
 
 
 @pytest.mark.parametrize(
-    ("method", "expected"), [("area(self): 2", {}), ("area(self, unit): 1", {"Square.area": None})]
+    ("method", "expected"), [("area(self): 2", {}), ("area(self, unit): 1", {"Square.area": False})]
 )
 def test_an_override_is_affected_by_a_new_signature_but_not_by_a_new_body(repo, method, expected):
     square = "from shape import Shape\nclass Square(Shape):\n    def area(self): 4\n"

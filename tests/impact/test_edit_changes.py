@@ -69,7 +69,7 @@ def changes(graph, after, before=CART):
         ("LIMIT = 10", "LIMIT = 11", {"LIMIT": "body"}),
         ("'a # b'", "'a # c'", {"ship": "body"}),
         ("'a # b'", "'a  # b'", {"ship": "body"}),
-        ("return (order,)", "return (order)", {"make_label": "body"}),
+        ("return (order,)", "return (order)", {"make_label": "signature"}),
         ("        return sum", "            return sum", {"Cart.total": "body"}),
         ("express=False", "express=True", {"ship": "signature"}),
         ("def total(self, tax)", "def total(self, tax, rate)", {"Cart.total": "signature"}),

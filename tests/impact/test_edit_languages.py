@@ -202,7 +202,7 @@ def typescript_changes(repo, after, before=TYPESCRIPT, others=None):
         ("note?: string", "note?: string, ...rest: number[]", [True, True]),
         ("note?: string", "note = ''", [True, True]),
         (", note?: string", "", [True, False]),
-        ("order: number", "order: string", [None, None]),
+        ("order: number", "order: string", [False, False]),
         ("export function", "function", [False, False]),
     ],
 )

@@ -42,7 +42,7 @@ def test_a_call_that_no_longer_fits_is_told_from_one_that_does(repo, after, one,
     users = {"app.ts": "import { ship } from './ship'" + CALLS}
     (change,) = changes(repo, "ship.ts", before, after, users)
     assert change.kind == "signature"
-    assert verdicts(change) == {"one": one, "two": two, "spread": None}
+    assert verdicts(change) == {"one": one, "two": two, "spread": (one and two) or None}
 
 
 def test_calls_through_require_are_judged_too(repo):

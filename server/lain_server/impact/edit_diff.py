@@ -62,10 +62,12 @@ def edit_impact(
             changes.append(change)
             continue
         uses = uses_of_change(graph, path, change, old.file)
-        changes.append(replace(change, callers=judged(graph, change, uses)))
+        changes.append(replace(change, callers=judged(graph, change, uses, path)))
         reaching += uses or _uses_of_owner(graph, path, change)
     if not is_mid_edit(old, new):
-        changes += lost_exports(graph, old, new, {change.symbol for change in changes})
+        lost = lost_exports(graph, old, new, {change.symbol for change in changes})
+        lost += [] if new.exists else [Change(path, "removed", symbol_kind="file")]
+        changes += _with_new_callers(graph, path, lost, changes)
     changes, unseen = with_superproject(graph, old.file, changes)
     changes.sort(key=lambda each: (not each.broken_callers, not each.may_break, not each.callers))
     tests = _tests(graph, changes, reaching) if any(map(needs_tests, changes)) else []
@@ -102,16 +104,33 @@ def touched_symbols(
 def _changes(graph: Graph, old: Version, new: Version) -> list[Change]:
     found = with_renames(differences(old, new), old, new)
     found = [each for each in found if not each.is_embedded(old, new) or _shows_outside(each)]
-    needs_lookup = any(each.kind in ("removed", "signature") for each in found)
+    needs_lookup = any(
+        each.kind != "body" and (each.old or each.concerns_suppliers(old)) for each in found
+    )
     with graph.assuming(new.file) if needs_lookup else nullcontext():
         return [describe(graph, difference, old, new) for difference in found]
+
+
+def _with_new_callers(
+    graph: Graph, path: str, lost: list[Change], told: list[Change]
+) -> list[Change]:
+    """Those that break a file of which nothing has been said yet."""
+    files = {caller.filepath for change in told for caller in change.broken_callers}
+    found = [replace(each, callers=callers_of_change(graph, path, each)) for each in lost]
+    return [
+        each
+        for each in found
+        if any(each.symbol_kind != "file" or c.filepath not in files for c in each.callers)
+    ]
 
 
 def _shows_outside(difference: Difference) -> bool:
     """What happens inside a function is that function's change, unless other code can break."""
     if difference.kind in ("removed", "renamed"):
         return not is_local(difference.old[0])
-    return difference.kind == "signature" and difference.old[0].definition.kind in CALLABLES
+    return difference.kind == "signature" and (
+        difference.old[0].definition.kind in CALLABLES or not is_local(difference.old[0])
+    )
 
 
 def _uses_of_owner(graph: Graph, path: str, change: Change) -> list[Use]:

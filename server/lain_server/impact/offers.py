@@ -3,6 +3,7 @@
 from lain_server.impact.rows import is_type
 from lain_server.index.graph import Graph
 from lain_server.languages.expressions import Expr
+from lain_server.languages.facts import CALLABLES
 from lain_server.languages.symbols import SourceFile, Symbol
 from lain_server.languages.values import Entity, Object, Values
 
@@ -26,13 +27,18 @@ def offered(graph: Graph, file: SourceFile, qualified: str) -> list[Symbol] | No
             for owner in owners
             for symbol in _symbols(graph.resolver.member(file.language, owner, name))
         ]
+    found = [each for each in found if each.file.language.is_built_with(each, file)]
     is_only_promised = all(each.file.language.is_declaration(each) for each in found)
     return None if is_only_promised else found
 
 
-def still_resolves(graph: Graph, scope: Symbol, expr: Expr, path: str) -> bool:
+def still_resolves(graph: Graph, scope: Symbol, expr: Expr, path: str, like: str = "") -> bool:
     """An import of something that `path` lacks may fall back on that file as a whole."""
     found = (e for e in graph.resolve(scope, expr) if not e.file.language.is_declaration(e))
+    if file := graph.file(path):
+        found = (e for e in found if e.file.language.is_built_with(e, file))
+    if like and not scope.file.language.rules.dynamic:
+        found = (e for e in found if (e.definition.kind in CALLABLES) == (like in CALLABLES))
     return any(each.owner or each.path != path for each in found)
 
 

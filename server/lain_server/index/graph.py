@@ -138,6 +138,10 @@ class Graph:
         """
         return self._users.of(symbol)
 
+    def subtypes(self, type_: Symbol) -> list[Symbol]:
+        """The type and all that descend from it."""
+        return self._users.subtypes(type_)
+
     def file_users(self, path: str) -> list[Use]:
         """Uses, in other files, of this file or of anything that it defines."""
         return self._users.of_file(path)

@@ -16,6 +16,8 @@ from lain_server.languages.expressions import (
     Declared,
     Expr,
     Imported,
+    Instance,
+    Lambda,
     Local,
     Opaque,
     Text,
@@ -23,8 +25,13 @@ from lain_server.languages.expressions import (
     last_name,
 )
 from lain_server.languages.facts import (
+    CALLED,
     FILE,
+    GIVEN,
+    RETURNED,
+    UNPACKED,
     Definition,
+    Demand,
     FileFacts,
     Import,
     Kind,
@@ -35,6 +42,8 @@ from lain_server.languages.facts import (
 _WORD = re.compile(r"[^\W\d]\w*")
 _MAX_SIGNATURE = 2000
 _SMALL = frozenset({str, type(None), Local, Declared, Imported, This, Text, Opaque})
+_SETTLED = frozenset({type(None), Builtin, Instance, Lambda, Opaque, Text, This})
+"""Values whose type no change to another definition can alter."""
 
 
 class FactsBuilder:
@@ -156,7 +165,39 @@ class FactsBuilder:
 
     def call(self, callee: Expr, arguments: Arguments) -> Expr:
         """A call's result. Record the callee with `name` or `member`, as a `call`."""
-        return self.shared(Call(callee, arguments))
+        result = self.result(Call(callee, arguments), arguments)
+        # A variable that is called leaves no reference.
+        last = self.facts.references[-1] if self.facts.references else None
+        if last and last.arguments is not arguments and type(self.held(callee)) not in _SETTLED:
+            self.facts.demands.append(Demand(CALLED, callee, last.line, self.scope, result))
+        return result
+
+    def result(self, value: Expr, arguments: Arguments, own: Reference | None = None) -> Expr:
+        """Ties a call's result to its reference, by default the last one."""
+        references, locals_ = self.facts.references, self.facts.locals
+        own = own or (references[-1] if references else None)
+        if own and own.arguments is arguments:
+            own.result = len(locals_)
+        locals_.append((self.scope, value))
+        return Local(len(locals_) - 1)
+
+    def demand(self, form: str, value: Expr, node: Node, other: Expr = None) -> Expr:
+        """Note what is done with a value, unless no edit elsewhere could upset it."""
+        is_typed = form in (GIVEN, RETURNED) and value and other and _may_be_ours(other)
+        if is_typed or type(self.held(value)) not in _SETTLED:
+            self.facts.demands.append(Demand(form, value, syntax.line(node), self.scope, other))
+        return value
+
+    def held(self, value: Expr) -> Expr:
+        """What `shared` made this stand-in for."""
+        return self.facts.locals[value.index][1] if type(value) is Local else value
+
+    def unpack(self, value: Expr, count: int, node: Node) -> None:
+        self.demand(UNPACKED, value, node, Text(str(count)))
+
+    def operate(self, operator: str, left: Expr, right: Expr, node: Node) -> None:
+        self.demand(operator, left, node, right)
+        self.demand(operator, right, node, left)
 
     def add_import(
         self, module: str, name: str, alias: str, node: Node, *, exported: bool = False
@@ -187,3 +228,8 @@ class FactsBuilder:
             read_to = len(self.source) if end < 0 else end
             words.update(_WORD.findall(self.source[start:read_to].decode(errors="replace")))
         self.facts.unparsed_words = sorted(words)
+
+
+def _may_be_ours(type_: Expr) -> bool:
+    # Go's `error` is the one built-in interface.
+    return type(type_) is not Builtin or bool(type_.arguments) or type_.name == "error"

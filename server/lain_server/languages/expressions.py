@@ -28,6 +28,8 @@ class Arguments(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True
     """Closures after the brackets, which fill the last parameters."""
     types: tuple[Expr, ...] = ()
     """Explicit type arguments, each as a value of the type."""
+    props: bool = False
+    """They are an element's attributes, which a component need not take."""
 
 
 class Attr(_Form, frozen=True, tag=0):
@@ -177,6 +179,10 @@ Expr: TypeAlias = (
 )
 
 NULL = Either()
+OTHER_FIELDS = "..."
+"""Ends the fields of a record that may have more."""
+PARTIAL = "Partial"
+"""A last type argument, which says that a value of the type need not have every member."""
 MARK = "`"
 """What follows it in a name tells a language's hooks which kind of definition is meant."""
 
@@ -190,6 +196,11 @@ def either(*options: Expr) -> Expr:
         else:
             flat[option] = None
     return next(iter(flat)) if len(flat) == 1 else Either(tuple(flat))
+
+
+def record_fields(type_name: str) -> list[str] | None:
+    """An object of no named type is a `Builtin` whose name lists its fields: `{a,b`."""
+    return type_name[1:].split(",") if type_name.startswith("{") else None
 
 
 def dotted(name: str, separator: str = ".") -> Expr:

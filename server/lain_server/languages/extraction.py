@@ -104,6 +104,8 @@ def _move_lines(facts: FileFacts, code: Code) -> None:
         each.start_line = moved(each.start_line)
     for reference in facts.references:
         reference.line = moved(reference.line)
+    for demand in facts.demands:
+        demand.line = moved(demand.line)
     for imported in facts.imports:
         imported.line = moved(imported.line)
     facts.error_line = moved(facts.error_line)

@@ -32,6 +32,9 @@ INLINE_TESTS = "tests"
 READ_AS = "read as"
 """The note of a script that has no extension: the one that its shebang stands for."""
 
+PATCHES = "patches"
+"""The note of a file that names a definition by its dotted path, to replace it."""
+
 FILE = 0
 """The index of the definition that stands for the file itself."""
 
@@ -85,6 +88,8 @@ class Definition(_Fact):
     """An interface that a type implements just by having its methods."""
     extends: Expr = None
     """A value of the type on which this is used like a member, wherever its name is in scope."""
+    required: bool = False
+    """A member that whoever implements or builds its type must supply."""
 
 
 class Import(_Fact):
@@ -111,6 +116,25 @@ class Reference(_Fact):
     arguments: Arguments | None = None
     alias: str = ""
     """The other name that an import or export gives it."""
+    result: int | None = None
+    """For a call, the entry of `FileFacts.locals` that holds what it returns."""
+
+
+GIVEN, RETURNED, UNPACKED, TESTED, DROPPED = "=", "return", ",", "if", ";"
+CALLED, BUILT = "()", "{"
+
+
+class Demand(_Fact):
+    """Something that code does with a value, other than naming a member or passing it to a call."""
+
+    form: str
+    """`GIVEN` or `RETURNED` as `other`, `UNPACKED` into `Text(count)`, `TESTED`, `DROPPED`, an
+    operator, or `CALLED` to give `other`. `BUILT` is a literal: its value calls the type with the
+    fields as arguments."""
+    value: Expr
+    line: int
+    scope: int
+    other: Expr = None
 
 
 class Outline(_Fact):
@@ -133,3 +157,4 @@ class FileFacts(Outline):
     references: list[Reference] = []
     locals: list[tuple[int, Expr]] = []
     """Each with the scope that it is evaluated in."""
+    demands: list[Demand] = []

@@ -7,13 +7,15 @@ Hooks must read other files through `resolver.project`, and cache only through
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Protocol
 
 from lain_server.common.errors import LainError
 from lain_server.languages.expressions import Arguments, Special
-from lain_server.languages.facts import FileFacts, Import
+from lain_server.languages.facts import FileFacts, Import, Parameter
 from lain_server.languages.symbols import SourceFile, Symbol
 from lain_server.languages.tokens import Lexicon
+from lain_server.languages.type_rules import TypeRules
 from lain_server.languages.values import (
     UNKNOWN,
     Entity,
@@ -45,6 +47,9 @@ class Language(Protocol):
 
     lexicon: Lexicon = Lexicon()
     """What counts as a comment or as layout, and so as no change."""
+
+    rules: TypeRules = TypeRules()
+    """Which values surely do not fit where. With none, only counts and names are judged."""
 
     def extract(self, source: bytes, extension: str) -> FileFacts:
         """Read UTF-8 source. The result is cached by content, so the path is not given."""
@@ -151,6 +156,19 @@ class Language(Protocol):
         """A call's arguments without an explicit receiver, as in `Base.save(self)`."""
         return arguments
 
+    def field_name(self, name: str) -> str:
+        """The name in an `Attr` that means a field, where a method may have the same one."""
+        return name
+
+    def field_parameters(
+        self,
+        resolver: Resolver,
+        type_: Symbol,
+        replaced: Mapping[Symbol, tuple[Parameter, ...] | None],
+    ) -> tuple[Parameter, ...] | None:
+        """What a type with no constructor takes, were some types' own `parameters` replaced."""
+        return replaced.get(type_, type_.definition.parameters)
+
     def is_overridable(self, resolver: Resolver, member: Symbol) -> bool:
         """Whether a use of this member may reach another type's member of the same name."""
         return True
@@ -162,6 +180,10 @@ class Language(Protocol):
     def is_declaration(self, symbol: Symbol) -> bool:
         """Whether this only promises a definition, as a prototype does, and cannot replace one."""
         return False
+
+    def is_built_with(self, symbol: Symbol, file: SourceFile) -> bool:
+        """Whether a definition is there whenever `file` is, and not just on another platform."""
+        return True
 
     def is_visible(self, resolver: Resolver, symbol: Symbol, file: SourceFile) -> bool:
         """Whether `file` could use this definition at all. If not, no use is inferred."""

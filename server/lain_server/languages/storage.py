@@ -9,7 +9,7 @@ from msgspec import Raw
 from msgspec.msgpack import Decoder, encode
 
 from lain_server.languages.expressions import Expr
-from lain_server.languages.facts import FILE, Definition, FileFacts, Outline, Reference
+from lain_server.languages.facts import FILE, Definition, Demand, FileFacts, Outline, Reference
 
 T = TypeVar("T")
 _LOCALS_PER_CHUNK = 16
@@ -19,11 +19,13 @@ class _Layout(msgspec.Struct, array_like=True):
     outline: Raw
     references: dict[str, Raw]
     locals: list[Raw]
+    demands: Raw
 
 
 _layout_decoder = Decoder(_Layout)
 _outline_decoder = Decoder(Outline)
 _references_decoder = Decoder(list[Reference])
+_demands_decoder = Decoder(list[Demand])
 _locals_decoder: Decoder[list[tuple[int, Expr]]] = Decoder(list[tuple[int, Expr]])
 
 
@@ -34,7 +36,7 @@ def store(facts: FileFacts) -> bytes:
     starts = range(0, len(facts.locals), _LOCALS_PER_CHUNK)
     chunks = [facts.locals[start : start + _LOCALS_PER_CHUNK] for start in starts]
     outline = Outline(*(getattr(facts, field) for field in Outline.__struct_fields__))
-    return zlib.compress(encode((outline, named, chunks)), 1)
+    return zlib.compress(encode((outline, named, chunks, facts.demands)), 1)
 
 
 class Stored(Mapping[str, list[Reference]]):
@@ -47,6 +49,7 @@ class Stored(Mapping[str, list[Reference]]):
         self.outline = outline or msgspec.structs.replace(empty, error_line=1 if body else 0)
         self._references: dict[str, Raw | list[Reference]] = {}
         self._locals: list[Raw | list[tuple[int, Expr]]] = []
+        self._demands = layout.demands if layout and outline else None
         if layout and outline:
             self._references.update(layout.references)
             self._locals += layout.locals
@@ -72,11 +75,15 @@ class Stored(Mapping[str, list[Reference]]):
         found = self._chunk(chunk)
         return found[position] if found else (FILE, None)
 
+    def demands(self) -> list[Demand]:
+        return (self._demands and _decoded(_demands_decoder, self._demands)) or []
+
     def whole(self) -> FileFacts:
         return FileFacts(
             **msgspec.structs.asdict(self.outline),
             references=[each for named in self.values() for each in named],
             locals=[each for chunk in range(len(self._locals)) for each in self._chunk(chunk)],
+            demands=self.demands(),
         )
 
     def _chunk(self, number: int) -> list[tuple[int, Expr]]:

@@ -12,7 +12,15 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from lain_server.languages.expressions import Expr, last_name
-from lain_server.languages.facts import FILE, READ_AS, Definition, FileFacts, Outline, Reference
+from lain_server.languages.facts import (
+    FILE,
+    READ_AS,
+    Definition,
+    Demand,
+    FileFacts,
+    Outline,
+    Reference,
+)
 from lain_server.languages.registry import language_of
 from lain_server.languages.storage import Stored, store
 
@@ -163,6 +171,10 @@ class SourceFile:
     def local(self, index: int) -> tuple[int, Expr]:
         """What a `Local` stands for, after the scope that it is evaluated in."""
         return self._stored.local(index)
+
+    @cached_property
+    def demands(self) -> list[Demand]:
+        return self._stored.demands()
 
     def unpacked(self) -> FileFacts:
         return self._stored.whole()

@@ -24,10 +24,11 @@ class Lexicon:
 
     comment: str = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
     """A pattern, without capturing groups."""
+    string: str = _STRING
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        return re.compile(rf"{self.comment}|\\\n|({_STRING}|\n[ \t]*|\w+|\\.|\S)")
+        return re.compile(rf"{self.comment}|\\\n|({self.string}|\n[ \t]*|\w+|\\.|\S)")
 
     def tokens(self, code: str) -> list[str]:
         """Quote style, trailing commas and semicolons that end a line are layout too."""

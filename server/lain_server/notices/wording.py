@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from lain_server.common.text import listed, plain
 from lain_server.impact.edit_diff import Change
+from lain_server.impact.edits.contrast import contrast
 from lain_server.impact.rows import Row
 
 _CHARS_PER_ITEM = 60
@@ -22,11 +23,12 @@ def paths(files: Sequence[str], limit: int = 3) -> str:
 
 
 def what_changed(change: Change) -> str:
-    name = plain(change.symbol, 80)
+    name = plain(change.symbol, 240 if change.symbol_kind == "file" else 80)
     match change.kind:
+        case "signature" if change.new_contracts and not change.old_signature:
+            return f"added {name}" + ", which is required" * change.new_contracts[0].required
         case "signature":
-            old, new = plain(change.old_signature, 150), plain(change.new_signature, 150)
-            return f"changed the signature of {name} from `{old}` to `{new}`"
+            return f"changed the signature of {name}: {plain(contrast(change), 200)}"
         case "renamed":
             return f"renamed {name} to {plain(change.new_name, 80)}"
         case "removed":

@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from lain_server.impact.edits.contracts import Contract
 from lain_server.impact.rows import Row
 from lain_server.languages.facts import Kind, Parameter
 
@@ -36,6 +37,9 @@ class Change(msgspec.Struct, frozen=True):
     """It is removed for other files only: it lost its export, or left its namespace."""
     needs_type_checker: bool = False
     """A type changed in a way that may break uses which only a type checker can judge."""
+    old_contracts: tuple[Contract, ...] = ()
+    """One for each overload. A member that is new and must be supplied has only new ones."""
+    new_contracts: tuple[Contract, ...] = ()
 
     @property
     def may_break(self) -> bool:

@@ -2,80 +2,119 @@
 
 from msgspec.structs import replace
 
-from lain_server.impact.edits.change import Change, Overloads
-from lain_server.impact.edits.differences import Difference
+from lain_server.impact.edits.change import Change
+from lain_server.impact.edits.contracts import Contract, contract_of
+from lain_server.impact.edits.differences import Difference, is_callable
+from lain_server.impact.edits.fit import changes_types
+from lain_server.impact.edits.results import is_same_result
+from lain_server.impact.edits.types import Types
 from lain_server.impact.edits.version import Group, Version
 from lain_server.impact.offers import offered
 from lain_server.index.graph import Graph
 from lain_server.languages.expressions import Attr, Super
-from lain_server.languages.facts import CALLABLES
+from lain_server.languages.facts import CALLABLES, TYPES
 from lain_server.languages.symbols import Symbol
-from lain_server.languages.tokens import CLOSERS, OPENERS
-
-_MAX_SIGNATURE = 400
 
 
 def describe(graph: Graph, difference: Difference, before: Version, after: Version) -> Change:
     """Call it while the graph holds `after`, since a name may live on somewhere else."""
-    old, new = difference.old, difference.new
-    change = _as_found(difference, before, after)
-    if old and not new and after.exists:
-        successors = offered(graph, after.file, difference.name)
-        if successors is not None:
-            return _succeeded(change, old, successors)
-        if (
-            change.symbol_kind != "constructor"
-            and _overrides(old)
-            and difference.holder in after.groups
-        ):
-            return _succeeded(change, old, [])
-    if old and new and (aliased := _aliased(graph, old[0], new[0])):
-        return _succeeded(change, old, aliased)
-    if change.symbol_kind == "constructor" and not (old and new):
-        return _as_construction(graph, change, difference, before, after)
-    return change
-
-
-def _as_found(difference: Difference, before: Version, after: Version) -> Change:
     old, new = difference.old, difference.new
     change = Change(
         difference.name,
         difference.kind,
         _signature(old, new),
         _signature(new, old),
+        new[0].qualified if difference.kind == "renamed" else "",
         line=(new or old)[0].definition.line,
         symbol_kind=(old or new)[0].definition.kind,
+        hidden=difference.kind == "removed" and bool(new),
     )
-    if difference.kind == "renamed":
-        return replace(change, new_name=new[0].qualified)
-    if difference.kind == "removed":
-        return replace(change, hidden=bool(new), old_parameters=_overloads(old))
-    if difference.kind != "signature":
+    if difference.kind == "body" or (not old and not difference.concerns_suppliers(before)):
         return change
-    same_result = _same_result(old[-1], before.header(old[-1]), new[-1], after.header(new[-1]))
-    was, now = ({p.name: p.type for p in g[-1].definition.parameters or ()} for g in (old, new))
+    olds, news = _contracts(graph, old, before), _contracts(graph, new, after)
+    if change.symbol_kind == "constructor" and not (old and new):
+        return _as_construction(graph, change, difference, before, after, (olds, news))
+    if old and not new and after.exists:
+        successors = _successors(graph, difference, after)
+        if successors is not None:
+            return _succeeded(graph, change, old, olds, successors)
+    if old and new and (aliased := _aliased(graph, old[0], new[0])):
+        return _succeeded(graph, change, old, olds, aliased)
+    if difference.kind == "signature" and not _is_visible_outside(graph, old, new, before, after):
+        return replace(change, kind="body")
+    change = replace(change, kind="signature") if not old else change
+    return _with_contracts(graph, (old or new)[0], change, olds, () if change.hidden else news)
+
+
+def _with_contracts(
+    graph: Graph,
+    symbol: Symbol,
+    change: Change,
+    olds: tuple[Contract, ...],
+    news: tuple[Contract, ...],
+) -> Change:
+    types, holder = Types(graph, symbol.file.language), symbol.owner
+    # Nothing names a structural interface where it is implemented.
+    is_structural = bool(holder and holder.definition.structural and not olds)
+    is_changed = change.kind == "signature"
     return replace(
         change,
-        old_parameters=_overloads(old),
-        new_parameters=_overloads(new),
-        same_result=same_result,
-        needs_type_checker=not same_result or any(now.get(p, was[p]) != was[p] for p in was),
+        old_contracts=olds,
+        new_contracts=news,
+        old_parameters=tuple(each.parameters for each in olds),
+        new_parameters=tuple(each.parameters for each in news),
+        same_result=not (olds and news) or is_same_result(types, olds[-1], news[-1]),
+        needs_type_checker=is_structural or (is_changed and changes_types(types, olds, news)),
     )
 
 
-def _succeeded(change: Change, old: Group, successors: Group) -> Change:
+def _contracts(graph: Graph, group: Group, version: Version | None = None) -> tuple[Contract, ...]:
+    found = [contract_of(graph, each, version.header(each) if version else None) for each in group]
+    # TypeScript's callers see only the overloads, which the implementation's facts repeat.
+    is_repeat = len(found) > 1 and group[0].file.language.rules.structural
+    return tuple(
+        found[:-1]
+        if is_repeat
+        and found[-1].parameters == found[-2].parameters
+        and found[-1].kind in CALLABLES
+        else found
+    )
+
+
+def _successors(graph: Graph, difference: Difference, after: Version) -> Group | None:
+    """What the name leads to now that its definition is gone. Empty if that cannot be read."""
+    old, kind = difference.old, difference.old[0].definition.kind
+    found = offered(graph, after.file, difference.name)
+    if found and not after.file.language.rules.dynamic:
+        found = [e for e in found if is_callable(e.definition.kind) == is_callable(kind)] or None
+    if found and all(each.definition.required for each in found) and not old[0].definition.required:
+        return None
+    if found is None and _overrides(old) and difference.holder in after.groups:
+        return []
+    return found
+
+
+def _succeeded(
+    graph: Graph, change: Change, old: Group, olds: tuple[Contract, ...], successors: Group
+) -> Change:
     """The name now leads to another definition, so its users break only if that one differs."""
     callables = [each for each in successors if each.definition.kind in CALLABLES]
-    if not callables or _overloads(old) == _overloads(callables):
+    if not callables or [e.parameters for e in olds] == [
+        e.definition.parameters for e in callables
+    ]:
         return replace(change, kind="body", new_signature=change.old_signature)
-    return replace(
-        change,
-        kind="signature",
-        new_signature=_signature(callables, old),
-        old_parameters=_overloads(old),
-        new_parameters=_overloads(callables),
-        same_result=True,
-    )
+    change = replace(change, kind="signature", new_signature=_signature(callables, old))
+    return _with_contracts(graph, old[0], change, olds, _contracts(graph, callables))
+
+
+def _is_visible_outside(
+    graph: Graph, old: Group, new: Group, before: Version, after: Version
+) -> bool:
+    """A class's annotated fields matter to its callers only if its constructor is made of them."""
+    if new[0].definition.kind not in TYPES or before.header(old[0]) != after.header(new[0]):
+        return True
+    parameters = after.file.language.field_parameters(graph.resolver, new[0], {})
+    return parameters is not None
 
 
 def _overrides(group: Group) -> bool:
@@ -88,33 +127,46 @@ def _overrides(group: Group) -> bool:
 
 def _aliased(graph: Graph, old: Symbol, new: Symbol) -> Group:
     """What `old_name = new_name` keeps a definition's name for."""
-    if new.definition.kind == old.definition.kind or new.definition.kind in CALLABLES:
+    if new.definition.kind == old.definition.kind or new.definition.kind not in (
+        "variable",
+        "field",
+        "alias",
+    ):
         return []
-    return graph.resolve(new.owner or new, new.definition.type)
+    found = graph.resolve(new.owner or new, new.definition.type)
+    return found if old.definition.kind in (*CALLABLES, *TYPES) else []
 
 
 def _as_construction(
-    graph: Graph, change: Change, difference: Difference, before: Version, after: Version
+    graph: Graph,
+    change: Change,
+    difference: Difference,
+    before: Version,
+    after: Version,
+    contracts: tuple[tuple[Contract, ...], tuple[Contract, ...]],
 ) -> Change:
     """A class can be called with or without a constructor of its own."""
     holder = difference.holder
     if holder not in before.groups or holder not in after.groups:
         return change
-    bare = (before if difference.new else after).groups[holder][0].definition
-    inherited = (bare.parameters,) if bare.bases or bare.parameters else ((),)
-    default = f"{bare.name}({'…' if inherited != ((),) else ''})"
-    return replace(
+    bare = (before if difference.new else after).groups[holder][0]
+    inherited = (
+        _contracts(graph, graph.resolver.calls.constructors(bare)) if bare.definition.bases else ()
+    )
+    if not inherited:
+        parameters = bare.file.language.field_parameters(graph.resolver, bare, {})
+        is_known = parameters is not None or bare.definition.bases
+        inherited = (Contract("constructor", parameters if is_known else ()),)
+    default = f"{bare.name}({'…' if inherited[0].parameters != () else ''})"
+    change = replace(
         change,
         kind="signature",
         old_signature=change.old_signature or default,
         new_signature=change.new_signature or default,
-        old_parameters=_overloads(difference.old) or inherited,
-        new_parameters=_overloads(difference.new) or inherited,
     )
-
-
-def _overloads(group: Group) -> Overloads:
-    return tuple(symbol.definition.parameters for symbol in group)
+    return _with_contracts(
+        graph, bare, change, contracts[0] or inherited, contracts[1] or inherited
+    )
 
 
 def _signature(group: Group, others: Group) -> str:
@@ -122,29 +174,4 @@ def _signature(group: Group, others: Group) -> str:
     known = {symbol.definition.signature for symbol in others}
     signatures = [symbol.definition.signature for symbol in group]
     signature = next((each for each in signatures if each not in known), "".join(signatures[:1]))
-    tidy = signature.replace("( ", "(").replace(", )", ")").replace(" )", ")")
-    return tidy.rstrip(":{; ")[:_MAX_SIGNATURE]
-
-
-def _same_result(
-    old: Symbol, old_header: tuple[str, ...], new: Symbol, new_header: tuple[str, ...]
-) -> bool:
-    old_head, old_tail = _around_parameters(old_header, old.name)
-    new_head, new_tail = _around_parameters(new_header, new.name)
-    # Declaring a result for the first time takes nothing from callers.
-    same_tail = old_tail == new_tail or not any(map(str.isidentifier, old_tail))
-    return old.definition.kind == new.definition.kind and old_head == new_head and same_tail
-
-
-def _around_parameters(
-    header: tuple[str, ...], name: str
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    named = header.index(name) if name in header else 0
-    if "(" not in header[named:]:
-        return header, ()
-    start, depth = header.index("(", named), 0
-    for position in range(start, len(header)):
-        depth += (header[position] in OPENERS) - (header[position] in CLOSERS)
-        if not depth:
-            return header[:start], header[position + 1 :]
-    return header[:start], ()
+    return signature.replace("( ", "(").replace(", )", ")").replace(" )", ")").rstrip(":{; ")

@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from lain_server.impact.edits.contracts import tuple_length
 from lain_server.impact.edits.version import Group, Version
+from lain_server.languages.facts import CALLABLES, TYPES
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +23,13 @@ class Difference:
     def holder(self) -> str:
         return self.name.rpartition(".")[0]
 
+    def concerns_suppliers(self, before: Version) -> bool:
+        """Whether it adds to a known type what others must supply: see `member_change`."""
+        definition = self.new[0].definition
+        is_positional = definition.kind == "field" and before.file.language.rules.multiple_results
+        is_new_demand = definition.required or definition.kind == "constructor" or is_positional
+        return is_new_demand and self.holder in before.groups
+
     def is_embedded(self, before: Version, after: Version) -> bool:
         return before.is_embedded(self.old) if self.old else after.is_embedded(self.new)
 
@@ -32,11 +41,31 @@ def differences(before: Version, after: Version) -> list[Difference]:
     found = []
     for name in before.groups | after.groups:
         old, new = before.groups.get(name, []), after.groups.get(name, [])
-        if not old or not new:
-            found.append(Difference("added" if new else "removed", old, new))
-        elif difference := compare(before, old, after, new):
-            found.append(difference)
+        for was, now in _namesakes(old, new):
+            if not was or not now:
+                found.append(Difference("added" if now else "removed", was, now))
+            elif difference := compare(before, was, after, now):
+                found.append(difference)
     return _despite_errors(found, before, after) if is_mid_edit(before, after) else found
+
+
+def _namesakes(old: Group, new: Group) -> list[tuple[Group, Group]]:
+    """In Java or Rust, a field and a method of one name have nothing to do with each other."""
+    if (old or new)[0].file.language.rules.dynamic:
+        return [(old, new)]
+    sides = [
+        [
+            [each for each in group if is_callable(each.definition.kind) is wanted]
+            for group in (old, new)
+        ]
+        for wanted in (True, False)
+    ]
+    is_mixed = any(methods and fields for methods, fields in zip(*sides, strict=True))
+    return [(was, now) for was, now in sides] if is_mixed else [(old, new)]
+
+
+def is_callable(kind: str) -> bool:
+    return kind in CALLABLES
 
 
 def compare(before: Version, old: Group, after: Version, new: Group) -> Difference | None:
@@ -44,7 +73,7 @@ def compare(before: Version, old: Group, after: Version, new: Group) -> Differen
         return Difference("removed", old, new)
     if before.whole_text(old) == after.whole_text(new):
         return None
-    if _parameter_shapes(old) - _parameter_shapes(new):
+    if _shapes(old) - _shapes(new):
         return Difference("signature", old, new)
     if before.own_text(old) == after.own_text(new):
         return None
@@ -66,10 +95,22 @@ def is_mid_edit(before: Version, after: Version) -> bool:
     return bool(old.error_line) != bool(new.error_line) or old.unparsed_words != new.unparsed_words
 
 
-def _parameter_shapes(group: Group) -> set[tuple[tuple[str, str, bool], ...]]:
-    # A record's fields are its constructor's parameters, though its header does not show them.
-    lists = (symbol.definition.parameters for symbol in group)
-    return {tuple((p.name, p.kind, p.optional) for p in each) for each in lists if each is not None}
+def _shapes(group: Group) -> set[tuple[object, ...]]:
+    """What a header may not show: a record's fields, a decorator's effect, how many results."""
+    exact_tuples = group[0].file.language.rules.exact_tuples
+    return {
+        (
+            tuple(
+                (p.name, p.kind, p.optional, each.kind in TYPES and p.type)
+                for p in each.parameters or ()
+            ),
+            each.kind if each.kind in ("method", "property") else "",
+            each.static and each.kind != "field",
+            each.required,
+            exact_tuples and tuple_length(each),
+        )
+        for each in (symbol.definition for symbol in group)
+    }
 
 
 def _despite_errors(found: list[Difference], before: Version, after: Version) -> list[Difference]:

@@ -1,51 +1,70 @@
-"""Names that a file passed on from elsewhere, and that its importers can no longer get."""
+"""Names that a file offered without defining them: passed on from elsewhere, or inherited."""
 
-from lain_server.impact.edits.change import Caller, Change
+from lain_server.impact.edits.change import Change
 from lain_server.impact.edits.version import Version
-from lain_server.impact.offers import passed_on, still_resolves
-from lain_server.impact.rows import label
+from lain_server.impact.offers import offered, passed_on
+from lain_server.impact.rows import is_type
 from lain_server.index.graph import Graph
-from lain_server.languages.facts import Reference
-from lain_server.languages.symbols import SourceFile, Symbol
-
-_GONE = "the name is gone"
+from lain_server.languages.expressions import last_name
+from lain_server.languages.facts import PATCHES, Kind
+from lain_server.languages.resolver.members import type_of
+from lain_server.languages.symbols import NOTE, USES, SourceFile, Symbol
 
 
 def lost_exports(graph: Graph, before: Version, after: Version, reported: set[str]) -> list[Change]:
-    """Only names that some file still asks for: dropping an unused import is no change."""
+    """Only names that some file may still ask for: dropping an unused import is no change."""
     lost = passed_on(before.file) - passed_on(after.file) - after.groups.keys() - reported
-    if not lost:
+    rebased = _rebased(before, after)
+    if not lost and not rebased:
         return []
     with graph.assuming(before.file):
-        importers = {use.user.file for use in graph.users(before.file.top)} - {before.file}
-        working = [
-            (scope, reference, targets[0])
-            for file in sorted(importers, key=lambda each: each.path)
-            for scope, reference in _references(file, lost)
-            if reference.name not in reported and (targets := graph.resolve(scope, reference.expr))
-        ]
-    if not working:
-        return []
-    changes: dict[str, Change] = {}
+        kinds = _asked_for(graph, before.file, lost) if lost else {}
+        for type_ in rebased:
+            kinds |= _inherited(graph, type_)
     with graph.assuming(after.file):
-        for scope, reference, target in working:
-            if not still_resolves(graph, scope, reference.expr, after.file.path):
-                change = changes.setdefault(reference.name, _removal(reference.name, target))
-                change.callers.append(
-                    Caller(scope.path, label(scope), reference.line, "resolved", False, _GONE)
-                )
-    return list(changes.values())
+        return [
+            Change(name, "removed", symbol_kind=kind)
+            for name, kind in kinds.items()
+            if name not in reported and (not after.exists or _is_lost(graph, after.file, name))
+        ]
 
 
-def _references(file: SourceFile, lost: set[str]) -> list[tuple[Symbol, Reference]]:
-    any_name = any(name.startswith("*") for name in lost)
+def _is_lost(graph: Graph, file: SourceFile, name: str) -> bool:
+    """A module with no default export stands in for one, which is not what was imported."""
+    return offered(graph, file, name) in (None, [file.top])
+
+
+def _asked_for(graph: Graph, file: SourceFile, lost: set[str]) -> dict[str, Kind]:
+    importers = {use.user.file for use in graph.users(file.top)} - {file}
+    # A test may name it in a string, with no import.
+    importers |= set(graph.project.having(NOTE + PATCHES))
+    names = {name for name in lost if any(each.has(USES + name) for each in importers)}
+    if any(name.startswith("*") for name in lost):
+        names |= {name for each in importers for name in each.references_by_name}
+    found = {name: offered(graph, file, name) for name in sorted(names)}
+    return {
+        name: symbols[0].definition.kind if symbols and symbols[0].owner else "variable"
+        for name, symbols in found.items()
+        if symbols is not None
+    }
+
+
+def _rebased(before: Version, after: Version) -> list[Symbol]:
+    """The types that have lost a base."""
     return [
-        (file.scopes[reference.scope], reference)
-        for reference in file.references
-        if reference.name in lost or (any_name and reference.kind in ("import", "export"))
+        old[0]
+        for name, old in before.groups.items()
+        if is_type(old[0]) and old[0].definition.bases and (new := after.groups.get(name))
+        if set(map(last_name, old[0].definition.bases))
+        - set(map(last_name, new[0].definition.bases))
     ]
 
 
-def _removal(name: str, target: Symbol) -> Change:
-    definition = target.definition
-    return Change(name, "removed", definition.signature, symbol_kind=definition.kind)
+def _inherited(graph: Graph, type_: Symbol) -> dict[str, Kind]:
+    members = graph.resolver.members
+    return {
+        f"{type_.qualified}.{name}": group[0].definition.kind
+        for base in filter(None, map(type_of, members.lineage(type_)[1:]))
+        for name, group in members.own(base).items()
+        if group[0].definition.kind != "constructor" and graph.project.paths_having(USES + name)
+    }

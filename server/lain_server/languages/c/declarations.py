@@ -42,6 +42,9 @@ class DeclarationReader(StatementReader):
         with builder.inside(index) as definition:
             definition.line = line(path[-1]) if path else definition.line
             definition.exported = is_seen
+            definition.required = kind == "method" and definition.signature.endswith(
+                ("= 0;", "=0;")
+            )
             definition.type_parameters = self._type_parameters(template)
             self.steps(path[:-1], "type")
             outer, self.is_local = self.is_local, False

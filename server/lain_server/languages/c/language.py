@@ -15,6 +15,7 @@ from lain_server.languages.registry import extension_of
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import NOTE, USES, SourceFile, Symbol
+from lain_server.languages.type_rules import TypeRules
 from lain_server.languages.values import (
     UNKNOWN,
     Entity,
@@ -35,6 +36,7 @@ _MIN_PASTED = 3
 
 class C(Language):
     family = FAMILY
+    rules = TypeRules(order="type name")
     common_members = runtime.COMMON_MEMBERS
 
     def extract(self, source: bytes, extension: str) -> FileFacts:

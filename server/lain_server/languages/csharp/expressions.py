@@ -7,7 +7,6 @@ from lain_server.languages.csharp.types import TypeReader, array_of
 from lain_server.languages.expressions import (
     NULL,
     Attr,
-    Await,
     Builtin,
     Expr,
     Instance,
@@ -49,7 +48,7 @@ class ExpressionReader(TypeReader):
         self.on("as_expression is_expression", self._tested_type)
         self.on("typeof_expression", lambda node: Builtin("Class", (self.typed(node),)))
         self.on("default_expression", self.typed)
-        self.on("await_expression", lambda node: Await(self.last(node)))
+        self.on("await_expression", self.awaiting)
         self.on("parenthesized_expression postfix_unary_expression checked_expression", self.last)
         self.on("argument expression_element collection_element ref_expression", self.last)
         self.on("tuple_expression", lambda node: Builtin(TUPLE, self.values(parts(node))))

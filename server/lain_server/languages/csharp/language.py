@@ -17,6 +17,7 @@ from lain_server.languages.nominal.forms import EXTENSION_NOTE
 from lain_server.languages.nominal.language import Nominal, modifiers
 from lain_server.languages.nominal.library import words
 from lain_server.languages.nominal.naming import defined
+from lain_server.languages.nominal.rules import CSHARP
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import NOTE, USES, Symbol
@@ -37,6 +38,7 @@ _VIRTUAL = words("virtual abstract override")
 
 
 class CSharp(Nominal):
+    rules = CSHARP
     family = "csharp"
     library = LIBRARY
     common_members = COMMON_MEMBERS

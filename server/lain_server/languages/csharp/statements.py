@@ -22,6 +22,7 @@ class CSharpReader(ExpressionReader):
         self.on(_BLOCKS, self.scoped)
         self.on("variable_declaration", self._variables)
         self.on("assignment_expression", self._assignment)
+        self.on("expression_statement", self.statement)
         self.on("foreach_statement", self._loop)
         self.on("return_statement", self.returning)
         self.on("labeled_statement", lambda node: self.value(parts(node)[-1]))
@@ -39,7 +40,7 @@ class CSharpReader(ExpressionReader):
         type_ = self.typed(node)
         for each in parts(node):
             if each.type == "variable_declarator":
-                value = self.expecting(type_, parts(each)[-1]) if child(each, "=") else None
+                value = self.given_as(type_, parts(each)[-1]) if child(each, "=") else None
                 self._designate(parts(each)[0], type_ or value)
 
     def _designate(self, target: Node | None, value: Expr) -> None:
@@ -68,7 +69,7 @@ class CSharpReader(ExpressionReader):
             self._designate(left, self.value(right))
             return None
         target = self.use(self.mention(left), "write")
-        self.expecting(target, right)
+        (self.given_as if child(node, "=") else self.expecting)(target, right)
         return target
 
     def _loop(self, node: Node) -> None:

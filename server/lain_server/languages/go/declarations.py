@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from lain_server.languages.builder import FactsBuilder
 from lain_server.languages.expressions import Expr, Special, Text, This, either
-from lain_server.languages.facts import FILE, Definition, FileFacts, Parameter
+from lain_server.languages.facts import FILE, GIVEN, Definition, FileFacts, Parameter
 from lain_server.languages.go.build_tags import CONSTRAINT
 from lain_server.languages.go.modules import usual_name
 from lain_server.languages.go.statement_reader import StatementReader
@@ -74,7 +74,7 @@ class _DeclarationReader(StatementReader):
                 builder.name(type_name, "type")
                 own = Parameter(text(receiver.child_by_field_name("name")), type=This())
                 parameters = (own, *parameters)
-            self.function_body(node, parameters + results)
+            self.function_body(node, parameters, results)
 
     def _types(self, node: Node) -> None:
         for spec in parts(node):
@@ -111,7 +111,7 @@ class _DeclarationReader(StatementReader):
             if name := each.child_by_field_name("name"):
                 with self.builder.inside(self.builder.define(name, "method", each)) as method:
                     method.parameters, results = self.signature(each)
-                    method.type = returned(results)
+                    method.type, method.required = returned(results), True
             elif len(options := parts(each)) == 1:
                 self._base(options[0], interface)
             else:
@@ -147,6 +147,8 @@ class _DeclarationReader(StatementReader):
         values = self.assigned(count, spec.child_by_field_name("value"))
         if declared is None:
             return [None] * count if spec.child_by_field_name("type") else values
+        for each in values:
+            self.builder.demand(GIVEN, each, spec, declared)
         return [either(declared, each) if isinstance(each, Text) else declared for each in values]
 
 

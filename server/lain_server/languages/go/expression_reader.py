@@ -4,18 +4,23 @@ from tree_sitter import Node
 
 from lain_server.languages.builder import FactsBuilder
 from lain_server.languages.expressions import (
+    NULL,
     Arguments,
     Builtin,
+    Call,
     Each,
     Expr,
     Item,
+    Lambda,
     Special,
     Text,
 )
-from lain_server.languages.facts import Parameter, UseKind
+from lain_server.languages.facts import BUILT, DROPPED, GIVEN, Parameter, UseKind
 from lain_server.languages.go.type_reader import PREDECLARED, TypeReader, function_value
 from lain_server.languages.syntax import parts, text
 
+BOOL, NUMBER = Builtin("bool"), Builtin("untyped number")
+_COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _MAX_TEXT = 200
 _INDEXED = {"index_expression": "operand", "generic_type": "type"}
 
@@ -25,6 +30,11 @@ class ExpressionReader(TypeReader):
         super().__init__(builder)
         self.packages: set[str] = set()
         """The names that imports seem to bind, which are not worth a reference."""
+        self.results: tuple[Parameter, ...] = ()
+        """Those of the function being read."""
+        self.on("int_literal float_literal rune_literal iota", lambda _: NUMBER)
+        self.on("true false", lambda _: BOOL)
+        self.on("nil", lambda _: NULL)
         self.on("identifier selector_expression", self._named)
         self.on("call_expression type_conversion_expression", self._call)
         self.on("interpreted_string_literal raw_string_literal", _string)
@@ -36,15 +46,19 @@ class ExpressionReader(TypeReader):
         self.on("composite_literal", self._composite)
         self.on("func_literal", self._function_literal)
 
-    def function_body(self, node: Node, variables: tuple[Parameter, ...]) -> None:
+    def function_body(
+        self, node: Node, parameters: tuple[Parameter, ...], results: tuple[Parameter, ...]
+    ) -> None:
+        outer, self.results = self.results, results
         with self.builder.block():
-            for each in variables:
+            for each in parameters + results:
                 is_variadic = each.kind == "variadic"
                 if each.name:
                     value = Builtin("slice", (each.type,)) if is_variadic else each.type
                     self.builder.bind(each.name, value)
             if body := node.child_by_field_name("body"):
                 self.walk(body)
+        self.results = outer
 
     def _named(self, node: Node, kind: UseKind = "value", given: Arguments | None = None) -> Expr:
         builder, form = self.builder, node.type
@@ -76,7 +90,19 @@ class ExpressionReader(TypeReader):
             is_generic = callee.type == "generic_type"
             indexes = parts(parts(callee)[-1]) if is_generic else parts(callee)[1:]
             callee = callee.child_by_field_name(_INDEXED[callee.type]) or callee
+        if name in ("len", "cap") and arguments.positional:
+            self.builder.demand(
+                DROPPED, arguments.positional[0] and Each(arguments.positional[0]), node
+            )
+            return Builtin("int")
+        if name == "append" and arguments.positional and arguments.positional[0]:
+            for each in arguments.positional[1:]:
+                self.builder.demand(GIVEN, each, node, Item(arguments.positional[0]))
         function = self._named(callee, "call", arguments)
+        held = self.builder.held(function)
+        if isinstance(held, Lambda):
+            for each, wanted in zip(arguments.positional, held.parameters, strict=False):
+                self.builder.demand(GIVEN, each, node, wanted)
         if indexes:
             function = Special("index", (function, *map(self.value, indexes)))
         return None if function is None else self.builder.call(function, arguments)
@@ -94,16 +120,25 @@ class ExpressionReader(TypeReader):
 
     def _unary(self, node: Node) -> Expr:
         operand = self.field(node, "operand")
+        if node.children[0].type == "!":
+            self.builder.demand(GIVEN, operand, node, BOOL)
         return Each(operand) if node.children[0].type == "<-" else operand
 
     def _binary(self, node: Node) -> Expr:
         """Arithmetic keeps the type of its first typed operand."""
-        operands = []
+        chain = []
         while node.type == "binary_expression":
-            operands.append(node.children[-1])
+            chain.append(node)
             node = node.children[0]
-        values = [self.value(each) for each in (node, *reversed(operands))]
-        return next((each for each in values if each and not isinstance(each, Text)), None)
+        value = self.value(node)
+        for each in reversed(chain):
+            operator, right = text(each.child_by_field_name("operator")), self.field(each, "right")
+            self.builder.operate(operator, value, right, each)
+            if operator in _COMPARISONS:
+                value = BOOL
+            elif operator not in ("<<", ">>") and (value in (None, NUMBER) or type(value) is Text):
+                value = Builtin("untyped string") if isinstance(right, Text) else right
+        return value
 
     def _index(self, node: Node) -> Expr:
         first, *indexes = parts(node)
@@ -121,6 +156,7 @@ class ExpressionReader(TypeReader):
         pending = [(body, type_)]
         while pending:
             body, type_ = pending.pop()
+            given: list[tuple[str, Expr]] = []
             for element in parts(body):
                 *keys, value = (parts(element) if element.type == "keyed_element" else []) or [
                     element
@@ -129,11 +165,28 @@ class ExpressionReader(TypeReader):
                     inner = holder.named_child(0) if holder.named_child_count == 1 else None
                     if inner and inner.type == "literal_value":
                         part = _element_type(type_) if holder is value else type_ and Each(type_)
-                        pending.append((inner, self.builder.shared(part)))
+                        made = self.builder.shared(part)
+                        pending.append((inner, made))
                     elif inner and holder is not value and inner.type == "identifier":
+                        made = None
                         self._key(inner, type_)
                     else:
-                        self.value(holder)
+                        made = self.value(holder)
+                given.append((text(keys[0]) if keys else "", made))
+            if body and given:
+                self._built(body, type_, given)
+
+    def _built(self, node: Node, type_: Expr, given: list[tuple[str, Expr]]) -> None:
+        if isinstance(type_, Builtin):
+            for _, value in given if type_.name in ("slice", "map") else ():
+                if value != _element_type(type_) and not isinstance(
+                    self.builder.held(value), Builtin
+                ):
+                    self.builder.demand(GIVEN, value, node, _element_type(type_))
+        elif type_:
+            by_position = tuple([value for name, value in given if not name])
+            by_name = tuple([each for each in given if each[0].isidentifier()])
+            self.builder.demand(BUILT, Call(type_, Arguments(by_position, by_name)), node)
 
     def _key(self, node: Node, type_: Expr) -> None:
         """Only the literal's type tells a field's name from a constant that indexes a map."""
@@ -147,7 +200,7 @@ class ExpressionReader(TypeReader):
 
     def _function_literal(self, node: Node) -> Expr:
         parameters, results = self.signature(node)
-        self.function_body(node, parameters + results)
+        self.function_body(node, parameters, results)
         return function_value(parameters, results)
 
 

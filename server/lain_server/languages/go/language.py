@@ -8,7 +8,9 @@ from msgspec.structs import replace
 from lain_server.languages.expressions import Arguments, Special
 from lain_server.languages.facts import FILE, FileFacts, Import
 from lain_server.languages.go import modules, packages, runtime
+from lain_server.languages.go.build_tags import build_together
 from lain_server.languages.go.declarations import extract
+from lain_server.languages.go.rules import RULES
 from lain_server.languages.protocol import Language
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
@@ -34,6 +36,7 @@ _STANDARD_METHODS = frozenset(
 
 class Go(Language):
     family = packages.FAMILY
+    rules = RULES
     common_members = _STANDARD_METHODS | {"Add", "Done", "Get", "Lock", "Name", "Run", "Unlock"}
 
     def extract(self, source: bytes, extension: str) -> FileFacts:
@@ -116,6 +119,9 @@ class Go(Language):
 
     def is_overridable(self, resolver: Resolver, member: Symbol) -> bool:
         return member.owner is not None and member.owner.definition.kind == "interface"
+
+    def is_built_with(self, symbol: Symbol, file: SourceFile) -> bool:
+        return build_together(file, symbol.file)
 
     def is_visible(self, resolver: Resolver, symbol: Symbol, file: SourceFile) -> bool:
         return symbol.name[:1].isupper() or dirname(symbol.path) == dirname(file.path)

@@ -132,7 +132,7 @@ class JavaDeclarations(Declarations):
             whole = node if each == declarators[0] else each
             with self.defining(name, "field", whole, child(each, "="), head=node) as definition:
                 definition.type = reader.sized(reader.field(node, "type"), each)
-                self.keep_literal(reader.expecting(definition.type, value))
+                self.keep_literal(reader.given_as(definition.type, value))
 
     def _constant(self, node: Node) -> None:
         if name := node.child_by_field_name("name"):

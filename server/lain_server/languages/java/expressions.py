@@ -13,10 +13,11 @@ from lain_server.languages.expressions import (
     Instance,
     Item,
     Super,
+    Text,
     This,
     either,
 )
-from lain_server.languages.facts import UseKind
+from lain_server.languages.facts import DROPPED, UseKind
 from lain_server.languages.nominal import forms, marks
 from lain_server.languages.nominal.reader import Argument, Mention, Reader, name_of
 from lain_server.languages.syntax import child, parts, text
@@ -24,6 +25,8 @@ from lain_server.languages.syntax import child, parts, text
 _NAMED_TYPES = ("type_identifier", "scoped_type_identifier", "generic_type")
 _BLOCKS = """block constructor_body for_statement catch_clause try_with_resources_statement
     switch_rule"""
+_BOOLEAN, _STRING = Builtin("boolean"), Builtin("String")
+_COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 
 
 def array_of(element: Expr) -> Expr:
@@ -58,6 +61,10 @@ class JavaReader(Reader):
         self.on("switch_label", self._case)
         self.on("labeled_statement", lambda node: self.value(parts(node)[-1]))
         self.on("return_statement", self.returning)
+        self.on("expression_statement", self.statement)
+        self.on("if_statement while_statement", self._condition)
+        self.on("binary_expression", self._binary)
+        self.on("unary_expression", self._unary)
         self.on(_BLOCKS, self.scoped)
         self.on_contextual("lambda_expression", self._lambda)
         self.on_contextual("ternary_expression", self.conditional)
@@ -153,8 +160,38 @@ class JavaReader(Reader):
     def _assignment(self, node: Node) -> Expr:
         left = node.child_by_field_name("left")
         target = self.use(self._mention(left), "write") if left else None
-        self.expecting(target, node.child_by_field_name("right"))
+        is_plain = text(node.child_by_field_name("operator")) == "="
+        (self.given_as if is_plain else self.expecting)(target, node.child_by_field_name("right"))
         return target
+
+    def _condition(self, node: Node) -> None:
+        branch: Node | None = node
+        while branch and (condition := branch.child_by_field_name("condition")):
+            self.given_as(_BOOLEAN, condition)
+            self.value(branch.child_by_field_name("consequence") or parts(branch)[-1])
+            branch = branch.child_by_field_name("alternative")
+            if branch and branch.type != "if_statement":
+                self.value(branch)
+                break
+
+    def _binary(self, node: Node) -> Expr:
+        chain = []
+        while node.type == "binary_expression":
+            chain.append(node)
+            node = node.children[0]
+        value = self.value(node)
+        for each in reversed(chain):
+            operator, right = text(each.child_by_field_name("operator")), self.field(each, "right")
+            self.builder.operate(operator, value, right, each)
+            is_text = any(isinstance(side, Text) or side == _STRING for side in (value, right))
+            value = _BOOLEAN if operator in _COMPARISONS else _STRING if is_text else None
+        return value
+
+    def _unary(self, node: Node) -> Expr:
+        if node.children[0].type != "!":
+            return self.last(node)
+        self.given_as(_BOOLEAN, node.child_by_field_name("operand"))
+        return _BOOLEAN
 
     def _cast(self, node: Node) -> Expr:
         type_ = either(*self.values(node.children_by_field_name("type")))
@@ -183,11 +220,12 @@ class JavaReader(Reader):
 
     def _declare(self, declarator: Node, type_: Expr) -> None:
         type_ = self.sized(type_, declarator)
-        value = self.expecting(type_, declarator.child_by_field_name("value"))
+        value = self.given_as(type_, declarator.child_by_field_name("value"))
         self.bind(declarator.child_by_field_name("name"), type_ or value)
 
     def _loop(self, node: Node) -> None:
         source = self.field(node, "value")
+        self.builder.demand(DROPPED, source and Each(source), node)
         with self.builder.block():
             self.bind(node.child_by_field_name("name"), self.field(node, "type") or Each(source))
             self.field(node, "body")

@@ -6,11 +6,13 @@ from lain_server.languages.java.jvm import Jvm
 from lain_server.languages.java.library import COMMON_MEMBERS, LIBRARY
 from lain_server.languages.nominal.language import modifiers
 from lain_server.languages.nominal.library import words
+from lain_server.languages.nominal.rules import JAVA
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import SourceFile, Symbol
 
 
 class Java(Jvm):
+    rules = JAVA
     library = LIBRARY
     common_members = COMMON_MEMBERS
     implicit_members = words("toString equals hashCode iterator close readObject writeObject")

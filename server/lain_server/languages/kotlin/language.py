@@ -19,6 +19,7 @@ from lain_server.languages.nominal.hierarchy import members_named
 from lain_server.languages.nominal.language import modifiers
 from lain_server.languages.nominal.library import words
 from lain_server.languages.nominal.naming import defined
+from lain_server.languages.nominal.rules import KOTLIN
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import NOTE, Symbol
@@ -39,6 +40,7 @@ _SCOPE_FUNCTION = "scope function."
 
 
 class Kotlin(Jvm):
+    rules = KOTLIN
     library = LIBRARY
     common_members = COMMON_MEMBERS
     indexer = "get"

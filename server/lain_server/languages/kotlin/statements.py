@@ -38,7 +38,7 @@ class KotlinReader(ExpressionReader):
             return provided if is_transparent else None
         equals = child(node, "=")
         after = (each for each in parts(node) if equals and each.start_byte > equals.start_byte)
-        return self.expecting(declared, next(after, None))
+        return self.given_as(declared, next(after, None))
 
     def local(self, node: Node) -> None:
         self.value(child(node, "modifiers"))

@@ -1,5 +1,6 @@
 """Records definitions. A language's subclass adds its declarations to the reader's table."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -14,6 +15,7 @@ from lain_server.languages.syntax import text
 
 _ANNOTATIONS = frozenset({"annotation", "marker_annotation", "attribute", "attribute_list"})
 _PRIVATE = frozenset({"private", "fileprivate", "file"})
+_ACCESSORS = re.compile(rb"\{(?:\s*(?:get|set|init);?)+\s*\}")
 _MAX_SIGNATURE = 2000
 
 
@@ -55,6 +57,9 @@ class Declarations:
             annotations, words = modifiers_of(head or node)
             definition.exported = _PRIVATE.isdisjoint(words)
             definition.static = "static" in words or "const" in words
+            is_declared = owner.kind == "interface" and _is_bare(body) and not definition.static
+            is_member = kind in ("method", "property") and "default" not in words
+            definition.required = is_member and (is_declared or "abstract" in words)
             definition.partial = "partial" in words and kind in TYPES
             definition.decorators = reader.values(annotations)
             self.set_signature(definition, node, body, annotations)
@@ -135,6 +140,11 @@ class Declarations:
         definition = self.builder.current
         definition.extends = type_
         self.builder.facts.notes[EXTENSION_NOTE + definition.name] = []
+
+
+def _is_bare(body: Node | None) -> bool:
+    """No body, or a list of accessors that have none."""
+    return body is None or bool(_ACCESSORS.fullmatch(body.text or b""))
 
 
 def modifiers_of(node: Node) -> tuple[list[Node], set[str]]:

@@ -9,6 +9,7 @@ from lain_server.languages.builder import FactsBuilder
 from lain_server.languages.expressions import (
     Arguments,
     Attr,
+    Await,
     Builtin,
     Call,
     Expr,
@@ -18,7 +19,7 @@ from lain_server.languages.expressions import (
     Text,
     last_name,
 )
-from lain_server.languages.facts import UseKind
+from lain_server.languages.facts import DROPPED, GIVEN, RETURNED, UseKind
 from lain_server.languages.nominal import forms, marks
 from lain_server.languages.syntax import parts, text
 from lain_server.languages.walking import Walker
@@ -79,6 +80,18 @@ class Reader(Walker):
     def expecting(self, expected: Expr, node: Node | None) -> Expr:
         self._expected = expected if node and node.type in self._contextual else None
         return self.value(node)
+
+    def given_as(self, wanted: Expr, node: Node | None) -> Expr:
+        """`expecting`, where nothing but that type will do."""
+        value = self.expecting(wanted, node)
+        return self.builder.demand(GIVEN, value, node, wanted) if node and wanted else value
+
+    def statement(self, node: Node) -> None:
+        if isinstance(value := self.last(node), Local):
+            self.builder.demand(DROPPED, value, node)
+
+    def awaiting(self, node: Node) -> Expr:
+        return self.builder.demand(DROPPED, Await(self.last(node)), node)
 
     def values(self, nodes: Iterable[Node]) -> tuple[Expr, ...]:
         return tuple([self.value(each) for each in nodes])
@@ -185,7 +198,8 @@ class Reader(Walker):
         return Lambda(returns)
 
     def returning(self, node: Node) -> Expr:
-        self.returned.append(self.final(node, self.result))
+        value = self.final(node, self.result)
+        self.returned.append(self.builder.demand(RETURNED, value, node, self.result))
         return None
 
     def conditional(self, node: Node, expected: Expr) -> Expr:

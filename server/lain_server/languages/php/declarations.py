@@ -121,6 +121,7 @@ def _function(reader: Reader, node: Node) -> Expr:
     index = _define(reader, name, kind, node, node.child_by_field_name("body"))
     with reader.builder.inside(index) as definition:
         tags = docblocks.tags_above(node)
+        definition.required = node.child_by_field_name("body") is None
         definition.type_parameters = tuple(dict(docblocks.templates(reader, tags)).items())
         definition.parameters, definition.type = _read_function(reader, node, tags)
     return None

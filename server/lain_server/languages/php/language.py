@@ -15,6 +15,7 @@ from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import SourceFile, Symbol
 from lain_server.languages.tokens import Lexicon
+from lain_server.languages.type_rules import TypeRules
 from lain_server.languages.values import (
     UNKNOWN,
     Entity,
@@ -37,6 +38,7 @@ _CONTAINER_LOOKUPS = frozenset(["app", "resolve", "make", "get", "createMock", "
 
 class Php(Language):
     family = "php"
+    rules = TypeRules(order="type name", dynamic=True)
     lexicon = Lexicon(r"//.*|\#(?!\[).*|/\*(?s:.*?)(?:\*/|\Z)")
     common_members = frozenset(
         ["count", "current", "format", "get", "getCode", "getMessage", "getName", "key", "next"]

@@ -17,7 +17,7 @@ from lain_server.languages.expressions import (
     either,
     last_name,
 )
-from lain_server.languages.facts import FILE, Kind
+from lain_server.languages.facts import FILE, GIVEN, Kind
 from lain_server.languages.python.reader import Reader
 from lain_server.languages.syntax import parts, text
 
@@ -80,6 +80,8 @@ class Assignments:
         value = self.assignment(right) if right and chained else self._reader.value(right)
         if left and self._builder.scope == FILE:
             self._note_module_variable(left, right)
+        if left and right and left.type in ("identifier", "attribute"):
+            self._given(value, left, declared)
         if left and declared:
             self.assign(left, declared, node, annotated=True)
         else:
@@ -87,11 +89,18 @@ class Assignments:
             self._reader.bind(left, value, lambda target, part: self.assign(target, part, node))
         return value
 
+    def _given(self, value: Expr, target: Node, declared: Expr) -> None:
+        if target.type == "identifier":
+            declared = declared or self.body.declared.get(text(target))
+        if declared or (target.type == "identifier" and isinstance(value, Local)):
+            self._builder.demand(GIVEN, value, target, declared)
+
     def augmented(self, node: Node) -> None:
         left, right = node.child(0), node.child_by_field_name("right")
-        self._reader.value(right)
+        given = self._reader.value(right)
         if left:
-            self._reader.named(left, "write")
+            operator = text(node.child_by_field_name("operator")).removesuffix("=")
+            self._builder.operate(operator, self._reader.named(left, "write"), given, node)
             if left.text == PUBLIC_NAMES.encode():
                 self._note_module_variable(left, right)
 
@@ -151,6 +160,8 @@ class Assignments:
 
     def _assign_attribute(self, target: Node, value: Expr, node: Node, annotated: bool) -> None:
         written = self._reader.named(target, "write")
+        if not annotated:
+            self._builder.demand(GIVEN, value, target, written)
         holder, name = self.body.holder, target.child_by_field_name("attribute")
         is_own = isinstance(written, Attr) and isinstance(written.base, This)
         if is_own and holder and name and (holder, text(name)) not in self.members:

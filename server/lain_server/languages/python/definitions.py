@@ -23,9 +23,10 @@ from lain_server.languages.syntax import child, parts, text
 
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 _MARKER_BASES = ("Generic", "Protocol", "ABC")
-_DATA_DECORATORS = ("dataclass", "define", "frozen")
-_FIELD_CALL = re.compile(r"(?:\w+\.)?[fF]ield\(")
-_FIELD_DEFAULT = re.compile(r"default=|factory=")
+DATA_DECORATORS = ("dataclass", "define", "frozen", "mutable")
+_FIELD_CALL = re.compile(r"(?:\w+\.)?(?:[fF]ield|ib)\(")
+_FIELD_DEFAULT = re.compile(r"default=|factory=|^[\w.]+\((?!\.\.\.|\w+=|\))")
+_STUB = re.compile(rb"\.\.\.|pass|raise NotImplemented|[rb]?[\"']")
 
 
 def function_kind(name: str, decorators: list[str], in_class: bool) -> Kind:
@@ -98,15 +99,16 @@ def read_class(reader: Reader, node: Node, definition: Definition, type_names: s
 def generated_parameters(
     reader: Reader, body: Node | None, definition: Definition
 ) -> tuple[Parameter, ...] | None:
-    """The constructor of a dataclass or a named tuple, unless a base may add fields to it."""
-    bases = [last_name(base) for base in definition.bases]
-    generators = [each for each in definition.decorators if last_name(each) in _DATA_DECORATORS]
-    if bases != ["NamedTuple"] and (bases or not generators):
+    """A class's own fields, where it or a base may make a constructor of them: see `records`."""
+    generators = [each for each in definition.decorators if last_name(each) in DATA_DECORATORS]
+    if not generators and (not definition.bases or definition.structural):
         return None
     options = [each.arguments.keywords for each in generators if isinstance(each, Call)]
     if any(name == "init" for keywords in options for name, _ in keywords):
         return None
     is_keyword_only = any(name == "kw_only" for keywords in options for name, _ in keywords)
+    header = "".join(definition.signature.split())
+    is_keyword_only |= "kw_only=True" in header
     found = []
     for statement in parts(body):
         if text(statement.child_by_field_name("name")) == "__init__":
@@ -122,10 +124,29 @@ def generated_parameters(
         elif not (is_described and "init=False" in default):
             by_name = is_keyword_only or (is_described and "kw_only=True" in default)
             optional = bool(_FIELD_DEFAULT.search(default) if is_described else default)
+            marks = text(annotation)
+            optional |= "NotRequired[" in marks or ("Field(" in marks and "default" in marks)
+            optional |= "total=False" in header and "Required[" not in marks
             type_ = reader.annotations.unrecorded(annotation)
             kind: ParameterKind = "keyword" if by_name else "either"
             found.append(Parameter(text(field.child(0)), kind, optional, type_))
     return tuple(found)
+
+
+def mark_required_fields(definitions: list[Definition], index: int) -> None:
+    """Those of a protocol, and those that have no default."""
+    type_ = definitions[index]
+    needed = {each.name for each in type_.parameters or () if not each.optional}
+    for each in definitions[index + 1 :]:
+        if each.owner == index and each.kind == "field":
+            each.required = type_.structural or each.name in needed
+
+
+def is_required(decorators: list[str], owner: Definition, body: Node | None) -> bool:
+    """An abstract method, or one of a protocol that does nothing."""
+    if owner.structural and all(_STUB.match(each.text or b"") for each in parts(body)):
+        return True
+    return any(each.startswith("abstract") for each in decorators)
 
 
 def _type_parameters(reader: Reader, node: Node) -> tuple[tuple[str, Expr], ...]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lain_server.languages.expressions import Each, Expr, Instance, Special, either
+from lain_server.languages.expressions import Expr, Instance, Special, either
 from lain_server.languages.python.reader import Reader
 from lain_server.languages.syntax import child, parts, text
 
@@ -70,7 +70,7 @@ class Flow:
                 break
             if clause is not node:
                 self._branch(start, ruled_out, None)
-            self._reader.value(condition)
+            self._reader.tested(condition)
             start = dict(self._variables)
             checks_type = b"isinstance" in (condition.text or b"")
             narrowed.append(self._reader.narrowed(condition, True) if checks_type else {})
@@ -86,9 +86,10 @@ class Flow:
 
     def _loop(self, node: Node) -> None:
         field = node.child_by_field_name
-        source = self._reader.value(field("right") or field("condition"))
+        self._reader.tested(field("condition"))
+        element = self._reader.elements(node) if field("right") else None
         start = dict(self._variables)
-        self._reader.bind(field("left"), source and Each(source), self._assign)
+        self._reader.bind(field("left"), element, self._assign)
         self._walk(field("body"))
         self._join([start, dict(self._variables)])
         self._walk(field("alternative"))
@@ -119,15 +120,22 @@ class Flow:
             if each.type in ("parenthesized_expression", "tuple"):
                 self._with_item(each)
             elif each.type == "as_pattern":
-                manager = self._reader.value(each.child(0))
+                manager = self._manager(each.child(0), node)
                 entered = manager and Special("enter", (manager,))
                 self._reader.bind(each.child_by_field_name("alias"), entered, self._assign)
             else:
-                self._reader.value(each)
+                self._manager(each, node)
+
+    def _manager(self, node: Node | None, item: Node) -> Expr:
+        manager, statement = self._reader.value(node), item.parent and item.parent.parent
+        if statement and statement.children[0].type == "async":
+            self._reader.awaited(manager, item)
+            return manager
+        return self._builder.demand("with", manager, item)
 
     def _assert(self, node: Node) -> None:
         for each in parts(node):
-            self._reader.value(each)
+            self._reader.tested(each)
             if b"isinstance" in (each.text or b""):
                 self._variables.update(self._reader.narrowed(each, True))
 

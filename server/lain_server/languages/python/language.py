@@ -1,12 +1,15 @@
 """How Python steers the shared resolver."""
 
+from collections.abc import Mapping
+
 from msgspec.structs import replace
 
 from lain_server.languages.expressions import Arguments, Special
-from lain_server.languages.facts import FILE, FileFacts, Import
+from lain_server.languages.facts import FILE, FileFacts, Import, Parameter
 from lain_server.languages.protocol import Language
-from lain_server.languages.python import modules, runtime
+from lain_server.languages.python import modules, records, runtime
 from lain_server.languages.python.assignments import PUBLIC_NAMES
+from lain_server.languages.python.rules import RULES
 from lain_server.languages.python.statements import extract
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
@@ -19,6 +22,7 @@ class Python(Language):
     family = "python"
     lexicon = IndentedLexicon()
     common_members = runtime.COMMON_MEMBERS
+    rules = RULES
 
     def extract(self, source: bytes, extension: str) -> FileFacts:
         return extract(source)
@@ -95,6 +99,14 @@ class Python(Language):
         if (takes_self and isinstance(callee.receiver, Entity)) or definition.name == "__new__":
             return replace(arguments, positional=arguments.positional[1:])
         return arguments
+
+    def field_parameters(
+        self,
+        resolver: Resolver,
+        type_: Symbol,
+        replaced: Mapping[Symbol, tuple[Parameter, ...] | None],
+    ) -> tuple[Parameter, ...] | None:
+        return records.field_parameters(resolver, type_, replaced)
 
     def linearize(self, own: Object, lineages: list[Values]) -> Values:
         """A shared base comes after every class that derives from it."""

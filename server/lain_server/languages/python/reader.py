@@ -1,5 +1,6 @@
 """Reads Python's expressions."""
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
@@ -8,6 +9,7 @@ from lain_server.languages.builder import FactsBuilder
 from lain_server.languages.expressions import (
     NULL,
     Arguments,
+    Attr,
     Await,
     Builtin,
     Declared,
@@ -23,23 +25,25 @@ from lain_server.languages.expressions import (
     This,
     either,
 )
-from lain_server.languages.facts import UseKind
+from lain_server.languages.facts import DROPPED, PATCHES, TESTED, UseKind
 from lain_server.languages.python.annotations import Annotations
 from lain_server.languages.syntax import parts, text
 
-STR = Builtin("str")
+STR, BOOL = Builtin("str"), Builtin("bool")
 _LITERALS: dict[str, Expr] = {
     "none": NULL,
     "ellipsis": None,
     "comment": None,
     "integer": Builtin("int"),
     "float": Builtin("float"),
-    "true": Builtin("bool"),
-    "false": Builtin("bool"),
+    "true": BOOL,
+    "false": BOOL,
 }
 _PATTERNS = frozenset(
     ["pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"],
 )
+_PATCHES = (b"patch", b"patch.object", b"monkeypatch.setattr", b"monkeypatch.delattr", b".spy")
+_DOTTED = re.compile(r"\w+(\.\w+)+")
 _MAX_TEXT = 200
 _MAX_ELEMENTS = 8
 
@@ -56,7 +60,9 @@ class Reader:
             "call": self._call,
             "string": self._string,
             "subscript": self._subscript,
-            "await": lambda node: Await(self._last(node)),
+            "await": lambda node: self.awaited(self._last(node), node),
+            "not_operator": self._negation,
+            "comparison_operator": self._comparison,
             "parenthesized_expression": self._last,
             "boolean_operator": self._options,
             "conditional_expression": self._conditional,
@@ -120,8 +126,10 @@ class Reader:
         if kind in ("identifier", "attribute"):
             name(target, value)
         elif kind in _PATTERNS:
-            value = self.builder.shared(value)
-            for position, part in enumerate(parts(target)):
+            value, inner = self.builder.shared(value), parts(target)
+            if b"*" not in (target.text or b""):
+                self.builder.unpack(value, len(inner), target)
+            for position, part in enumerate(inner):
                 self.bind(part, value and Item(value, position), name)
         elif kind in ("as_pattern_target", "parenthesized_expression"):
             self.bind(target.named_child(0) if target.named_child_count else None, value, name)
@@ -132,6 +140,20 @@ class Reader:
 
     def bind_local(self, target: Node, value: Expr) -> None:
         self.builder.bind(text(target), value)
+
+    def awaited(self, value: Expr, node: Node) -> Expr:
+        return self.builder.demand(DROPPED, value and Await(value), node)
+
+    def tested(self, node: Node | None) -> Expr:
+        return node and self.builder.demand(TESTED, self.value(node), node)
+
+    def elements(self, loop: Node) -> Expr:
+        """What a `for` statement or clause yields."""
+        source = self.value(loop.child_by_field_name("right"))
+        if loop.children[0].type == "async":
+            self.awaited(source, loop)
+            return source and Each(source)
+        return self.builder.demand(DROPPED, source and Each(source), loop)
 
     def narrowed(self, condition: Node | None, holds: bool) -> dict[str, Expr]:
         """The types of local variables where an `isinstance` condition holds, or fails."""
@@ -156,15 +178,30 @@ class Reader:
 
     def _options(self, node: Node) -> Expr:
         left, operator = node.child_by_field_name("left"), node.child_by_field_name("operator")
-        first = self.value(left)
+        first = self.tested(left)
         is_and = operator is not None and operator.type == "and"
         second = self._given(left, is_and, node.child_by_field_name("right"))
         return second if is_and else either(first, second)
 
     def _conditional(self, node: Node) -> Expr:
         chosen, condition, other, *_ = [*parts(node), None, None, None]
-        self.value(condition)
+        self.tested(condition)
         return either(self._given(condition, True, chosen), self._given(condition, False, other))
+
+    def _negation(self, node: Node) -> Expr:
+        self.tested(node.child_by_field_name("argument"))
+        return BOOL
+
+    def _comparison(self, node: Node) -> Expr:
+        left, right, *_ = [*map(self.value, parts(node)), None, None]
+        operator = node.children[1].type if node.child_count > 1 else ""
+        if operator in ("is", "is not"):
+            self.builder.demand(TESTED, left, node)
+        elif operator in ("in", "not in"):
+            self.builder.demand(DROPPED, right and Each(right), node)
+        else:
+            self.builder.operate(operator, left, right, node)
+        return None
 
     def _given(self, condition: Node | None, holds: bool, node: Node | None) -> Expr:
         if condition is None or b"isinstance" not in (condition.text or b""):
@@ -176,12 +213,15 @@ class Reader:
 
     def _operation(self, node: Node) -> Expr:
         # Long sums nest to the left, so a loop keeps the stack shallow.
-        operands = []
+        operands, operator = [], ""
         while node.type == "binary_operator" and len(inner := parts(node)) == 2:
+            operator = text(node.child_by_field_name("operator"))
             node = inner[0]
             operands.append(inner[1])
         operands += [node] if operands else reversed(parts(node))
-        first, *_ = [*map(self.value, reversed(operands)), None]
+        first, second, *_ = [*map(self.value, reversed(operands)), None, None]
+        if operator:
+            self.builder.operate(operator, first, second, node)
         if isinstance(first, Text):
             return STR
         return first if isinstance(first, Builtin) and first.name in ("str", "list") else None
@@ -199,12 +239,25 @@ class Reader:
             self.value(pair[1])
             return self.annotations.read(pair[0])
         arguments = self._arguments(given)
+        if name.endswith(_PATCHES):
+            self._patched(name, arguments, given)
         callee = self.named(function, "call", arguments)
         if isinstance(callee, This) and callee.static and (owner := self._enclosing_class()):
             self.builder.refer(callee, function, "call", arguments, name=owner)
         if name.endswith(b"TypeVar"):
             arguments = self.annotations.type_variable(arguments, given)
         return self.builder.call(callee, arguments) if callee is not None else None
+
+    def _patched(self, function: bytes, arguments: Arguments, node: Node) -> None:
+        """A test names what it replaces in a string, and fails if there is no such thing."""
+        if any(keyword in ("create", "raising") for keyword, _ in arguments.keywords):
+            return
+        match arguments.positional:
+            case (Text(path) as target, *_) if _DOTTED.fullmatch(path):
+                name, self.builder.facts.notes[PATCHES] = path.rpartition(".")[2], []
+                self.builder.refer(Special("patched", (target,)), parts(node)[0], name=name)
+            case (owner, Text(name), *_) if not function.endswith(b"patch"):
+                self.builder.refer(Attr(owner, name), parts(node)[1])
 
     def _enclosing_class(self) -> str:
         return self.builder.current.qualified.rpartition(".")[0].rpartition(".")[2]
@@ -228,10 +281,13 @@ class Reader:
         return Arguments(tuple(positional), tuple(keywords), spread, keyword_spread)
 
     def _string(self, node: Node) -> Expr:
-        _, *pieces, _ = node.children if node.child_count > 1 else (node, node)
+        start, *pieces, _ = node.children if node.child_count > 1 else (node, node)
+        if start.end_byte - start.start_byte > 1 and "b" in text(start).lower():
+            return Builtin("bytes")
         interpolations = [each for each in pieces if each.type == "interpolation"]
         for each in interpolations:
-            self.value(each)
+            shown, *_ = [*map(self.value, parts(each)), None]
+            self.builder.demand("format", shown, each)
         if interpolations or node.end_byte - node.start_byte > _MAX_TEXT:
             return STR
         return Text("".join(map(text, pieces)))
@@ -239,10 +295,12 @@ class Reader:
     def _subscript(self, node: Node) -> Expr:
         container, *keys = parts(node)
         base = self.builder.shared(self.value(container))
-        for key in keys:
-            self.value(key)
+        first, *_ = [*map(self.value, keys), None]
         if base is None or not keys:
             return None
+        self.builder.demand(DROPPED, Item(base), node)
+        if isinstance(first, Text) and first.value.isidentifier():
+            self.builder.refer(Special("key", (base, first)), keys[0], name=first.value)
         if keys[0].type == "slice":
             return Special("slice", (base,))
         key_text = text(keys[0])
@@ -302,12 +360,11 @@ class Reader:
         with self.builder.block():
             for clause in clauses:
                 if clause.type == "for_in_clause":
-                    source = self.value(clause.child_by_field_name("right"))
                     left = clause.child_by_field_name("left")
-                    self.bind(left, source and Each(source), self.bind_local)
+                    self.bind(left, self.elements(clause), self.bind_local)
                 else:
                     for condition in parts(clause):
-                        self.value(condition)
+                        self.tested(condition)
                         self.builder.variables.update(self.narrowed(condition, True))
             if body.type == "pair":
                 return Builtin("dict", self._pair(body))

@@ -5,6 +5,7 @@ import sys
 from lain_server.languages.expressions import Arguments, Instance, Special, Text
 from lain_server.languages.python import modules
 from lain_server.languages.python.fixtures import fixtures_named
+from lain_server.languages.python.records import is_typed_dict
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import Symbol
 from lain_server.languages.values import (
@@ -44,6 +45,13 @@ _TAKE_VALUE = frozenset(["get", "pop", "popleft", "setdefault", "get_nowait"])
 _PLAIN_RESULT = frozenset(
     ["str", "repr", "len", "int", "float", "bool", "bytes", "open", "range", "format"]
 )
+_TEXT = (Foreign("str"), Foreign("string"))
+_TEXT_RESULTS = {
+    **dict.fromkeys(["strip", "lstrip", "rstrip", "lower", "upper", "replace"], _TEXT[0]),
+    **dict.fromkeys(["format", "join", "title", "removeprefix", "removesuffix"], _TEXT[0]),
+    **dict.fromkeys(["split", "rsplit", "splitlines"], Foreign("list", (_TEXT[:1],))),
+    **dict.fromkeys(["startswith", "endswith"], Foreign("bool")),
+}
 _AWAITABLES = frozenset(["awaitable", "coroutine", "task", "future"])
 _COPYING_MODULES = ("copy", "dataclasses", "contextlib", "functools", "weakref")
 _YIELDING = ("iterator", "generator", "iterable", "contextmanager")
@@ -112,6 +120,8 @@ def awaited(base: Value) -> Values:
 
 def call_foreign(resolver: Resolver, scope: Symbol, callee: Foreign, call: Arguments) -> Values:
     name = callee.name.rpartition(".")[2]
+    if callee.receiver in _TEXT and name in _TEXT_RESULTS:
+        return (_TEXT_RESULTS[name],)
     if isinstance(callee.receiver, Foreign) and callee.receiver.arguments:
         return _container_method(callee.receiver, name)
 
@@ -176,8 +186,25 @@ def special(resolver: Resolver, scope: Symbol, expr: Special) -> Values:
     operand = expr.operands[0]
     if isinstance(operand, Text) and expr.form == "fixture":
         return fixtures_named(resolver, scope, operand.value) or (Foreign(operand.value),)
+    if isinstance(operand, Text) and expr.form == "patched":
+        return _patched(resolver, scope, operand.value)
     values = resolver.evaluate(scope, operand)
+    if isinstance(key := expr.operands[-1], Text) and expr.form == "key":
+        typed = (each for each in values if is_typed_dict(resolver, each))
+        return union(resolver.members.defined(each, key.value) for each in typed)
     return union(_SPECIAL_FORMS[expr.form](resolver, value) for value in values)
+
+
+def _patched(resolver: Resolver, scope: Symbol, path: str) -> Values:
+    """What a dotted path names, after the longest start of it that is a module."""
+    names = path.split(".")
+    for length in range(len(names) - 1, 0, -1):
+        found = modules.resolve(resolver, scope.path, ".".join(names[:length]))
+        if any(isinstance(each, Entity) for each in found):
+            for name in names[length:]:
+                found = resolver.attribute(scope.file.language, resolver.read(found), name)
+            return tuple(each for each in found if isinstance(each, Entity))
+    return ()
 
 
 def _yielded(value: Value) -> Values:

@@ -9,18 +9,21 @@ from lain_server.languages import syntax
 from lain_server.languages.builder import FactsBuilder
 from lain_server.languages.expressions import (
     NULL,
+    Arguments,
     Builtin,
     Expr,
     Local,
     either,
     last_name,
 )
-from lain_server.languages.facts import FILE, TYPES, FileFacts
+from lain_server.languages.facts import DROPPED, FILE, RETURNED, TYPES, FileFacts
 from lain_server.languages.python.annotations import GRAMMAR
 from lain_server.languages.python.assignments import Assignments, Body
 from lain_server.languages.python.definitions import (
     function_kind,
     generated_parameters,
+    is_required,
+    mark_required_fields,
     read_class,
     read_function,
 )
@@ -57,6 +60,7 @@ class _Walker:
         self._pending: deque[Body] = deque()
         self._statements: dict[str, Callable[[Node], object]] = {
             **Flow(self._reader, self._walk, self._assignments.assign).statements,
+            "call": lambda node: builder.demand(DROPPED, self._reader.value(node), node),
             "assignment": self._assignments.assignment,
             "augmented_assignment": self._assignments.augmented,
             "function_definition": self._definition,
@@ -109,7 +113,9 @@ class _Walker:
             builder.current.type = None if found == NULL else found
 
     def _return(self, node: Node) -> None:
-        self._assignments.body.returned += map(self._reader.value, parts(node))
+        for value in map(self._reader.value, parts(node)):
+            self._assignments.body.returned.append(value)
+            self._builder.demand(RETURNED, value, node, self._builder.current.type)
 
     def _import(self, node: Node) -> None:
         for name, imported in read_import(self._builder, node):
@@ -144,9 +150,11 @@ class _Walker:
                 builder.variables = ChainMap({}, *outer_blocks)
                 self._walk(body)
                 builder.variables = variables
+                mark_required_fields(self._definitions, index)
             else:
                 names = [last_name(each) for each in definition.decorators]
                 definition.kind = function_kind(definition.name, names, in_class)
+                definition.required = is_required(names, self._definitions[owner], body)
                 parameters = read_function(self._reader, node, definition)
                 holder = owner if in_class else self._assignments.body.holder
                 pending = Body(index, body, [parameters, *outer_blocks], holder)
@@ -159,6 +167,6 @@ class _Walker:
 
     def _decorator(self, node: Node) -> Expr:
         if node.type != "call":
-            return self._reader.named(node)
+            return self._reader.named(node, "call", Arguments((None,)))
         value = self._reader.value(node)
         return self._builder.facts.locals[value.index][1] if isinstance(value, Local) else value

@@ -13,6 +13,7 @@ from lain_server.languages.ruby import caveats, definitions, lookup, runtime, se
 from lain_server.languages.ruby.reader import IMPLICIT, STATIC, Reader
 from lain_server.languages.symbols import Symbol
 from lain_server.languages.tokens import Lexicon
+from lain_server.languages.type_rules import TypeRules
 from lain_server.languages.values import (
     UNKNOWN,
     Entity,
@@ -33,6 +34,7 @@ _LOAD_PATH = ("lib", "test", "spec", "app", "src", "")
 
 class Ruby(Language):
     family = lookup.FAMILY
+    rules = TypeRules(dynamic=True)
     lexicon = Lexicon(r"\#.*|(?<=\n)=begin(?s:.*?)\n=end")
     common_members = runtime.COMMON_MEMBERS
     few_namesakes = 20  # classes share an interface just by having its methods

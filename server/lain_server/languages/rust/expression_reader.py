@@ -9,6 +9,7 @@ from lain_server.languages.expressions import (
     Attr,
     Await,
     Builtin,
+    Call,
     Each,
     Expr,
     Instance,
@@ -19,9 +20,12 @@ from lain_server.languages.expressions import (
     This,
     either,
 )
+from lain_server.languages.facts import DROPPED, GIVEN, RETURNED
 from lain_server.languages.rust.pattern_reader import PatternReader
 from lain_server.languages.syntax import child, parts, text
 
+BOOL = Builtin("bool")
+_COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _MAX_TEXT = 200
 _MAX_OPTIONS = 8
 _PASSING_ON = """parenthesized_expression reference_expression unary_expression unsafe_block
@@ -33,15 +37,23 @@ class ExpressionReader(PatternReader):
         super().__init__(builder)
         self.callback: tuple[Expr, int] = (None, 0)
         """The function that the next closure is passed to, and at which position."""
+        self.result: Expr = None
+        """What the function being read is declared to return."""
         self.on("identifier scoped_identifier", self.path)
         self.on("self", lambda _: This())
         self.on(_PASSING_ON, self.last)
         self.on("label", self.ignore)
         self.on("string_literal", _string)
-        self.on("integer_literal float_literal boolean_literal char_literal", lambda _: Builtin(""))
-        self.on("return_expression break_expression continue_expression", self._leaving)
-        self.on("try_expression", lambda node: Special("try", (self.last(node),)))
-        self.on("await_expression", lambda node: Await(self.last(node)))
+        self.on("integer_literal", lambda _: Builtin("{integer}"))
+        self.on("float_literal", lambda _: Builtin("{float}"))
+        self.on("boolean_literal", lambda _: BOOL)
+        self.on("char_literal", lambda node: Builtin("u8" if text(node)[0] == "b" else "char"))
+        self.on("break_expression continue_expression", self._leaving)
+        self.on("return_expression", self._return)
+        self.on("try_expression", lambda node: self._used(Special("try", (self.last(node),)), node))
+        self.on("await_expression", lambda node: self._used(Await(self.last(node)), node))
+        self.on("binary_expression", self._binary)
+        self.on("assignment_expression", self._assignment)
         self.on("range_expression", lambda node: Builtin("Range", (self.last(node),)))
         self.on("tuple_expression", self.tuple_of)
         self.on("array_expression", self.array)
@@ -64,6 +76,33 @@ class ExpressionReader(PatternReader):
 
     def _leaving(self, node: Node) -> Expr:
         self.walk(node)
+        return NULL
+
+    def _used(self, value: Expr, node: Node) -> Expr:
+        return self.builder.demand(DROPPED, value, node)
+
+    def _return(self, node: Node) -> Expr:
+        self.builder.demand(RETURNED, self.last(node), node, self.result)
+        return NULL
+
+    def _binary(self, node: Node) -> Expr:
+        chain = []
+        while node.type == "binary_expression":
+            chain.append(node)
+            node = node.children[0]
+        value = self.value(node)
+        for each in reversed(chain):
+            operator = text(each.child_by_field_name("operator"))
+            self.builder.operate(operator, value, self.field(each, "right"), each)
+            value = BOOL if operator in _COMPARISONS else None
+        return value
+
+    def _assignment(self, node: Node) -> Expr:
+        references = self.builder.facts.references
+        wanted = self.field(node, "left")
+        if references and references[-1].expr is wanted:
+            references[-1].kind = "write"
+        self.builder.demand(GIVEN, self.field(node, "right"), node, wanted)
         return NULL
 
     def _index(self, node: Node) -> Expr:
@@ -94,7 +133,8 @@ class ExpressionReader(PatternReader):
             own.arguments = given
         if callee is None:
             return None
-        return builder.call(Special("generic", (callee, *types)) if types else callee, given)
+        called = Special("generic", (callee, *types)) if types else callee
+        return builder.result(Call(called, given), given, own)
 
     def _argument(self, callee: Expr, position: int, node: Node) -> Expr:
         if node.type == "closure_expression" and isinstance(callee, str | Attr):
@@ -111,19 +151,26 @@ class ExpressionReader(PatternReader):
                 else:
                     place = (Text(str(position)), Text(str(index)))
                     self.bind(each, callee and Special("received", (callee, *place)))
-            declared, body = self.field(node, "return_type"), self.field(node, "body")
+            outer, self.result = self.result, self.field(node, "return_type")
+            body = self.field(node, "body")
+            declared, self.result = self.result, outer
             return Lambda(self.builder.shared(declared or body))
 
     def _struct(self, node: Node) -> Expr:
         shape = self.path(node.children[0], "call")
         value = self.builder.shared(Instance(Special("type", (shape,))))
+        given: list[tuple[str, Expr]] = []
+        is_open = False
         for each in parts(node.child_by_field_name("body")):
             name = each.child_by_field_name("field") or child(each, "identifier")
             if each.type != "base_field_initializer" and name:
                 self.field_of(value, name, "write")
-                self.field(each, "value")
+                written = each.child_by_field_name("value")
+                given.append((text(name), self.value(written or name)))
             else:
+                is_open |= each.type == "base_field_initializer"
                 self.value(each)
+        self.built(shape, Arguments(keywords=tuple(given), keyword_spread=is_open), node)
         return value
 
     def _block(self, node: Node) -> Expr:
@@ -132,11 +179,15 @@ class ExpressionReader(PatternReader):
 
     def _statement(self, node: Node) -> Expr:
         value = self.value(node.children[0])
+        if node.children[0].type == "call_expression":
+            self._used(value, node)
         return NULL if node.children[-1].type == ";" else value
 
     def _let(self, node: Node) -> None:
         declared, value = self.field(node, "type"), self.field(node, "value")
         self.field(node, "alternative")
+        if declared:
+            self.builder.demand(GIVEN, value, node, declared)
         self.bind(node.child_by_field_name("pattern"), declared or value)
 
     def _if(self, node: Node) -> Expr:
@@ -144,7 +195,7 @@ class ExpressionReader(PatternReader):
         branch: Node | None = node
         while branch and branch.type == "if_expression":
             with self.builder.block():
-                self.field(branch, "condition")
+                self.builder.demand(GIVEN, self.field(branch, "condition"), branch, BOOL)
                 options.append(self.field(branch, "consequence"))
             branch = next(iter(parts(branch.child_by_field_name("alternative"))), None)
         return self._one_of([*options, self.value(branch) if branch else NULL])
@@ -169,9 +220,13 @@ class ExpressionReader(PatternReader):
     def _for(self, node: Node) -> None:
         source = self.field(node, "value")
         with self.builder.block():
-            self.bind(node.child_by_field_name("pattern"), source and Each(source))
+            self.bind(
+                node.child_by_field_name("pattern"), self._used(source and Each(source), node)
+            )
             self.field(node, "body")
 
 
 def _string(node: Node) -> Expr:
+    if text(node).startswith("b"):
+        return Builtin("slice", (Builtin("u8"),))
     return Text(text(node)[1:-1]) if node.end_byte - node.start_byte < _MAX_TEXT else Builtin("str")

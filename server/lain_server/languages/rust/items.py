@@ -20,6 +20,7 @@ from lain_server.languages.expressions import (
 )
 from lain_server.languages.facts import (
     INLINE_TESTS,
+    RETURNED,
     Definition,
     FileFacts,
     Kind,
@@ -134,7 +135,12 @@ class _ItemReader(MacroReader):
             function.parameters = tuple(parameters)
             result = node.child_by_field_name("return_type")
             function.type = self.value(result) if result else NULL
-            self.field(node, "body")
+            function.required = is_member and node.type == "function_signature_item"
+            outer, self.result = self.result, function.type
+            if body := node.child_by_field_name("body"):
+                last = [body, *parts(body)][-1]
+                self.builder.demand(RETURNED, self.value(body), last, function.type)
+            self.result = outer
 
     def _type(self, node: Node) -> None:
         with self._defining(node, "class") as definition:
@@ -147,7 +153,7 @@ class _ItemReader(MacroReader):
 
     def _field_declaration(self, node: Node) -> None:
         with self._defining(node, "field") as field:
-            field.type = self.field(node, "type")
+            field.type, field.required = self.field(node, "type"), True
 
     def _variant(self, node: Node) -> None:
         with self._defining(node, "field") as variant:
@@ -191,11 +197,13 @@ class _ItemReader(MacroReader):
         with self._defining(node, "alias") as alias:
             alias.type_parameters = self.type_parameters(node)
             alias.type = self.field(node, "type") or self.field(node, "bounds")
+            alias.required = node.type == "associated_type"
 
     def _constant(self, node: Node) -> None:
         with self._defining(node, "variable") as constant:
             declared, value = self.field(node, "type"), self.field(node, "value")
             constant.type = either(declared, value) if isinstance(value, Text) else declared
+            constant.required = node.type == "const_item" and not child(node, "=")
             if constant.name == "_":
                 constant.name = ""
 

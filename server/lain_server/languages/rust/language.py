@@ -13,8 +13,10 @@ from lain_server.languages.rust import cargo, members, modules, names, runtime, 
 from lain_server.languages.rust.imports import module_name
 from lain_server.languages.rust.items import extract, is_test
 from lain_server.languages.rust.path_reader import FIELD
+from lain_server.languages.rust.rules import RULES
 from lain_server.languages.rust.standard import OUTSIDE, peeled, tail
 from lain_server.languages.symbols import SourceFile, Symbol
+from lain_server.languages.tokens import Lexicon
 from lain_server.languages.values import (
     Entity,
     Foreign,
@@ -25,9 +27,14 @@ from lain_server.languages.values import (
     union,
 )
 
+_STRING = r'"(?s:\\.|[^"\\])*"' r"|'(?:\\.[^']*|[^'\\])'"
+"""A quote that is not closed at once starts a lifetime."""
+
 
 class Rust(Language):
     family = "rust"
+    lexicon = Lexicon(string=_STRING)
+    rules = RULES
     common_members = standard.COMMON_METHODS
 
     def extract(self, source: bytes, extension: str) -> FileFacts:
@@ -126,6 +133,9 @@ class Rust(Language):
         if takes_self and isinstance(callee.receiver, Entity):
             return replace(arguments, positional=arguments.positional[1:])
         return arguments
+
+    def field_name(self, name: str) -> str:
+        return FIELD + name
 
     def is_overridable(self, resolver: Resolver, member: Symbol) -> bool:
         return member.owner is not None and member.owner.definition.kind == "interface"

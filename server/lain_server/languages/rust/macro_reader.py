@@ -9,12 +9,15 @@ from lain_server.languages.builder import FactsBuilder
 from lain_server.languages.expressions import (
     NULL,
     Arguments,
+    Attr,
     Builtin,
+    Call,
     Expr,
     Special,
     This,
     dotted,
 )
+from lain_server.languages.facts import Reference
 from lain_server.languages.rust.expression_reader import ExpressionReader
 from lain_server.languages.rust.path_reader import KEYWORDS
 from lain_server.languages.syntax import child, grammar, text
@@ -90,9 +93,10 @@ class MacroReader(ExpressionReader):
             token, kind, before = tokens[at], kinds[at], kinds[at - 1]
             at += 1
             if kind in _GROUPS:
+                named = builder.facts.references[-1:]
                 self.value(token)
                 is_call = value and before == "identifier" and token.children[0].type == "("
-                value = builder.call(value, Arguments(spread=True)) if is_call else None
+                value = self._token_call(value, named, token) if is_call else None
             elif before == "." and kind == "identifier":
                 value = self._selected(value, token, tokens[at] if at < len(tokens) else None)
             elif _starts_path(token) and before not in _DECLARING and kinds[at] != ":":
@@ -107,6 +111,17 @@ class MacroReader(ExpressionReader):
                 value = value and builder.shared(Special("try", (value,)))
             elif kind != ".":
                 value = None
+
+    def _token_call(self, callee: Expr, named: list[Reference], group: Node) -> Expr:
+        """Its arguments can be counted, unless a closure, a generic or a repetition has commas."""
+        inner = [text(each)[:2] for each in group.children[1:-1] if not each.is_extra]
+        given = Arguments(spread=True)
+        if {"|", "<", "$(", "..", "=>"}.isdisjoint(inner):
+            given = Arguments((None,) * (inner[:-1].count(",") + bool(inner)))
+        for own in named:
+            if own.expr == callee and isinstance(callee, Attr):
+                own.kind, own.arguments = "call", given
+        return self.builder.result(Call(callee, given), given, *named)
 
     def _selected(self, base: Expr, name: Node, following: Node | None) -> Expr:
         if following is not None and (following.children or [following])[0].type in ("(", "::"):

@@ -9,6 +9,7 @@ from lain_server.languages.nominal import marks
 from lain_server.languages.nominal.language import Nominal
 from lain_server.languages.nominal.library import words
 from lain_server.languages.nominal.naming import defined
+from lain_server.languages.nominal.rules import SWIFT
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.swift import modules
@@ -23,6 +24,7 @@ _TEST_NAME = re.compile(r"\w*[a-z0-9](?:Tests?|TestCase|Spec)")
 
 
 class Swift(Nominal):
+    rules = SWIFT
     family = "swift"
     library = LIBRARY
     common_members = COMMON_MEMBERS

@@ -26,7 +26,7 @@ from lain_server.languages.typescript.reader import TYPE_PREFIX, Reader, key_nam
 from lain_server.languages.walking import Handlers
 
 _SAME_MEMBERS = frozenset(
-    ["Partial", "Required", "Readonly", "NonNullable", "Pick", "Omit", "Exclude", "Extract"]
+    ["Required", "Readonly", "NonNullable", "Omit", "Exclude", "Extract", "PropsWithChildren"]
 )
 _NOTHING = frozenset(["void", "never", "undefined", "null"])
 _ANYTHING = frozenset(["any", "unknown", "object"])
@@ -37,6 +37,8 @@ def applied(type_: Expr, arguments: tuple[Expr, ...]) -> Expr:
     if not arguments or not isinstance(type_, str):
         return Instance(type_, arguments)
     first = arguments[0]
+    if type_ in ("Partial", "Pick"):
+        return Special("partial", (first,))
     if type_ in _SAME_MEMBERS:
         return first
     utilities: dict[str, Expr] = {

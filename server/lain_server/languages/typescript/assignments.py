@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from lain_server.languages.expressions import NULL, Attr, Declared, Expr, This
-from lain_server.languages.facts import FILE, TYPES
+from lain_server.languages.facts import FILE, GIVEN, TYPES
 from lain_server.languages.syntax import parts, text
 from lain_server.languages.typescript import imports, objects
 from lain_server.languages.typescript.forms import WHOLE_EXPORT
@@ -29,6 +29,8 @@ def _variables(reader: Reader, node: Node) -> Expr:
             _define(reader, node if len(declarators) == 1 else each, pattern, value, declared)
         else:
             given = reader.expecting(value, declared) if value else NULL
+            if value and declared:
+                reader.builder.demand(GIVEN, given, value, declared)
             hoisted = node.type == "variable_declaration"
             bind_locals(
                 reader, pattern, declared or given, annotated=bool(declared), hoisted=hoisted
@@ -135,6 +137,7 @@ def _store(reader: Reader, target: Node, given: Expr) -> None:
 
 def _store_member(reader: Reader, target: Expr, place: Node, given: Expr, value: Node) -> None:
     reader.builder.refer(target, place, "write")
+    reader.builder.demand(GIVEN, given, place, target)
     rebinds_method = text(value.child(0) if value.child_count else None).endswith(".bind")
     if isinstance(target, Attr) and isinstance(target.base, This) and not rebinds_method:
         index = reader.builder.scope
@@ -149,7 +152,9 @@ def _update(reader: Reader, node: Node) -> Expr:
     if target and text(node.child_by_field_name("operator")) in ("??=", "||=", "&&="):
         _store(reader, target, given)
         return given
-    return reader.named(target, "write") if target else None
+    written = reader.named(target, "write") if target else None
+    reader.builder.operate(text(node.child_by_field_name("operator"))[:-1], written, given, node)
+    return written
 
 
 def _export(reader: Reader, names: list[str], value: Node, whole: Node) -> Expr:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from lain_server.languages.expressions import (
+    NULL,
     Attr,
     Await,
     Call,
@@ -13,14 +14,17 @@ from lain_server.languages.expressions import (
     Instance,
     Special,
     Text,
+    either,
 )
+from lain_server.languages.facts import DROPPED, TESTED
 from lain_server.languages.syntax import child, parts, text
-from lain_server.languages.typescript.forms import BOOLEAN, STRING
+from lain_server.languages.typescript.forms import BOOLEAN, NUMBER, STRING
 from lain_server.languages.typescript.patterns import bind_locals, bound_names
 from lain_server.languages.typescript.reader import Narrowing, Reader, local_keys
 from lain_server.languages.walking import Handlers
 
 _EXITS = ("return_statement", "throw_statement", "continue_statement", "break_statement")
+_COMPARISONS = ("==", "===", "!=", "!==", "<", "<=", ">", ">=", "in", "instanceof")
 
 
 class _Tested(NamedTuple):
@@ -57,6 +61,8 @@ def _for_each(reader: Reader, node: Node) -> Expr:
     element = (source and Each(source)) if text(field("operator")) == "of" else STRING
     if child(node, "await"):
         element = element and Await(element)
+    else:
+        reader.builder.demand(DROPPED, element, node)
     with reader.builder.block():
         if keyword:
             bind_locals(reader, field("left"), element, hoisted=keyword.type == "var")
@@ -127,6 +133,8 @@ def _test(reader: Reader, node: Node | None, known: Narrowing) -> _Tested:
         negated ^= node.type == "unary_expression"
         node = next(reversed(parts(node)), None)
     value = _given(reader, known, node)
+    if node:
+        reader.builder.demand(TESTED, value, node)
     if_true, if_false = reader.tested.pop(node.id, ({}, {})) if node else ({}, {})
     if node and node.type == "call_expression":
         if_true = _guarded(reader, node, value)
@@ -155,17 +163,23 @@ def _binary(reader: Reader, node: Node) -> Expr:
             reader.tested[node.id] = (known, {}) if operator == "&&" else ({}, known)
         return values[-1] if operator == "&&" else reader.any_of(values)
     values = [reader.value(each) for each in operands]
+    if operator in ("??", "instanceof") or NULL in values:
+        reader.builder.demand(TESTED, values[0], node)
+    elif len(values) > 1:
+        reader.builder.operate(operator, values[0], values[1], node)
     if operator == "??":
         return reader.any_of(values)
     if operator == "instanceof":
         reader.tested[node.id] = _narrow(reader, first, Instance(values[-1])), {}
     is_text = any(isinstance(each, Text) or each == STRING for each in values)
-    return STRING if is_text and operator == "+" else BOOLEAN
+    if operator == "+":
+        return STRING if is_text else either(NUMBER, STRING)
+    return BOOLEAN if operator in _COMPARISONS else NUMBER
 
 
 def _guarded(reader: Reader, node: Node, result: Expr) -> Narrowing:
     """`isCircle(shape)` and `shape.isCircle()` may be declared as type guards."""
-    call = reader.unshared(result)
+    call = reader.builder.held(result)
     if not reader.typed or not isinstance(call, Call):
         return {}
     if call.arguments.positional:

@@ -14,11 +14,11 @@ from lain_server.languages.expressions import (
     Super,
     either,
 )
-from lain_server.languages.facts import FILE
+from lain_server.languages.facts import DROPPED, FILE
 from lain_server.languages.syntax import child, parts, text
 from lain_server.languages.typescript import assignments, imports
 from lain_server.languages.typescript.annotations import type_arguments
-from lain_server.languages.typescript.forms import WHOLE_EXPORT, promise
+from lain_server.languages.typescript.forms import BOOLEAN, WHOLE_EXPORT, promise, record
 from lain_server.languages.typescript.reader import FUNCTIONS, Reader, literal, takes_context
 from lain_server.languages.walking import Handlers
 
@@ -29,6 +29,7 @@ _NAME_A_MODULE = frozenset(
         *(Attr("vi", name) for name in ("mock", "doMock", "importActual")),
     ]
 )
+_SPIES = frozenset([Attr("jest", "spyOn"), Attr("vi", "spyOn"), Attr("sinon", "stub")])
 _MAX_TYPED_ARGUMENTS = 10
 _INHERIT = ("inherits", "util.inherits", "Object.setPrototypeOf")
 
@@ -60,15 +61,18 @@ def _call(reader: Reader, node: Node) -> Expr:
         imports.load(reader, given[0])
     is_tagged = listed is not None and listed.type == "template_string"
     arguments = _arguments(reader, callee, given)
+    if len(arguments.positional) > 1 and callee in _SPIES and (spied := literal(given[1])):
+        reader.builder.refer(Attr(arguments.positional[0], spied), given[1])
     if place:
         reader.builder.refer(callee, place, "call", None if is_tagged else arguments, name=name)
         callee = callee.operands[0] if isinstance(callee, Special) else callee
     if types := type_arguments(reader, node):
         call = Special("applied", (Call(callee, arguments), *types))
-        result = reader.builder.shared(call if field("function") else Instance(callee, types))
+        made = call if field("function") else Instance(callee, types)
+        result = reader.builder.result(made, arguments)
     else:
         result = callee and reader.builder.call(callee, arguments)
-    return Await(result) if awaited else result
+    return reader.builder.demand(DROPPED, Await(result), node) if awaited else result
 
 
 def _immediate_call(reader: Reader, function: Node, given: list[Node]) -> Expr:
@@ -132,23 +136,43 @@ def _define_by_call(reader: Reader, function: str, given: list[Node]) -> bool:
 
 
 def _element(reader: Reader, node: Node) -> Expr:
-    name, properties = node.child_by_field_name("name"), None
-    if name and (name.type == "member_expression" or not text(name)[:1].islower()):
-        component = reader.named(name, "call")
-        properties = component and Special("argument", (Call(component),))
+    name = node.child_by_field_name("name")
+    is_component = name and (name.type == "member_expression" or not text(name)[:1].islower())
+    component, place = reader.locate(name) if name and is_component else (None, None)
+    callee = component.operands[0] if isinstance(component, Special) and place else component
+    wanted: Expr = callee and Special("argument", (Call(callee, Arguments(props=True)),))
+    wanted = reader.builder.shared(wanted)
     type_arguments(reader, node)
+    keys: list[tuple[Node, Expr]] = []
+    spread: list[Expr] = []
     for attribute in node.children_by_field_name("attribute"):
         key, *values = parts(attribute) or [attribute]
         if attribute.type != "jsx_attribute":
-            reader.value(attribute)
-        for inner in (each for value in values for each in parts(value) or [value]):
-            reader.expecting(inner, properties and Attr(properties, text(key)))
+            spread.append(reader.last(key))
+            continue
+        value: Expr = None if values else BOOLEAN
+        for each in values:
+            for inner in parts(each) if each.type == "jsx_expression" else [each]:
+                value = reader.expecting(inner, wanted and Attr(wanted, text(key)))
+        keys.append((key, value))
+    if name and wanted:
+        implied = ("children",) if node.type == "jsx_opening_element" else ()
+        reader.built(name, wanted, keys, spread, *implied)
+        fields = {text(key): value for key, value in keys} | dict.fromkeys(implied)
+        given = Arguments((record(fields, is_open=bool(spread)),), props=True)
+        if place:
+            reader.builder.refer(component, place, "call", given, name=text(place))
     return None
+
+
+def _shown(reader: Reader, node: Node) -> Expr:
+    return reader.builder.demand("format", reader.last(node), node)
 
 
 HANDLERS: Handlers = {
     "call_expression": _call,
     "new_expression": _call,
+    "jsx_expression": _shown,
     "jsx_opening_element": _element,
     "jsx_self_closing_element": _element,
 }

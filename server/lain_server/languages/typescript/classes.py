@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from lain_server.languages import syntax
 from lain_server.languages.expressions import NULL, Declared, Expr, Instance, This
-from lain_server.languages.facts import Definition, Kind
+from lain_server.languages.facts import GIVEN, Definition, Kind
 from lain_server.languages.syntax import child, parts, text
 from lain_server.languages.typescript import annotations
 from lain_server.languages.typescript.forms import CALL_SIGNATURE, INDEX_SIGNATURE, NUMBER
@@ -29,7 +29,7 @@ def read_class(reader: Reader, node: Node, index: int) -> None:
 
 
 def decorator(reader: Reader, node: Node) -> Expr:
-    return reader.unshared(reader.last(node))
+    return reader.builder.held(reader.last(node))
 
 
 def read_members(reader: Reader, body: Node | None) -> None:
@@ -72,6 +72,10 @@ def _member(reader: Reader, node: Node, decorators: list[Node]) -> None:
         definition.static = child(node, "static", "static get") is not None
         is_private = text(child(node, "accessibility_modifier")) == "private"
         definition.exported = not is_private and not definition.name.startswith("#")
+        is_declared = reader.definitions[definition.owner].kind == "interface"
+        definition.required = (is_declared or bool(child(node, "abstract"))) and not child(
+            node, "?"
+        )
         if decorators:
             _start_at(definition, decorators[0])
         decorators = decorators + node.children_by_field_name("decorator")
@@ -83,6 +87,8 @@ def _member(reader: Reader, node: Node, decorators: list[Node]) -> None:
             declared = reader.field(node, "type") or documentation(reader, node).type
             given = reader.expecting(body, declared) if body else NULL
             definition.type = declared or given
+            if body and declared:
+                reader.builder.demand(GIVEN, given, body, declared)
             if not declared:
                 reader.inferred.add(index)
     if function:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from lain_server.languages.expressions import Builtin, Expr
+from lain_server.languages.expressions import OTHER_FIELDS, Builtin, Expr
 
 WHOLE_EXPORT = "module.exports"
 """What `require` gives: the value assigned to `module.exports`, or else the module."""
@@ -16,6 +16,8 @@ USED_WHOLE = "used whole: "
 """With the last word of a module's name, a note that lists modules which are used as a value."""
 
 CALL_SIGNATURE, INDEX_SIGNATURE = "(call)", "(index)"
+COMPONENT_TYPES = frozenset({"FC", "FunctionComponent", "VFC", "ComponentType"})
+"""React's types of a function that takes its first type argument."""
 GUARD = "is"
 """The built-in type of `x is T`."""
 
@@ -31,11 +33,8 @@ def promise(result: Expr) -> Expr:
     return Builtin("Promise", (result,))
 
 
-def record(fields: Mapping[str, Expr]) -> Expr:
+def record(fields: Mapping[str, Expr], *, is_open: bool = False) -> Expr:
     """An object of no named type. Its name lists the fields and its arguments are their values."""
-    names = [name for name, value in fields.items() if value and name.isidentifier()][:_MAX_FIELDS]
-    return Builtin("{" + ",".join(names), tuple([fields[name] for name in names]))
-
-
-def record_fields(type_name: str) -> list[str] | None:
-    return type_name[1:].split(",") if type_name.startswith("{") else None
+    names = [name for name in fields if name.replace("$", "_").isidentifier()][:_MAX_FIELDS]
+    more = [OTHER_FIELDS] if is_open or len(names) < len(fields) else []
+    return Builtin("{" + ",".join(names + more), tuple([fields[name] for name in names]))

@@ -17,7 +17,7 @@ from lain_server.languages.expressions import (
     This,
     either,
 )
-from lain_server.languages.facts import Kind, Parameter
+from lain_server.languages.facts import RETURNED, Kind, Parameter
 from lain_server.languages.syntax import parts, text
 from lain_server.languages.typescript.annotations import type_parameters
 from lain_server.languages.typescript.blocks import read_statements
@@ -85,8 +85,9 @@ def _read(reader: Reader, node: Node, expected: Expr) -> tuple[tuple[Parameter, 
         if body and body.type == "statement_block":
             read_statements(reader, body)
         elif body:
-            state.returned.append(reader.expecting(body, state.expected))
-    if state.reads_arguments and not any(each.kind == "variadic" for each in parameters):
+            _give_back(reader, body, state.expected)
+    is_open = state.reads_arguments and not reader.typed
+    if is_open and not any(each.kind == "variadic" for each in parameters):
         parameters.append(Parameter("arguments", "variadic", optional=True))
     return tuple(parameters), declared or (_result(reader, node, state) if body else None)
 
@@ -139,8 +140,14 @@ def _label(pattern: Node) -> str:
 
 def _return(reader: Reader, node: Node) -> Expr:
     expected = reader.body.expected and Await(reader.body.expected)
-    reader.body.returned += [reader.expecting(each, expected) for each in parts(node)]
+    for each in parts(node):
+        _give_back(reader, each, expected)
     return None
+
+
+def _give_back(reader: Reader, node: Node, expected: Expr) -> None:
+    value = reader.expecting(node, expected)
+    reader.body.returned.append(reader.builder.demand(RETURNED, value, node, reader.body.expected))
 
 
 def _yield(reader: Reader, node: Node) -> Expr:

@@ -1,18 +1,20 @@
 """Evaluates the forms that only TypeScript has: types from context, guards and type arguments."""
 
 from lain_server.languages.calls import fits
-from lain_server.languages.expressions import Call, Special, Text
+from lain_server.languages.expressions import PARTIAL, Attr, Call, Special, Text
 from lain_server.languages.facts import CALLABLES
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.generics import is_generic, substitute
+from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import Symbol
 from lain_server.languages.typescript import runtime
-from lain_server.languages.typescript.forms import CALL_SIGNATURE, GUARD
+from lain_server.languages.typescript.forms import CALL_SIGNATURE, COMPONENT_TYPES, GUARD
 from lain_server.languages.values import (
     UNKNOWN,
     Entity,
     Foreign,
     Object,
+    Placeholder,
     Value,
     Values,
     union,
@@ -26,6 +28,11 @@ def evaluate(resolver: Resolver, scope: Symbol, expr: Special) -> Values:
             # A local name is never a guess at a definition in another file.
             found = resolver.evaluate(scope, first)
             return tuple(each for each in found if isinstance(each, Entity))
+        case "key", Attr(), _:
+            found = resolver.named(scope, first)
+            return tuple(each for each in found if isinstance(each, Entity))
+        case "partial", _, _:
+            return union(map(_partial, resolver.evaluate(scope, first)))
         case "argument", Call(), _:
             callees = callables(resolver, resolver.concrete(scope, first.callee))
             return union(_argument(resolver, scope, each, first) for each in callees) or UNKNOWN
@@ -57,12 +64,30 @@ def callables(resolver: Resolver, values: Values) -> Values:
 
 def _argument(resolver: Resolver, scope: Symbol, callee: Value, call: Call) -> Values:
     """What `callee` takes after the arguments that `call` has so far."""
+    if call.arguments.props and (props := _props(resolver, callee)):
+        return props
     if isinstance(callee, Foreign):
         return runtime.callback(resolver, scope, callee, call.arguments)
     declared = _parameter(resolver, callee, len(call.arguments.positional))
     if isinstance(callee, Entity) and is_generic(declared):
         return substitute(declared, resolver.calls.infer(scope, callee.symbol, call.arguments))
     return declared
+
+
+def _props(resolver: Resolver, component: Value) -> Values:
+    """What a class that extends React's `Component`, or a value of its `FC`, takes."""
+    type_ = type_of(component)
+    held = runtime.container(resolver, Object(type_) if type_ else component)
+    is_component = held and held.name.endswith(("Component", *COMPONENT_TYPES))
+    return held.arguments[0] if held and is_component else ()
+
+
+def _partial(value: Value) -> Values:
+    marker = (Foreign(PARTIAL),)
+    if not isinstance(value, Object):
+        return (value, *marker) if isinstance(value, Placeholder) else (value,)
+    unset = len(value.type.definition.type_parameters) - len(value.arguments)
+    return (Object(value.type, (*value.arguments, *[()] * unset, marker)),)
 
 
 def _parameter(resolver: Resolver, function: Value, position: int) -> Values:

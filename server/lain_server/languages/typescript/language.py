@@ -2,7 +2,7 @@
 
 import re
 
-from lain_server.languages.expressions import Arguments, Special
+from lain_server.languages.expressions import Arguments, Special, record_fields
 from lain_server.languages.facts import CALLABLES, FILE, FileFacts, Import
 from lain_server.languages.protocol import Language
 from lain_server.languages.resolver import Resolver
@@ -10,7 +10,8 @@ from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import SourceFile, Symbol
 from lain_server.languages.typescript import caveats, inference, modules, runtime
 from lain_server.languages.typescript.extraction import extract
-from lain_server.languages.typescript.forms import GLOBAL, SCRIPT, WHOLE_EXPORT, record_fields
+from lain_server.languages.typescript.forms import GLOBAL, SCRIPT, WHOLE_EXPORT
+from lain_server.languages.typescript.rules import RULES
 from lain_server.languages.values import (
     UNKNOWN,
     Entity,
@@ -29,6 +30,7 @@ _TEST_NAME = re.compile(r"(?:^test|[._-](?:test|spec|cy|e2e|test-d))\.[cm]?[jt]s
 class TypeScript(Language):
     family = "typescript"
     common_members = runtime.COMMON_MEMBERS
+    rules = RULES
     module_slots = frozenset(["default", WHOLE_EXPORT])
 
     def extract(self, source: bytes, extension: str) -> FileFacts:

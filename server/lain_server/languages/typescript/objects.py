@@ -9,15 +9,17 @@ from lain_server.languages.expressions import (
     Declared,
     Expr,
     Instance,
+    Lambda,
     This,
     either,
+    last_name,
 )
-from lain_server.languages.facts import TYPES, Kind
+from lain_server.languages.facts import GIVEN, TYPES, Kind, Parameter
 from lain_server.languages.syntax import parts, text
 from lain_server.languages.typescript.classes import method_kind, read_class
-from lain_server.languages.typescript.forms import record
+from lain_server.languages.typescript.forms import COMPONENT_TYPES, record
 from lain_server.languages.typescript.functions import anonymous, read_definition
-from lain_server.languages.typescript.reader import FUNCTIONS, Reader, key_name
+from lain_server.languages.typescript.reader import FUNCTIONS, Reader, key_name, takes_context
 from lain_server.languages.walking import Handlers
 
 _MAX_MEMBERS = 200
@@ -49,9 +51,12 @@ def define_value(
         if not is_member and text_of(name) in reader.constructor_functions:
             kind = "class"
         index = define(kind, value.child_by_field_name("body"))
-        reader.expect(value, declared)
+        props = _props_of(declared)
+        reader.expect(value, Lambda(None, (props,)) if props else declared)
         has_this = kind != "function" and value.type != "arrow_function"
         read_definition(reader, value, index, This() if has_this else None)
+        if props and not (reader.definitions[index].parameters or [Parameter("")])[0].type:
+            reader.definitions[index].parameters = (Parameter("{}", type=props),)
         if declared and not value.child_by_field_name("return_type"):
             reader.definitions[index].type = Call(declared)
     elif value and value.type == "class":
@@ -62,9 +67,17 @@ def define_value(
         with reader.builder.inside(index) as definition:
             given = _held(reader, value, declared) if value else NULL
             definition.type = declared or given
+            if declared and value and not _object_within(value):
+                reader.builder.demand(GIVEN, given, value, declared)
         if not declared:
             reader.inferred.add(index)
     return index
+
+
+def _props_of(declared: Expr) -> Expr:
+    if isinstance(declared, Instance) and last_name(declared) in COMPONENT_TYPES:
+        return next(iter(declared.arguments), None)
+    return None
 
 
 def text_of(name: Node | str) -> str:
@@ -86,19 +99,27 @@ def member_holder(reader: Reader, index: int, node: Node) -> int:
 
 def define_members(reader: Reader, literal: Node, owner: int, expected: Expr = None) -> None:
     holder = reader.definitions[owner]
+    keys: list[tuple[Node, Expr]] = []
+    spread: list[Expr] = []
     for each in parts(literal):
         key, value = entry(each)
         if each.type == "spread_element":
-            holder.bases += (reader.builder.shared(reader.last(each)),)
+            spread.append(reader.builder.shared(reader.last(each)))
+            holder.bases += (spread[-1],)
         elif key is None or key.type == "computed_property_name":
             reader.value(key)
             reader.value(value)
+            spread.append(None)
         else:
             name = key_name(key)
             wanted = expected and Attr(expected, name)
             is_function = value and value.type in _CALLABLE
             declared = wanted if is_function else None
-            define_value(reader, name, each, value, declared=declared, owner=owner)
+            if value and wanted and not is_function and takes_context(value):
+                reader.expect(value, wanted)
+            index = define_value(reader, name, each, value, declared=declared, owner=owner)
+            keys.append((key, Declared(index)))
+    reader.built(literal, expected, keys, spread)
 
 
 def entry(node: Node) -> tuple[Node | None, Node | None]:
@@ -119,7 +140,9 @@ def _held(reader: Reader, value: Node, declared: Expr) -> Expr:
     shape = declared or next(iter(asserted), None)
     holder = reader.define("", "class", literal, literal)
     reader.definitions[holder].bases = (shape,) if shape else ()
-    define_members(reader, literal, holder, reader.builder.shared(shape))
+    if value.type == "as_expression":
+        reader.asserted.add(literal.id)
+    define_members(reader, literal, holder, reader.builder.shared(shape or reader.expected(value)))
     return Instance(Declared(holder))
 
 
@@ -134,6 +157,7 @@ def _object_within(node: Node) -> Node | None:
 def _literal(reader: Reader, node: Node) -> Expr:
     expected = reader.expected(node)
     fields: dict[str, Expr] = {}
+    keys: list[tuple[Node, Expr]] = []
     spread: list[Expr] = []
     for each in parts(node):
         if each.type == "spread_element":
@@ -150,7 +174,10 @@ def _literal(reader: Reader, node: Node) -> Expr:
             fields[name] = Call(method) if method_kind(each) == "property" else method
         else:
             fields[name] = reader.expecting(value, wanted)
-    return reader.any_of([record(fields), *spread])
+        if key and key.type != "computed_property_name":
+            keys.append((key, fields[name]))
+    reader.built(node, expected, keys, spread + [None] * (len(keys) < len(fields)))
+    return reader.any_of([record(fields, is_open=bool(spread)), *spread])
 
 
 HANDLERS: Handlers = {"object": _literal}

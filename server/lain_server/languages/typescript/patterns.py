@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from tree_sitter import Node
 
 from lain_server.languages.expressions import NULL, Attr, Expr, Item, Opaque, either
+from lain_server.languages.facts import DROPPED
 from lain_server.languages.syntax import parts, text
 from lain_server.languages.typescript.reader import Reader, key_name
 
@@ -45,7 +46,10 @@ def destructure(
             value = reader.builder.shared(value)
             pending += reversed([_property(reader, each, value) for each in parts(node)])
         elif node.type == "array_pattern":
-            pending += reversed(list(_elements(node, reader.builder.shared(value))))
+            elements = list(_elements(node, reader.builder.shared(value)))
+            for _, element in elements[-1:]:
+                reader.builder.demand(DROPPED, element, node)
+            pending += reversed(elements)
         else:
             bind(node, value)
 

@@ -10,7 +10,9 @@ from lain_server.languages import syntax
 from lain_server.languages.builder import FactsBuilder
 from lain_server.languages.expressions import (
     NULL,
+    Arguments,
     Attr,
+    Call,
     Declared,
     Either,
     Expr,
@@ -21,7 +23,7 @@ from lain_server.languages.expressions import (
     This,
     either,
 )
-from lain_server.languages.facts import FILE, TYPES, Kind, UseKind
+from lain_server.languages.facts import BUILT, FILE, TYPES, Kind, UseKind
 from lain_server.languages.syntax import text
 from lain_server.languages.walking import Handlers, Walker
 
@@ -68,6 +70,8 @@ class Reader(Walker):
         """By node: what is known if that condition holds, and if it fails."""
         self.narrowed_members: set[str] = set()
         self.constructor_functions: set[str] = set()
+        self.asserted: set[int] = set()
+        """The nodes that are cast, and so need not have every member of their type."""
         self._slots: set[int] = set()
         self._annotated: set[int] = set()
         self._followed: set[int] = set()
@@ -113,9 +117,6 @@ class Reader(Walker):
         if name == "arguments":
             self.body.reads_arguments = True
         return Declared(FILE) if name == "exports" and not self.typed else name
-
-    def unshared(self, expr: Expr) -> Expr:
-        return self.builder.facts.locals[expr.index][1] if isinstance(expr, Local) else expr
 
     # Local variables
 
@@ -182,6 +183,25 @@ class Reader(Walker):
 
     def expected(self, node: Node) -> Expr:
         return self._expected.pop(node.id, None)
+
+    def built(
+        self,
+        node: Node,
+        expected: Expr,
+        keys: list[tuple[Node, Expr]],
+        spread: list[Expr],
+        *implied: str,
+    ) -> None:
+        """An object literal, or an element's attributes, where a known type is wanted."""
+        if expected is None:
+            return
+        builder, expected = self.builder, self.builder.shared(expected)
+        fields = [(key_name(key), value) for key, value in keys]
+        for (key, _), (name, _) in zip(keys, fields, strict=True):
+            builder.refer(Special("key", (Attr(expected, name),)), key, "write", name=name)
+        if node.id not in self.asserted:
+            given = Arguments(tuple(spread), (*fields, *[(name, None) for name in implied]))
+            builder.demand(BUILT, Call(expected, given), node)
 
     # Definitions
 

@@ -1,10 +1,10 @@
 """What JavaScript's built-in containers and functions, and React's hooks, give."""
 
-from lain_server.languages.expressions import Arguments
+from lain_server.languages.expressions import Arguments, record_fields
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import Symbol
-from lain_server.languages.typescript.forms import INDEX_SIGNATURE, record_fields
+from lain_server.languages.typescript.forms import INDEX_SIGNATURE
 from lain_server.languages.values import (
     UNKNOWN,
     Entity,
@@ -26,14 +26,20 @@ _TAKE_ELEMENT = _names("get pop shift at find findLast deref")
 _KEEP_ELEMENTS = _names(
     "filter slice splice concat sort reverse toSorted toReversed add set catch finally"
 )
-_PLAIN_RESULT = _names(
-    "has delete includes indexOf lastIndexOf findIndex some every join push unshift toString trim"
-    " toLowerCase toUpperCase replace replaceAll substring startsWith endsWith stringify test"
-)
+_PLAIN_RESULT = {
+    name: (Foreign(type_),)
+    for type_, listed in {
+        "boolean": "has includes some every startsWith endsWith",
+        "number": "indexOf lastIndexOf findIndex",
+        "string": "join toString trim toLowerCase toUpperCase replaceAll substring stringify",
+        "": "delete push unshift replace test",
+    }.items()
+    for name in listed.split()
+}
 COMMON_MEMBERS = (
     _TAKE_ELEMENT
     | _KEEP_ELEMENTS
-    | _PLAIN_RESULT
+    | frozenset(_PLAIN_RESULT)
     | _names(
         "map forEach reduce flat flatMap keys values entries clear size length name type value then"
         " call apply bind next match exec split valueOf toJSON on once off emit write end close log"
@@ -45,7 +51,6 @@ _KEYED = _names("Map ReadonlyMap WeakMap Record")
 _PROMISES = _names("Promise PromiseLike")
 _RETURN_ARGUMENT = _names(
     "Object.freeze Object.seal Object.create structuredClone useCallback useContext createContext"
-    " memo forwardRef"
 )
 
 
@@ -137,6 +142,8 @@ def call(
         return (receiver,) if name == "bind" else results(resolver, (receiver,))
     if held := container(resolver, receiver):
         return _method(resolver, held, name, arguments)
+    if name in ("forwardRef", "memo") and "react" in callee.name:
+        return next(iter(arguments), UNKNOWN)
     if callee.name in _RETURN_ARGUMENT or (name in _RETURN_ARGUMENT and "react" in callee.name):
         return first
     match callee.name if receiver and not name.startswith("use") else name:
@@ -170,8 +177,13 @@ def call(
         case "useState":
             made = [results(resolver, (v,)) if isinstance(v, Function) else (v,) for v in first]
             return _holding("tuple", union(made), (Function(()),))
-    if name in _PLAIN_RESULT or isinstance(receiver, String) or receiver == Foreign("string"):
-        return (Foreign("string"),)
+    if isinstance(receiver, String) or receiver == Foreign("string"):
+        if name == "split":
+            return _holding("Array", (Foreign("string"),))
+        keeps = name in ("replace", "slice", "concat", "padStart", "padEnd", "repeat", "charAt")
+        return (Foreign("string"),) if keeps else _PLAIN_RESULT.get(name, (Foreign(""),))
+    if name in _PLAIN_RESULT:
+        return _PLAIN_RESULT[name]
     return (Foreign(callee.name),) if name[:1].isupper() else type_ + UNKNOWN
 
 
@@ -205,4 +217,4 @@ def _method(resolver: Resolver, held: Foreign, name: str, arguments: list[Values
             return _holding("Iterator", _holding("tuple", held.arguments[0], element))
         case "next":
             return _holding("{value", element)
-    return (Foreign("string"),) if name in _PLAIN_RESULT else UNKNOWN
+    return _PLAIN_RESULT.get(name, UNKNOWN)

@@ -14,6 +14,7 @@ from lain_server.languages.expressions import (
     Super,
     Text,
 )
+from lain_server.languages.facts import DROPPED, TESTED
 from lain_server.languages.syntax import child, parts, text
 from lain_server.languages.typescript.annotations import type_arguments
 from lain_server.languages.typescript.forms import BOOLEAN, NUMBER, STRING, array
@@ -22,6 +23,7 @@ from lain_server.languages.walking import Handlers, always
 
 _MAX_TEXT = 200
 _MAX_TUPLE = 4
+_UNARY_RESULTS: dict[str, Expr] = {"void": NULL, "typeof": STRING, "!": BOOLEAN, "delete": BOOLEAN}
 
 
 def _member(reader: Reader, node: Node) -> Expr:
@@ -38,7 +40,8 @@ def _string(reader: Reader, node: Node) -> Expr:
     if node.end_byte - node.start_byte <= _MAX_TEXT and (written := literal(node)) is not None:
         return Text(written)
     for each in node.named_children:
-        reader.value(each)
+        if each.type == "template_substitution":
+            reader.builder.demand("format", reader.last(each), each)
     return STRING
 
 
@@ -48,7 +51,8 @@ def _subscript(reader: Reader, node: Node) -> Expr:
         return reader.builder.refer(Attr(base, name), key)
     reader.value(key)
     position = text(key) if key and key.type == "number" else ""
-    return base and Item(base, int(position) if position in tuple("0123456789") else None)
+    item = base and Item(base, int(position) if position in tuple("0123456789") else None)
+    return reader.builder.demand(DROPPED, item, node)
 
 
 def _array(reader: Reader, node: Node) -> Expr:
@@ -66,6 +70,8 @@ def _cast(reader: Reader, node: Node) -> Expr:
     if node.type == "type_assertion":
         value, type_ = type_, next(iter(parts(value)), None)
     asserted = reader.value(type_)
+    if value and node.type != "satisfies_expression":
+        reader.asserted.update(each.id for each in (value, *value.named_children))
     given = reader.expecting(value, asserted)
     return (
         given
@@ -87,8 +93,25 @@ def _instantiation(reader: Reader, node: Node) -> Expr:
 
 
 def _operation(reader: Reader, node: Node) -> Expr:
-    reader.last(node)
-    return NULL if node.children and node.children[0].type == "void" else BOOLEAN
+    operand, operator = reader.last(node), node.children[0].type if node.children else ""
+    if operator in ("!", "typeof"):
+        reader.builder.demand(TESTED, operand, node)
+    return _UNARY_RESULTS.get(operator, NUMBER)
+
+
+def _awaited(reader: Reader, node: Node) -> Expr:
+    return reader.builder.demand(DROPPED, Await(reader.last(node)), node)
+
+
+def _statement(reader: Reader, node: Node) -> Expr:
+    value = reader.last(node)
+    if node.child_count and node.children[0].type == "call_expression":
+        reader.builder.demand(DROPPED, value, node)
+    return None
+
+
+def _asserted_present(reader: Reader, node: Node) -> Expr:
+    return reader.builder.demand(TESTED, reader.last(node), node)
 
 
 HANDLERS: Handlers = {
@@ -110,9 +133,10 @@ HANDLERS: Handlers = {
     "jsx_closing_element": always(None),
     "array": _array,
     "spread_element": lambda reader, node: Each(reader.last(node)),
-    "await_expression": lambda reader, node: Await(reader.last(node)),
+    "await_expression": _awaited,
+    "expression_statement": _statement,
     "parenthesized_expression": _parenthesized,
-    "non_null_expression": Reader.last,
+    "non_null_expression": _asserted_present,
     "sequence_expression": Reader.last,
     "as_expression": _cast,
     "satisfies_expression": _cast,

@@ -1,0 +1,49 @@
+"""What surely does not fit in Python."""
+
+from lain_server.languages.python.excuses import excused
+from lain_server.languages.type_rules import TypeRules, families, operators, pairs
+
+
+def _members(*types: type) -> str:
+    return "|".join({name for each in types for name in dir(each)})
+
+
+RULES = TypeRules(
+    families=families(
+        text="str string repr",
+        number="int len",
+        float="float complex",
+        bool="bool",
+        bytes="bytes bytearray",
+        # The reader does not tell these apart, as in `sorted(x)` and `{x}`.
+        list="list List tuple Tuple set Set frozenset FrozenSet deque iterator range",
+        map="dict Dict defaultdict OrderedDict",
+        abstract="Iterable Iterator Sequence MutableSequence Collection Generator Mapping"
+        " MutableMapping",
+        promise="Awaitable Coroutine Future Task",
+    ),
+    conversions=pairs("bool number", "number float")
+    | pairs("text bytes list map", "abstract")
+    | pairs("abstract", "list map text bytes"),
+    members={
+        "text": _members(str),
+        "number": _members(int) + "|is_integer",
+        "float": _members(float, complex),
+        "bool": _members(bool),
+        "bytes": _members(bytes, bytearray),
+        "list": _members(list, tuple, set) + "|appendleft|popleft|extendleft|rotate|send|close",
+        "map": _members(dict) + "|move_to_end|default_factory",
+        "promise": "send|throw|close|cr_\\w+",
+        "void": r"__\w+",
+    },
+    broad=r"(?!(pathlib|datetime|decimal|re|io|uuid|logging|argparse)\.|.*\b(Text|Binary)?IO$).*",
+    anything=frozenset({"", "Any", "object"}),
+    alike=operators("+ - / // < <= > >="),
+    numeric=operators("- // **"),
+    dynamic=True,
+    converts=False,
+    unawaited="never runs",
+    exact_tuples=True,
+    explicit_self=True,
+    excused=excused,
+)

@@ -1,0 +1,75 @@
+"""What breaks whom. The cases are data, in `breaks/*.txt`.
+
+`=== title` starts a case and `--- path` a file. `«old→new»` is an edit, and `--- path → other`
+moves a file. A line that ends in the comment `broken` or `check` must be reported so after the
+edit, and no other line may be.
+"""
+
+import re
+from pathlib import Path
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from lain_server.impact.edit_diff import Change, callers_of_change, edit_impact
+from lain_server.impact.quick_test import may_change_contract
+from lain_server.impact.tree_breaks import breaks_between
+from tests.support.graph import graph_of
+
+EDIT = re.compile(r"«([^→]*)→([^»]*)»")
+CASES = {
+    f"{file.stem}: {title}": body
+    for file in sorted(Path(__file__).with_name("breaks").glob("*.txt"))
+    for title, body in re.findall(r"(?ms)^=== (.*?)\n(.*?)(?=^=== |\Z)", file.read_text())
+}
+
+
+def trees(body):
+    before, after = {}, {}
+    for names, text in re.findall(r"(?ms)^--- (.*?)\n(.*?)(?=^--- |\Z)", body):
+        path, _, moved = names.partition(" → ")
+        before[path], after[path] = EDIT.sub(r"\1", text).encode(), None
+        after[moved or path] = EDIT.sub(r"\2", text).encode()
+    return before, after
+
+
+def marked(tree):
+    return {
+        (path, number): mark[1]
+        for path, text in tree.items()
+        for number, line in enumerate((text or b"").decode().split("\n"), 1)
+        if (mark := re.search(r"(?:#|//|/\*) (broken|check)(?: \*/}?)?$", line))
+    }
+
+
+def reported(callers):
+    unfit = sorted((each for each in callers if not each.fits), key=lambda c: c.fits is False)
+    assert all(each.reason for each in unfit)
+    return {(c.filepath, c.line): "check" if c.fits is None else "broken" for c in unfit}
+
+
+@pytest.mark.parametrize("body", CASES.values(), ids=CASES)
+def test_case(repo, body):
+    before, after = trees(body)
+    graph = graph_of(repo, {path: text for path, text in after.items() if text is not None})
+    edited = [path for path in after if before.get(path) != after[path]]
+    changes = [
+        (path, change)
+        for path in edited
+        for change in edit_impact(graph, path, before.get(path), after[path]).changes
+    ]
+    assert reported(c for _, change in changes for c in change.callers) == marked(after)
+
+    stored = [
+        (path, msgspec.json.decode(msgspec.json.encode(replace(change, callers=[])), type=Change))
+        for path, change in changes
+    ]
+    later = (c for path, change in stored for c in callers_of_change(graph, path, change))
+    assert reported(later) == marked(after)
+
+    uses = breaks_between(graph, {path: before.get(path) for path in edited}, {}).uses
+    assert {(u.filepath, u.line): u.certainty for u in reversed(uses)} == marked(after)
+
+    for path in {path for path, change in changes if change.may_break}:
+        assert may_change_contract(path, before.get(path), after[path])
