@@ -19,7 +19,7 @@ def test_a_signature_change_reaches_the_agent_whose_work_calls_it_once(window, b
     report = window("alice").edit("price.py", "(items)", "(items, tax)").context
     assert "bob has uncommitted work that uses total at pay.py:5" in report
     alert = bob.end_batch().context
-    assert all(part in alert for part in ("alice", "total(items)", "total(items, tax)", "pay.py:5"))
+    assert all(part in alert for part in ("alice", "total: added `tax`", "pay.py:5"))
     assert bob.end_batch().text == bob.edit("pay.py", "[1]", "[2]").text == ""
 
 

@@ -44,7 +44,7 @@ def test_a_signature_change_names_the_call_that_no_longer_fits_and_its_tests(win
     alice = window()
     alice.edit("price.py", "round(amount, 2)", "round(amount, 3)")
     report = alice.edit("price.py", "total(items)", "total(items, tax)").context
-    assert "total(items, tax)" in report
+    assert "total: added `tax`" in report
     assert "No longer fits: cart.py:5" in report
     assert "tests/test_cart.py" in report
 
@@ -111,7 +111,7 @@ def test_long_paths_shorten_the_list_of_callers_and_never_empty_the_report(windo
     alice.call("get_blast_radius", symbol="total")
     report = alice.edit("price.py", "total(items)", "total(items, tax)").context
     assert len(report) <= 1200
-    assert all(part in report for part in ("total(items, tax)", ".py:5", "bob has uncommitted"))
+    assert all(part in report for part in ("added `tax`", ".py:5", "bob has uncommitted"))
 
 
 def test_a_caller_written_while_the_edit_is_under_way_is_in_its_report(coordinator, window, repo):

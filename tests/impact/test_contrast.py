@@ -45,7 +45,11 @@ def test_a_type_checker_is_asked_for_only_where_a_type_may_upset_a_use(repo):
         (change,) = edit_impact(graph, "a.py", before, b"def f(%b): ..." % header).changes
         return change.needs_type_checker
 
-    assert [needs(each) for each in (b"a: str", b"a: int | None", b"a: int, b")] == [True, False, False]
+    assert [needs(each) for each in (b"a: str", b"a: int | None", b"a: int, b")] == [
+        True,
+        False,
+        False,
+    ]
 
 
 def test_a_change_that_the_last_release_stored_is_still_judged(repo):

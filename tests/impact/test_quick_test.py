@@ -59,7 +59,22 @@ export interface Row {
     "    return 41 + 3;\n  }\n  enum E {\n    ONE(3) {\n      int n = 3;\n    };\n  }\n}\n",
     "a.rb": "class Cart\n  def total(tax)\n    @seen = 3\n    41 + 3\n  end\n\n  def size\n  end\nend\n",
 }
-PIECES = ["", "x", ", y", "(", ")", "{", "}", "\n", "\n}\n", "\nend\n", '"', "/*", "#", "\nclass Z:"]
+PIECES = [
+    "",
+    "x",
+    ", y",
+    "(",
+    ")",
+    "{",
+    "}",
+    "\n",
+    "\n}\n",
+    "\nend\n",
+    '"',
+    "/*",
+    "#",
+    "\nclass Z:",
+]
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +93,12 @@ def test_an_edit_inside_a_body_needs_no_graph(path, line_end):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("self.seen", "self.known"), ("return a, 3", "return a, 3, 4"), ("41 + 3", "(41"), ("tax=3", "tax")],
+    [
+        ("self.seen", "self.known"),
+        ("return a, 3", "return a, 3, 4"),
+        ("41 + 3", "(41"),
+        ("tax=3", "tax"),
+    ],
 )
 def test_a_python_body_can_change_a_contract(old, new):
     before = FILES["a.py"]
@@ -90,7 +110,9 @@ def test_a_file_that_is_not_code_changes_no_contract():
 
 
 @settings(max_examples=600, derandomize=True, deadline=None)
-@given(st.sampled_from(list(FILES)), st.integers(0, 300), st.integers(0, 12), st.sampled_from(PIECES))
+@given(
+    st.sampled_from(list(FILES)), st.integers(0, 300), st.integers(0, 12), st.sampled_from(PIECES)
+)
 def test_what_it_passes_breaks_nothing(graph, path, at, length, piece):
     before, at = FILES[path], at % len(FILES[path])
     after = (before[:at] + piece + before[at + length :]).encode()

@@ -91,4 +91,4 @@ def test_a_break_alert_reaches_the_other_clone_unless_it_is_undone(pair, undone)
         alice.edit("price.py", "(items, tax)", "(items)")
     alice.call("heartbeat")
     pair[1].coordinator.call("list_active_agents")
-    assert ("total(items, tax)" in bob.end_batch().context) != undone
+    assert ("added `tax`" in bob.end_batch().context) != undone

@@ -17,9 +17,14 @@ _FETCHING = ("get", "load", "loads", "resolve", "pop", "next", "getattr", "injec
 def is_from_a_library(graph: Graph, use: Use) -> bool:
     """As `log` is, in `log = logging.getLogger(__name__)`."""
     receivers = [each.expr for each in references_of(graph, use)]
-    return bool(receivers) and all(
-        isinstance(each, Attr) and _is_made_outside(graph, use.user, each.base, 0)
-        for each in receivers
+    is_held = graph.project.exists(use.path)  # to a superproject, this checkout is the library
+    return (
+        is_held
+        and bool(receivers)
+        and all(
+            isinstance(each, Attr) and _is_made_outside(graph, use.user, each.base, 0)
+            for each in receivers
+        )
     )
 
 

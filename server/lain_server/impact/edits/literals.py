@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from lain_server.impact.edits.arguments import judge_value
-from lain_server.impact.edits.contracts import INFERRED
+from lain_server.impact.edits.contracts import INFERRED, contract_of_value
 from lain_server.impact.edits.flows import scopes_near
 from lain_server.impact.edits.member_change import MemberChange
 from lain_server.impact.edits.types import is_partial
-from lain_server.impact.edits.verdicts import FITS, Finding, Verdict
+from lain_server.impact.edits.verdicts import FITS, Finding, Verdict, best
 from lain_server.languages.expressions import PARTIAL, Arguments, Call
 from lain_server.languages.facts import BUILT, CALLABLES
 from lain_server.languages.symbols import Symbol
@@ -23,7 +23,7 @@ def literals(member: MemberChange) -> Iterator[Finding]:
     if member.rules.dynamic and not member.rules.structural:
         yield from _keywords(member) if member.is_gone and is_field else ()
         return
-    if not is_field and not (member.rules.structural and member.is_newly_required):
+    if not is_field and not (member.rules.structural and holder.definition.kind == "interface"):
         return
     # A literal need not name its type, but it names a field or stands near what does.
     names = [holder.name, member.name, *member.members.own(holder)]
@@ -47,9 +47,9 @@ def _keywords(member: MemberChange) -> Iterator[Finding]:
 
 
 def _line(member: MemberChange, scope: Symbol, start: int, verdict: Verdict) -> int:
-    """That of the field, where it is its value that is wrong."""
+    """That of the field, where it is that which is wrong."""
     key = re.compile(rf"\b{re.escape(member.name)}\b")
-    lines = range(start, scope.definition.end_line + 1) if verdict.about == "type" else ()
+    lines = range(start, scope.definition.end_line + 1) if verdict.about != "call" else ()
     return next((n for n in lines if key.search(member.graph.line(scope.path, n))), start)
 
 
@@ -69,6 +69,13 @@ def _judge(member: MemberChange, scope: Symbol, literal: Call) -> Verdict:
         return FITS
     if is_positional:
         return _by_position(member, given)
+    if member.name in fields and member.olds and member.olds[0].kind in CALLABLES:
+        if member.is_gone:
+            is_known = any(member.types.has(e, member.name) for e in wanted if e not in ours)
+            return FITS if is_known else Verdict(False, "the name is gone", "name")
+        functions = member.graph.evaluate(scope, fields[member.name])
+        own = (contract_of_value(member.graph, each) for each in functions)
+        return best(member.as_base_of(each) if each else FITS for each in own)
     if member.name in fields and member.olds and not member.is_gone:
         old, new = member.olds[0].result, member.news[0].result
         if member.news[0].kind in CALLABLES or INFERRED in (old.written, new.written):

@@ -29,8 +29,9 @@ def evaluate(resolver: Resolver, scope: Symbol, expr: Special) -> Values:
             found = resolver.evaluate(scope, first)
             return tuple(each for each in found if isinstance(each, Entity))
         case "key", Attr(), _:
-            found = resolver.named(scope, first)
-            return tuple(each for each in found if isinstance(each, Entity))
+            # A literal implements a method, and does not use it.
+            named = (each for each in resolver.named(scope, first) if isinstance(each, Entity))
+            return tuple(each for each in named if each.symbol.definition.kind != "method")
         case "partial", _, _:
             return union(map(_partial, resolver.evaluate(scope, first)))
         case "argument", Call(), _:
