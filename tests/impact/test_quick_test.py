@@ -53,11 +53,13 @@ export interface Row {
 """,
     "a.go": "package a\n\ntype T struct {\n\tn [3]int\n}\n\nfunc (t *T) Total(n [3]int) int {\n"
     "\tif n {\n\t\treturn 41\n\t}\n\treturn 3\n}\n",
-    "a.rs": "pub struct T {\n    n: [u8; 3],\n}\nimpl T {\n    pub fn total<'a>(&'a self) -> u32 {\n"
+    "a.rs": "pub struct T {\n    n: [u8; 3],\n}\nimpl T {\n"
+    "    pub fn total<'a>(&'a self) -> u32 {\n"
     "        41 + 3\n    }\n    fn size() {}\n}\n",
     "A.java": "class A {\n  int limit = 3;\n  @Deprecated\n  public int total(int n)\n  {\n"
     "    return 41 + 3;\n  }\n  enum E {\n    ONE(3) {\n      int n = 3;\n    };\n  }\n}\n",
-    "a.rb": "class Cart\n  def total(tax)\n    @seen = 3\n    41 + 3\n  end\n\n  def size\n  end\nend\n",
+    "a.rb": "class Cart\n  def total(tax)\n    @seen = 3\n    41 + 3\n  end\n\n"
+    "  def size\n  end\nend\n",
 }
 PIECES = [
     "",
