@@ -61,12 +61,18 @@ def run_suite(root: Path, tests: str, known: list[str] | None) -> dict | None:
     return json.loads(outcome.read_text()) if outcome.exists() else None
 
 
+def installed(corpus: str, requirements, scratch: str) -> Path:
+    """A copy of the package, with a virtual environment beside it."""
+    root = shutil.copytree(checkout(corpus), Path(scratch, "package"))
+    subprocess.run([sys.executable, "-m", "venv", f"{scratch}/env"], check=True)
+    install = ["install", "-q", "pytest<9", "pytest-timeout", *requirements, "-e", root]
+    subprocess.run([f"{scratch}/env/bin/pip", *install], check=True, stdout=sys.stderr)
+    return root
+
+
 def main(corpus: str, folder: str, tests: str, *requirements: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        root = shutil.copytree(checkout(corpus), Path(scratch, "package"))
-        subprocess.run([sys.executable, "-m", "venv", f"{scratch}/env"], check=True)
-        install = ["install", "-q", "pytest<9", "pytest-timeout", *requirements, "-e", root]
-        subprocess.run([f"{scratch}/env/bin/pip", *install], check=True, stdout=sys.stderr)
+        root = installed(corpus, requirements, scratch)
         baseline = run_suite(root, tests, None)
         assert baseline and baseline["files"], "the suite does not run"
         candidates, breaks = list(functions(root, folder, tests)), []
@@ -84,7 +90,9 @@ def main(corpus: str, folder: str, tests: str, *requirements: str) -> None:
             if len(breaks) == FUNCTIONS:
                 break
     rows = ",\n".join(map(json.dumps, breaks))
-    head = json.dumps({"corpus": corpus, "suite": baseline["files"]})
+    head = json.dumps(
+        {"corpus": corpus, "tests": tests, "requirements": requirements, "suite": baseline["files"]}
+    )
     print(f'{head[:-1]},\n"breaks": [\n{rows}\n]}}')
 
 

@@ -1,6 +1,7 @@
 """Compare the selected tests with those that really fail when a function is broken.
 
-Usage: score.py [--misses] truth/*.json
+Usage: score.py [--misses] [--traced] truth/*.json
+With --traced, each suite is first run once under `lain trace`.
 Exits 1 unless, over all packages, 0.95 of the failing files are selected, and on average under
 half of a suite.
 """
@@ -9,15 +10,25 @@ import json
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import chdir, closing
 from pathlib import Path
 from statistics import mean
 
-from make_truth import broken, checkout
+from make_truth import broken, checkout, installed
 
+from lain_client.tracer.run import run_traced
+from lain_server.impact.runtime.recording import SeenCall, record_calls
 from lain_server.impact.suite.selection import select_tests
 from lain_server.index.service import Indexes
 from lain_server.repo.checkout import find_checkout
+
+
+def trace(truth, scratch):
+    root = installed(truth["corpus"], truth["requirements"], scratch)
+    suite = f"{scratch}/env/bin/python -m pytest -o addopts= {truth['tests']} > /dev/null"
+    with chdir(root):
+        traced = run_traced(["sh", "-c", suite], root)
+    return root, [SeenCall(*call) for call in traced.calls + traced.during]
 
 
 def measure(graph, truth, show_misses):
@@ -57,14 +68,16 @@ def main():
     )
     print("| --- | --- | --- | --- | --- | --- |")
     every = []
-    for file in (Path(each) for each in sys.argv[1:] if each != "--misses"):
+    for file in (Path(each) for each in sys.argv[1:] if not each.startswith("--")):
         truth = json.loads(file.read_text())
-        with (
-            tempfile.TemporaryDirectory() as home,
-            closing(Indexes(Path(home))) as indexes,
-            indexes.attach(find_checkout(checkout(truth["corpus"]))).graph(wait=600) as graph,
-        ):
-            rows = list(measure(graph, truth, "--misses" in sys.argv))
+        with tempfile.TemporaryDirectory() as home, closing(Indexes(Path(home))) as indexes:
+            root, calls = checkout(truth["corpus"]), []
+            if "--traced" in sys.argv:
+                root, calls = trace(truth, home)
+            with indexes.attach(find_checkout(root)).graph(wait=600) as graph:
+                if calls:
+                    record_calls(graph, calls, time.time())
+                rows = list(measure(graph, truth, "--misses" in sys.argv))
         report(truth["corpus"].partition(":")[2].replace("==", " "), rows)
         every += rows
     sys.exit(not report("All", every))

@@ -1,9 +1,11 @@
 """Which tests an edit needs."""
 
+import sys
 import time
 
 import pytest
 
+from lain_client.tracer.run import run_traced
 from lain_server.impact.runtime.recording import SeenCall, record_calls
 from lain_server.impact.suite.selection import select_tests
 from tests.support.graph import graph_of, refresh
@@ -110,6 +112,43 @@ def test_a_call_traced_before_the_edit_counts(repo):
     refresh(graph, "core.py")
     edits = {"core.py": (CORE.encode(), (repo / "core.py").read_bytes())}
     assert select_tests(graph, edits).tests == ["tests/test_it.py"]
+
+
+BRANCHING = {
+    "core.py": CORE,
+    "flow.py": "import core\ndef run(paid):\n    return paid and core.fee()\n",
+    "test_paid.py": "import flow\ndef test_it(): flow.run(True)",
+    "test_free.py": "import flow\ndef test_a(): flow.run(False)\ndef test_b(): flow.run(False)",
+}
+
+
+@pytest.mark.parametrize(
+    ("before", "options", "since", "is_spared"),
+    [
+        ({}, [], {}, True),
+        ({}, ["-k", "not test_b"], {}, False),
+        ({}, [], {"flow.py": BRANCHING["flow.py"].replace("paid and", "")}, False),
+        (
+            {"conftest.py": FIXTURE.format(""), "test_c.py": "def test_c(priced): ..."},
+            [],
+            {},
+            False,
+        ),
+    ],
+    ids=["whole", "traced in part", "changed on the way since", "also run by a fixture"],
+)
+def test_a_trace_spares_a_test_that_never_ran_it(
+    repo, monkeypatch, before, options, since, is_spared
+):
+    graph = graph_of(repo, BRANCHING | before)
+    monkeypatch.chdir(repo.root)
+    traced = run_traced([sys.executable, "-m", "pytest", "-q", *options], repo.root)
+    record_calls(graph, [SeenCall(*each) for each in traced.calls + traced.during], time.time())
+    repo.write(since)
+    refresh(graph, *since)
+    edits = {"core.py": (CORE.encode(), CORE.replace("old", "new").encode())}
+    tests = select_tests(graph, edits).tests
+    assert ("test_paid.py" in tests, "test_free.py" not in tests) == (True, is_spared)
 
 
 @pytest.mark.parametrize(

@@ -43,9 +43,10 @@ def _record(traced: Trace) -> None:
         return
     lain = Coordinator()
     wait_for_index(lain, _INDEX_PATIENCE_SECONDS)
+    seen = traced.calls + traced.during
     batches = (
-        traced.calls[start : start + _CALLS_PER_REQUEST]
-        for start in range(0, len(traced.calls), _CALLS_PER_REQUEST)
+        seen[start : start + _CALLS_PER_REQUEST]
+        for start in range(0, len(seen), _CALLS_PER_REQUEST)
     )
     results = [lain.call("record_trace", calls=each, started=traced.started) for each in batches]
     calls, cross_file = (sum(each[field] for each in results) for field in ("calls", "cross_file"))

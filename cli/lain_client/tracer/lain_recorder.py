@@ -10,7 +10,13 @@ import atexit
 import os
 import sys
 import threading
-from os import close, fsencode, getpid, write  # Bound now, since tests replace parts of `os`.
+from os import (
+    access,
+    close,
+    fsencode,
+    getpid,
+    write,
+)  # Bound now, since tests replace parts of `os`.
 from os import open as open_file
 from os.path import realpath
 from types import FrameType
@@ -25,6 +31,8 @@ def start(folder: str) -> None:
     with open(folder + "/root", "rb") as stream:
         root = os.fsdecode(stream.read()) + "/"
     paths: dict[str, str] = {}
+    tests = {"": ""}
+    started_in, environment = os.getcwd(), os.environ
     seen: set[tuple[str, int, str, int, str]] = set()
 
     def locate(filename: str) -> str:
@@ -36,6 +44,17 @@ def start(folder: str) -> None:
             return ""
         paths[filename] = "" if any(part in "/" + path for part in _INSTALLED) else path
         return paths[filename]
+
+    def test_file(current: str) -> str:
+        """The file of the test that pytest is in. Its fixtures' results may outlive it."""
+        name, base = current.partition("::")[0], started_in
+        while not access(f"{base}/{name}", 0) and len(base) > len(root):
+            base = base.rpartition("/")[0]
+        is_ours = current.endswith(" (call)") and f"{base}/".startswith(root)
+        tests[current] = (
+            f"{base}/{name}"[len(root) :] if is_ours and access(f"{base}/{name}", 0) else ""
+        )
+        return tests[current]
 
     def append(kind: str, *fields: object) -> None:
         try:
@@ -58,6 +77,12 @@ def start(folder: str) -> None:
             path = locate(code.co_filename)
         if not path or not code.co_flags & _IS_FUNCTION:
             return
+        current = environment.get("PYTEST_CURRENT_TEST", "")
+        test = tests[current] if current in tests else test_file(current)
+        during = (test or path, 0, path, code.co_firstlineno, code.co_name)
+        if during not in seen:
+            seen.add(during)
+            append("during", *during, 0)
         # A library that calls back, such as a signal or a test client, is looked through.
         caller, direct = frame.f_back, 1
         while caller is not None:

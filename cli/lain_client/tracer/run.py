@@ -21,6 +21,8 @@ class Trace:
     calls: list[Call]
     displaced: int
     """How many processes lost the recorder on the way, to a profiler or a RecursionError."""
+    during: list[Call]
+    """With line 0. The caller is the test file that was running, or else the callee's own file."""
 
 
 def run_traced(command: Sequence[str], root: Path) -> Trace:
@@ -33,9 +35,12 @@ def run_traced(command: Sequence[str], root: Path) -> Trace:
         search_path = os.pathsep.join(filter(None, [scratch, os.environ.get("PYTHONPATH")]))
         started = time.time()
         status = _wait(subprocess.Popen(command, env={**os.environ, "PYTHONPATH": search_path}))
-        calls = {call for file in folder.glob("*.calls") for call in _calls_in(file)}
+        calls, during = (
+            sorted({call for file in folder.glob(kind) for call in _calls_in(file)})
+            for kind in ("*.calls", "*.during")
+        )
         displaced = len(list(folder.glob("*.displaced")))
-    return Trace(status if status >= 0 else 128 - status, started, sorted(calls), displaced)
+    return Trace(status if status >= 0 else 128 - status, started, calls, displaced, during)
 
 
 def _wait(process: subprocess.Popen[bytes]) -> int:

@@ -4,7 +4,7 @@ import msgspec
 
 from lain_server.common.errors import LainError
 from lain_server.impact.rows import Row, label
-from lain_server.impact.runtime.store import calls_into
+from lain_server.impact.runtime.store import DURING, calls_into
 from lain_server.index.graph import Graph
 from lain_server.languages.registry import is_test_file
 
@@ -28,7 +28,7 @@ def runtime_callers(graph: Graph, path: str, symbol: str | None = None) -> Trace
     except LainError as error:
         return Traced([], [str(error)])
     rows = []
-    for call in calls:
+    for call in (each for each in calls if each.line != DURING):
         caller = graph.file(call.caller_path)
         if caller and caller.digest == call.caller_digest and _is_within(call.symbol, symbol):
             holder = label(caller.scope_at(call.line))

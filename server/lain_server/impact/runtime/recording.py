@@ -7,7 +7,7 @@ from functools import cache
 import msgspec
 
 from lain_server.impact.rows import label
-from lain_server.impact.runtime.store import TracedCall, add_calls
+from lain_server.impact.runtime.store import DURING, TracedCall, add_calls
 from lain_server.index.graph import Graph
 from lain_server.languages.symbols import SourceFile, Symbol
 
@@ -32,8 +32,10 @@ def record_calls(graph: Graph, seen: Sequence[SeenCall], started: float) -> Reco
     paths = {path for call in seen for path in (call.path, call.caller_path) if graph.file(path)}
     changed = {path for path in paths if _written_since(graph, path, started)}
     files = {path: graph.file(path) for path in paths - changed}
+    # A test that ran a file which is left out would seem not to need it.
+    partial = {call.caller_path for call in seen if call.line == DURING and call.path in changed}
     calls = {}
-    for call in seen:
+    for call in (each for each in seen if each.line != DURING or each.caller_path not in partial):
         caller, callee = files.get(call.caller_path), files.get(call.path)
         if caller and callee and (symbol := called_symbol(callee, call)):
             traced = TracedCall(
@@ -53,8 +55,9 @@ def record_calls(graph: Graph, seen: Sequence[SeenCall], started: float) -> Reco
         return file.digest if file else ""
 
     add_calls(graph.home, graph.root, list(calls.values()), digest_of)
-    cross_file = sum(call.path != call.caller_path for call in calls.values())
-    return Recorded(len(calls), cross_file, sorted(changed))
+    real = [call for call in calls.values() if call.line != DURING]
+    cross_file = sum(call.path != call.caller_path for call in real)
+    return Recorded(len(real), cross_file, sorted(changed))
 
 
 def called_symbol(file: SourceFile, call: SeenCall) -> Symbol | None:

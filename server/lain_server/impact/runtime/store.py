@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +24,11 @@ COMMIT;
 """
 
 
+DURING = 0
+"""The line of a call that stands for all made while a test file ran. Its caller is that file, or
+the callee's own file if no test was running."""
+
+
 class TracedCall(NamedTuple):
     path: str
     digest: str
@@ -38,8 +43,12 @@ class DamagedTracesError(LainError):
     """The file is not a database any more."""
 
 
+def has_traces(home: Path) -> bool:
+    return (home / FILE_NAME).exists()
+
+
 def calls_into(home: Path, root: Path, path: str, digest: str) -> list[TracedCall]:
-    if not (home / FILE_NAME).exists():
+    if not has_traces(home):
         return []
     with _opened(home) as database:
         rows = database.execute(
@@ -47,6 +56,20 @@ def calls_into(home: Path, root: Path, path: str, digest: str) -> list[TracedCal
             (os.fsencode(root), path, digest),
         )
         return [TracedCall(*row[1:]) for row in rows]
+
+
+def files_run_by_tests(
+    home: Path, root: Path, paths: Collection[str]
+) -> list[tuple[str, str, str]]:
+    """Each test file that ran code in one of `paths`, with that path and its digest then."""
+    if not has_traces(home):
+        return []
+    query = (
+        "SELECT DISTINCT caller_path, path, digest FROM calls WHERE (root, path, line) = (?, ?, ?)"
+    )
+    with _opened(home) as database:
+        key = os.fsencode(root)
+        return [row for path in paths for row in database.execute(query, (key, path, DURING))]
 
 
 def add_calls(
@@ -71,6 +94,12 @@ def _add(
         database.execute(
             "DELETE FROM calls WHERE root IN"
             " (SELECT root FROM (SELECT DISTINCT root FROM calls) WHERE NOT is_folder(root))"
+        )
+        # What a test ran is of use only whole, so it lapses with any part of it.
+        database.execute(
+            "DELETE FROM calls WHERE (root, line) = (?1, ?2) AND caller_path IN (SELECT caller_path"
+            " FROM calls WHERE (root, line) = (?1, ?2) AND digest != digest_of(path))",
+            (key, DURING),
         )
         database.execute(
             "DELETE FROM calls WHERE root = ?"

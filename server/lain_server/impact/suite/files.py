@@ -6,7 +6,7 @@ import re
 from lain_server.index.graph import Graph
 from lain_server.languages.facts import INLINE_TESTS
 from lain_server.languages.registry import is_indexed, is_test_file
-from lain_server.languages.symbols import NOTE, USES, SourceFile, Symbol
+from lain_server.languages.symbols import IMPORTS, NOTE, USES, SourceFile, Symbol
 
 _TEST_NAME = re.compile(
     r"^tests?[._-]|[._-](?:tests?|spec|cy|e2e|unittest)\.|(?:Tests?|Spec|IT|Cest)\.|^Test[A-Z]"
@@ -24,9 +24,10 @@ def is_collected(file: SourceFile) -> bool:
     if _NOT_A_TEST.search(name) or _NOT_A_TEST.search(file.path):
         return False
     if file.language.family == "python":
-        return bool(re.match(r"test.*\.py|.*_test\.py", name)) and (
-            name.startswith(("test_", "tests.")) or "\ndtest" in file.packed.keys
-        )
+        if re.fullmatch(r"test_.*\.py|.*_test\.py", name):
+            return True
+        has_cases = any(e.name.startswith("test") and e.owner is not file.top for e in file.symbols)
+        return name.startswith("test") and (has_cases or file.has(IMPORTS + "pytest"))
     declares = (*_DECLARING, "test") if file.language.family == "typescript" else _DECLARING
     return bool(_TEST_NAME.search(name)) or (
         file.has(NOTE + INLINE_TESTS) or any(file.has(USES + each) for each in declares)

@@ -20,6 +20,8 @@ class Reached(NamedTuple):
     tests: list[str]
     """Nearest first."""
     complete: bool
+    between: set[str]
+    """The files that the search passed through."""
 
 
 def reaching_tests(graph: Graph, starts: Iterable[Step], seconds: float) -> Reached:
@@ -51,7 +53,8 @@ def reaching_tests(graph: Graph, starts: Iterable[Step], seconds: float) -> Reac
     bits = {path: 1 << number for number, path in enumerate(distances)}
     own = {each: bits[each.path] for each in done if each and is_in_test(each)}
     reached = _propagated(steps, own, complete)
-    return Reached([path for path, bit in bits.items() if bit & reached], complete)
+    tests = [path for path, bit in bits.items() if bit & reached]
+    return Reached(tests, complete, {each.path for each in done if each})
 
 
 def _propagated(

@@ -13,12 +13,15 @@ from lain_server.impact.edit_diff import touched_symbols
 from lain_server.impact.edits.version import Version
 from lain_server.impact.reach import carrier
 from lain_server.impact.rows import label
-from lain_server.impact.runtime.store import calls_into
-from lain_server.impact.suite.reachability import reaching_tests
+from lain_server.impact.runtime.store import DURING, calls_into, has_traces
+from lain_server.impact.suite.exclusion import ruled_out
+from lain_server.impact.suite.files import is_in_test
+from lain_server.impact.suite.reachability import Reached, reaching_tests
 from lain_server.impact.suite.steps import Step, code_at, steps_from
 from lain_server.impact.text_search import lines_with
 from lain_server.index.graph import Graph
 from lain_server.languages.extraction import is_code
+from lain_server.languages.facts import CALLABLES
 from lain_server.languages.symbols import SourceFile, Symbol
 from lain_server.repo.git import GitError
 
@@ -52,12 +55,44 @@ def select_tests(graph: Graph, edits: Edits, seconds: float = SEARCH_SECS) -> Se
             except GitError:
                 caveats.append(f"The tests of {plain(path)} could not be looked for.")
         reached = reaching_tests(graph, starts, seconds)
+        spared = _spared(graph, edits, starts, reached, seconds) if reached.complete else set()
         skipped = [plain(e) for e in edits if (file := graph.file(e)) and file.packed.skipped]
     if skipped:
         caveats.append(f"Tests of {listed(skipped, _SHOWN)} may be missing: it is not indexed.")
     if not reached.complete:
         caveats.append("The search for tests was cut short, so these are only the nearest.")
-    return Selection(reached.tests, caveats)
+    return Selection([each for each in reached.tests if each not in spared], caveats)
+
+
+def _spared(
+    graph: Graph, edits: Edits, starts: list[Step], reached: Reached, seconds: float
+) -> set[str]:
+    """A trace can speak for a function that was there before, and for no other change."""
+    if not has_traces(graph.home):
+        return set()
+    olds = {
+        path: Version(graph, path, pair[0]) for path, pair in edits.items() if path.endswith(".py")
+    }
+    changed, rest = [], []
+    for step in (each for each in starts if not each.is_traced):
+        old = olds.get(step.to.path)
+        group = old.groups.get(step.to.qualified, []) if old else []
+        if (
+            group
+            and step.to.definition.kind in CALLABLES | {"property"}
+            and not is_in_test(step.to)
+        ):
+            changed += group
+        else:
+            rest.append(step)
+    for path, old in olds.items():
+        changed += [
+            each for each in old.file.symbols if not graph.definitions(each.qualified, path)
+        ]
+    others = reaching_tests(graph, rest, seconds)
+    doubtful = set(reached.tests) - set(others.tests) if others.complete else set()
+    former = {path: old.file.digest for path, old in olds.items()}
+    return ruled_out(graph, doubtful, changed, reached.between, former)
 
 
 def _starts(graph: Graph, path: str, before: bytes | None, after: bytes | None) -> Iterator[Step]:
@@ -76,7 +111,7 @@ def _starts(graph: Graph, path: str, before: bytes | None, after: bytes | None) 
         yield from [Step(file.top)] if loads_otherwise else ()
     lost = [each for name in names if name not in new.groups for each in old.groups.get(name, ())]
     yield from _former_users(graph, old.file, lost + ([] if file else [old.file.top]))
-    yield from _traced_before(graph, old.file, names)
+    yield from (each._replace(is_traced=True) for each in _traced_before(graph, old.file, names))
 
 
 def _loads_otherwise(old: Version, new: Version) -> bool:
@@ -123,7 +158,9 @@ def _traced_before(graph: Graph, old: SourceFile, names: list[str]) -> Iterator[
         name = pending.pop()
         for call in (each for each in calls if each.symbol == name):
             caller = old if call.caller_path == old.path else graph.file(call.caller_path)
-            if caller and caller.digest == call.caller_digest:
+            if call.line == DURING:
+                yield from [Step(caller.top)] if caller and caller is not old else ()
+            elif caller and caller.digest == call.caller_digest:
                 scope = caller.scope_at(call.line)
                 yield from _named(graph, [(caller.path, carrier(scope).qualified)])
                 if caller is old and label(scope) not in seen:

@@ -42,6 +42,7 @@ class Step(NamedTuple):
     length: int = 1
     needs: Symbol | None = None
     """A class. The step counts only for a test that also makes an instance of it."""
+    is_traced: bool = False
 
 
 def steps_from(graph: Graph, symbol: Symbol) -> list[Step]:
@@ -105,11 +106,11 @@ def _guard_around(graph: Graph, path: str, line: int) -> re.Match[str] | None:
 
 def _runners(graph: Graph, symbol: Symbol) -> Iterator[Step]:
     definition = symbol.definition
-    if is_in_test(symbol) and definition.kind == "function" and symbol.name.startswith("test"):
-        return
     uses = [use for use in graph.users(symbol) if _may_run(graph, use)]
     for use in uses:
         yield from steps_of_use(graph, use)
+    if is_in_test(symbol) and definition.kind == "function" and symbol.name.startswith("test"):
+        return
     holder = graph.resolver.members.holder(symbol) or _named_owner(symbol)
     is_called = any(use.kind == "call" and not is_test_file(use.path) for use in uses)
     is_registered = any(
@@ -141,7 +142,9 @@ def _may_run(graph: Graph, use: Use) -> bool:
         return bool(is_made) and target.definition.kind in TYPES
     if use.kind == "value" and target.definition.kind in TYPES:
         return not _ONLY_TESTS_TYPE.search(graph.line(use.path, use.line))
-    return use.kind not in ("import", "export", "override")
+    if use.kind == "import":  # inside a function, it may get a local name that is not followed
+        return use.user.definition.kind in CALLABLES
+    return use.kind not in ("export", "override")
 
 
 def _is_called_unseen(graph: Graph, member: Symbol, holder: Symbol) -> bool:
