@@ -6,12 +6,20 @@ import re
 
 from lain_server.common.errors import LainError
 from lain_server.languages.decoding import normalized
+from lain_server.languages.dispatching.patterns import dialect_named
+from lain_server.languages.dispatching.quoting import quoted_keys
 from lain_server.languages.embedded.code import Code
 from lain_server.languages.embedded.components import Astro, Svelte, Vue, mdx_code
 from lain_server.languages.embedded.notebooks import notebook_code
 from lain_server.languages.expressions import Attr, Opaque
 from lain_server.languages.facts import FILE, READ_AS, FileFacts, Reference
-from lain_server.languages.registry import extension_of, is_indexed, language_of, script_extension
+from lain_server.languages.registry import (
+    extension_of,
+    is_indexed,
+    language_name,
+    language_of,
+    script_extension,
+)
 from lain_server.languages.symbols import Packed, pack, skipped
 from lain_server.languages.templates.names import inline_references
 
@@ -36,7 +44,8 @@ def extract(path: str, source: bytes) -> Packed:
             return skipped("it is minified")
         facts = language_of(name).extract(code.text, code.extension)
         _complete(facts, code, extension_of(path))
-        return pack(facts)
+        dialect = dialect_named(language_name(path) or "")
+        return pack(facts, quoted_keys(code.text, dialect) if dialect else ())
     except RecursionError:
         return skipped("it is nested too deeply")
     except LainError as error:

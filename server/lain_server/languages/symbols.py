@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
@@ -48,8 +48,8 @@ def skipped(reason: str) -> Packed:
     return Packed(SKIPPED, skipped=reason)
 
 
-def pack(facts: FileFacts) -> Packed:
-    keys = {USES + reference.name for reference in facts.references}
+def pack(facts: FileFacts, other_keys: Iterable[str] = ()) -> Packed:
+    keys = {USES + reference.name for reference in facts.references}.union(other_keys)
     keys.update(UNPARSED + word for word in facts.unparsed_words)
     keys.update(NOTE + note for note in facts.notes)
     for each in facts.imports:

@@ -3,8 +3,9 @@
 import re
 
 from lain_server.impact.dispatch.forms import Name
-from lain_server.impact.dispatch.reflection import computed_names, is_run
+from lain_server.impact.dispatch.reflection import computed_names
 from lain_server.impact.dispatch.registries import is_keyed, lookups_of
+from lain_server.impact.dispatch.results import is_run
 from lain_server.impact.dispatch.senders import senders
 from lain_server.impact.dispatch.sites import Site, sites_in, through_wrappers
 from lain_server.index.graph import Graph

@@ -9,12 +9,13 @@ from lain_server.impact.dispatch.senders import senders
 from lain_server.impact.dispatch.sites import Link, Site
 from lain_server.impact.dispatch.source import source_of
 from lain_server.index.graph import Graph
+from lain_server.languages.registry import is_test_file
 
 
 def channel_links(graph: Graph, handler: Site) -> Iterator[Link]:
     keys = [key.text for key in handler.keys]
     yield from links_between(graph, senders(graph, handler.detector, keys), handler)
-    if handler.detector == "container":
+    if handler.detector == "container" and not is_test_file(handler.call.path):
         yield from _injected_by_type(graph, handler)
 
 
@@ -32,9 +33,8 @@ def links_between(graph: Graph, candidates: Iterable[Site], handler: Site) -> It
 
 
 def _compare(graph: Graph, sent: Key, handled: Key, handler: Site) -> Match | None:
-    if handler.detector == "route_name" and sent.text.endswith(
-        (":" + handled.text, "." + handled.text)
-    ):
+    separator = ":" if ":" in sent.text else "."  # Django's, or else Flask's
+    if handler.detector == "route_name" and sent.text.endswith(separator + handled.text):
         namespace = sent.text[: -len(handled.text) - 1].rpartition(":")[2]
         return "exact" if _is_namespace_of(graph, namespace, handler.call.path) else None
     if handler.detector == "task_queue" and sent.home == "" and sent.text[0].islower():

@@ -1,27 +1,15 @@
 """Find each language's dispatch tables, and the patterns that a call matches."""
 
-import importlib
-import importlib.util
 import re
 from functools import cache
 
-from lain_server import languages
 from lain_server.impact.dispatch.forms import INDEX, Call, folded, label
-from lain_server.languages.dispatching.patterns import Dialect, Pattern
+from lain_server.languages.dispatching.patterns import Dialect, Pattern, dialect_named
 from lain_server.languages.registry import language_name
 
 
 def dialect_of(path: str) -> Dialect | None:
     return dialect_named(language_name(path) or "")
-
-
-@cache
-def dialect_named(language: str) -> Dialect | None:
-    package = f"{languages.__name__}.{language}"
-    if not (language and all(map(importlib.util.find_spec, (package, f"{package}.dispatch")))):
-        return None
-    dialect: Dialect = importlib.import_module(f"{package}.dispatch").DISPATCH
-    return dialect
 
 
 @cache

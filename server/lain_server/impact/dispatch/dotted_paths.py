@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from lain_server.impact.dispatch.config_files import config_values
 from lain_server.impact.dispatch.dialects import patterns_matching
-from lain_server.impact.dispatch.forms import label
+from lain_server.impact.dispatch.forms import Pair, label
 from lain_server.impact.dispatch.modules import as_dotted, is_package_file, module_names
-from lain_server.impact.dispatch.quoted import LAST, files_quoting
 from lain_server.impact.dispatch.reading import calls_on_line, lines_with_value
 from lain_server.impact.dispatch.sites import Link, Site
-from lain_server.impact.dispatch.source import source_of
+from lain_server.impact.dispatch.source import files_quoting, source_of
 from lain_server.impact.rows import NAMING_ONLY, is_local
 from lain_server.index.graph import Graph
-from lain_server.languages.dispatching.patterns import Detector
+from lain_server.languages.dispatching.patterns import Detector, Pattern
+from lain_server.languages.dispatching.quoting import LAST
 from lain_server.languages.registry import language_name
 from lain_server.languages.symbols import SourceFile, Symbol
 
@@ -68,15 +68,19 @@ def _strings(graph: Graph, path: str) -> list[str]:
     )
 
 
+def _takes_a_label(pattern: Pattern) -> bool:
+    names_a_task = (pattern.detector, pattern.role) == ("task_queue", "handles")
+    return names_a_task or pattern.detector == "message_bus"
+
+
 def _lines_that_load(graph: Graph, path: str, string: str) -> list[int]:
-    """Not where it is printed, or is a topic that happens to look like a path."""
+    """Not where it is printed, or is a topic or a task's name that happens to look like a path."""
 
     def loads(line: int) -> bool:
         return not any(
-            _ONLY_SHOWS.fullmatch(call.name)
-            or any(each.detector == "message_bus" for each in patterns_matching(call))
+            _ONLY_SHOWS.fullmatch(call.name) or any(map(_takes_a_label, patterns_matching(call)))
             for call in calls_on_line(graph, path, line)
-            if string in map(label, call.arguments)
+            if string in (label(e.value if isinstance(e, Pair) else e) for e in call.arguments)
         )
 
     return graph.remember(

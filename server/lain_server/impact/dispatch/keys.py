@@ -11,6 +11,7 @@ import msgspec
 from lain_server.impact.dispatch.forms import SELF, Call, Form, Many, Name, Pair, Text
 from lain_server.impact.dispatch.names import Parameter, definitions_of, parameter_of, values_of
 from lain_server.index.graph import Graph
+from lain_server.languages.symbols import Symbol
 
 HOLE = "\0"
 Match = Literal["exact", "pattern", "name", "any"]
@@ -124,6 +125,11 @@ def _named(graph: Graph, name: Name, objects: bool, depth: int) -> list[Key]:
     if name.name in _OF_ITS_BASE and isinstance(base, Name) and base.name not in SELF:
         return keys_of(graph, base, objects=objects, depth=depth + 1)
     is_constant = name.name[0].isupper() or (isinstance(base, Name) and base.name[0].isupper())
+    if is_constant and isinstance(base, Name) and base.name[0].islower() and base.name not in SELF:
+        # Go and C# spell a variable's field with a capital too.
+        is_constant = name.name.isupper() or not any(
+            map(_is_of_instance, definitions_of(graph, name))
+        )
     return [_identity(graph, name) if objects or is_constant else UNKNOWN]
 
 
@@ -131,11 +137,19 @@ def _opaque(graph: Graph, form: Form, value: Form, objects: bool) -> Key:
     """A value that is no string: the constant that holds it, or the class of a new event."""
     if isinstance(form, Name) and (objects or form.name[0].isupper()):
         return _identity(graph, form)
-    if isinstance(value, Call):
+    if isinstance(value, Call) and not any(
+        map(_is_of_instance, definitions_of(graph, value.callee))
+    ):
         made = value.receiver if value.name == "new" else value.callee
         if isinstance(made, Name) and made.name[0].isupper() and not objects:
             return _identity(graph, made)
     return UNKNOWN
+
+
+def _is_of_instance(symbol: Symbol) -> bool:
+    return (
+        symbol.definition.kind in ("field", "method", "property") and not symbol.definition.static
+    )
 
 
 def _identity(graph: Graph, name: Name) -> Key:

@@ -79,7 +79,7 @@ def definitions_of(graph: Graph, name: Name) -> list[Symbol]:
     found = [symbol for scope, expr in references for symbol in graph.resolve(scope, expr)]
     if len(references) > 1 and (owner := label(name.base)):
         found = [each for each in found if f"{owner}." in each.qualified] or found
-    if not found and (name.base is None or label(name.base) in SELF):
+    if not found and (label(name.base) in SELF or not (name.base or parameter_of(graph, name))):
         found = _in_sight(file.scope_at(name.line), name)
     return list(dict.fromkeys(found))
 

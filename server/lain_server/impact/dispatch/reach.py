@@ -2,7 +2,8 @@
 
 import re
 
-from lain_server.impact.dispatch.forms import Call
+from lain_server.impact.dispatch.dialects import dialect_of
+from lain_server.impact.dispatch.forms import Call, label
 from lain_server.impact.dispatch.names import scope_at, values_of
 from lain_server.impact.dispatch.selectors import select
 from lain_server.impact.dispatch.sites import Site
@@ -21,6 +22,8 @@ def can_reach(graph: Graph, sender: Site, handler: Site) -> bool:
         _in_another_test(graph, sender, handler)
         or _on_other_objects(graph, sender, handler)
         or _from_other_enums(graph, sender, handler)
+        or _is_local_event(sender, handler)
+        or _is_test_double(sender, handler)
     )
 
 
@@ -44,6 +47,20 @@ def _in_another_test(graph: Graph, sender: Site, handler: Site) -> bool:
     """What one test registers is gone by the next."""
     own = enclosing_test(graph, handler.call)
     return own is not None and enclosing_test(graph, sender.call) not in (own, None)
+
+
+def _is_local_event(sender: Site, handler: Site) -> bool:
+    dialect = dialect_of(sender.call.path)
+    is_local = dialect is not None and any(key.text in dialect.local_topics for key in sender.keys)
+    receivers = {label(site.call.receiver).lstrip("_") for site in (sender, handler)}
+    is_shared = len(receivers) == 1 and _SELF_CONTAINED.search(receivers.pop())
+    return is_local and sender.call.path != handler.call.path and not is_shared
+
+
+def _is_test_double(sender: Site, handler: Site) -> bool:
+    """What a test binds in its own container is not what the application is given."""
+    is_bound_by_test = handler.detector == "container" and is_test_file(handler.call.path)
+    return is_bound_by_test and not is_test_file(sender.call.path)
 
 
 def _on_other_objects(graph: Graph, sender: Site, handler: Site) -> bool:

@@ -3,28 +3,26 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import partial
 
-from lain_server.impact.dispatch.dialects import dialect_of
 from lain_server.impact.dispatch.forms import INDEX, SELF, Call, Form, Name, label
 from lain_server.impact.dispatch.keys import HOLE, Key, Match, fits, keys_of
 from lain_server.impact.dispatch.modules import as_dotted, module_names
 from lain_server.impact.dispatch.names import definitions_of, scope_at, values_of
-from lain_server.impact.dispatch.quoted import AFFIX, FOLDER, files_quoting
 from lain_server.impact.dispatch.reading import calls_marked
+from lain_server.impact.dispatch.results import is_run
 from lain_server.impact.dispatch.selectors import select
 from lain_server.impact.dispatch.sites import Link, Site, sites_in
-from lain_server.impact.dispatch.source import WHOLE_FILE, find_word, source_of
+from lain_server.impact.dispatch.source import WHOLE_FILE, files_quoting
 from lain_server.impact.dispatch.targets import lineage, targets_of, variable_of
 from lain_server.impact.rows import is_local, is_type
 from lain_server.index.graph import Graph
+from lain_server.languages.dispatching.quoting import AFFIX, FOLDER, SPELLED
 from lain_server.languages.facts import CALLABLES, TYPES
 from lain_server.languages.registry import language_name
 from lain_server.languages.symbols import SourceFile, Symbol
 
 _COMPUTED_CALL = re.compile(rb"\](?:\?\.|!)?\(|\bget\(.*\)\(|\[`|->[{$]")
 _WORD_EDGE = re.compile(r"(?<=[^_]_)|(?<=[a-z\d])(?=[A-Z_])")
-_QUOTED_WORD = re.compile(rb"""["':](\w+)""")
 _TYPE_NAME = re.compile(r"[A-Z][a-z]\w*|list|dict|set|frozenset|tuple|deque|defaultdict")
 _MAX_NAMESAKES = 3
 
@@ -35,10 +33,8 @@ def reflection_links(graph: Graph, file: SourceFile) -> Iterator[Link]:
         for each in file.symbols
         if each.definition.kind in CALLABLES | TYPES and not is_local(each)
     ]
-    paths = set(files_quoting(graph, {AFFIX + word for e in code for word in _affixes(e.name)}))
-    spelled_out = _spelled_out(graph, file.path)
-    paths.update(path for each in code for path in spelled_out.get(each.name, ()))
-    for path in sorted(paths):
+    keys = {AFFIX + word for each in code for word in _affixes(each.name)}
+    for path in files_quoting(graph, keys | {SPELLED + each.name for each in code}):
         if language_name(path) != language_name(file.path):
             continue
         for site in computed_names(graph, path):
@@ -78,43 +74,9 @@ def computed_names(graph: Graph, path: str) -> list[Site]:
     return graph.remember(("dispatch.computed", path), read)
 
 
-def is_run(graph: Graph, call: Call) -> bool:
-    """Whether its result is called, at once or from the variable that it is put in."""
-    variable = re.match(r"\s*(?:\w+ )?(\$?\w+) ?:?= ?", graph.line(call.path, call.line))
-    scope = scope_at(graph, call.path, call.line)
-    if call.invoked or not (variable and scope):
-        return call.invoked
-    lines = range(call.line + 1, min(scope.definition.end_line, call.line + 40) + 1)
-    called = re.compile(rf"(?<![\w.]){re.escape(variable[1])}(?:\?\.|\.call|\.invoke)?\(")
-    return any(called.search(graph.line(call.path, number)) for number in lines)
-
-
 def _is_generic_type(graph: Graph, indexed: Form) -> bool:
     """`list[str]()` makes a list."""
     return bool(_TYPE_NAME.fullmatch(label(indexed))) and variable_of(graph, indexed) is None
-
-
-def _spelled_out(graph: Graph, beside: str) -> dict[str, set[str]]:
-    """The files where a word is quoted on the line of a reflective call, by that word."""
-    dialect = dialect_of(beside)
-    patterns = dialect.patterns if dialect else ()
-    names = " ".join(each.names for each in patterns if each.detector == "reflection")
-
-    def read(path: str, call: str) -> set[bytes]:
-        source = source_of(graph, path)
-        lines = (source[at : at + 200].partition(b"\n")[0] for at in find_word(source, call))
-        return {word for line in lines for word in _QUOTED_WORD.findall(line)}
-
-    def gather() -> dict[str, set[str]]:
-        paths: dict[str, set[str]] = {}
-        for call in names.split():
-            for file in graph.files_mentioning(call):
-                key = ("dispatch.spelled", file.path, call)
-                for word in graph.remember(key, partial(read, file.path, call)):
-                    paths.setdefault(word.decode(), set()).add(file.path)
-        return paths
-
-    return graph.remember(("dispatch.spelled", names), gather)
 
 
 def _affixes(name: str) -> Iterator[str]:
@@ -127,10 +89,10 @@ def _may_hold(graph: Graph, site: Site, key: Key, member: Symbol) -> bool:
     holders = select(graph, call, site.pattern.qualifier) if site.pattern else [call.receiver]
     homes = [home for form in holders for home in _homes(graph, call, form)]
     if not homes:
-        if not key.is_known:
-            return len(key.text.strip(HOLE)) > 2
         # Where the object is named but unknown, only a method of a rare name is a fair guess.
         is_member = member.owner is not member.file.top or not holders
+        if not key.is_known:
+            return is_member and len(key.text.strip(HOLE).rstrip("_")) > len("get")
         return is_member and len(graph.definitions(member.name)) <= _MAX_NAMESAKES
     owner = member.owner
     return owner is not None and any(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
-from lain_server.impact.dispatch.forms import ASSIGN, Call, Form, Many, Name
+from lain_server.impact.dispatch.forms import ASSIGN, Call, Form, Many, Name, Pair
 from lain_server.impact.dispatch.handlers import calls_passing
 from lain_server.impact.dispatch.keys import UNKNOWN, Key, with_arguments
 from lain_server.impact.dispatch.names import (
@@ -43,6 +43,7 @@ def registrations_of(graph: Graph, file: SourceFile) -> Iterator[Registration]:
         for store in stores_in(graph, call):
             if targets := own(targets_of(graph, store.value, wrapped=False)):
                 site = Site("registry", call, stored_keys(graph, store), targets=targets)
+                site = replace(site, holds_data=_is_data(store.value, targets))
                 if _is_handler(graph, store.value, site):
                     yield Registration(site, store.table)
         is_decorator = call.name.startswith("@")
@@ -59,8 +60,14 @@ def registrations_of(graph: Graph, file: SourceFile) -> Iterator[Registration]:
                 if targets:
                     keys = _outer_keys(graph, inner.site, call, function, targets[0])
                     site = replace(inner.site, call=call, keys=keys, targets=targets)
+                    site = replace(site, holds_data=_is_data(passed, targets))
                     if _is_handler(graph, passed, site):
                         yield replace(inner, site=site)
+
+
+def _is_data(value: Form, targets: tuple[Symbol, ...]) -> bool:
+    is_record = isinstance(value, Many) and any(isinstance(each, Pair) for each in value.items)
+    return is_record or any(each.definition.kind not in CALLABLES for each in targets)
 
 
 def _is_handler(graph: Graph, value: Form, site: Site) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import msgspec
 
@@ -21,21 +22,22 @@ from lain_server.impact.dispatch.forms import (
     label,
 )
 from lain_server.impact.dispatch.keys import UNKNOWN, Key, keys_of
-from lain_server.impact.dispatch.names import scope_at, values_of
+from lain_server.impact.dispatch.names import definitions_of, scope_at, values_of
 from lain_server.impact.dispatch.reading import calls_around, calls_on_line
+from lain_server.impact.dispatch.results import is_passed_on, is_put_to_work
 from lain_server.impact.dispatch.sites import Link, Site, through_wrappers
 from lain_server.impact.dispatch.targets import variable_of
 from lain_server.impact.rows import NAMING_ONLY
 from lain_server.index.graph import Graph
+from lain_server.languages.facts import CALLABLES
+from lain_server.languages.symbols import Symbol
 
 _KEYED_STORES = frozenset(
     {"setdefault", "set", "put", "insert", "add", "emplace", "store", "tryadd"}
 )
 _APPENDS = frozenset({"append", "push", "add", "pushback"})
 _SLOTS = frozenset({INDEX, "get", "setdefault", "computeifabsent", "getorput", "entry"})
-_KEYED_READS = frozenset(
-    {INDEX, "get", "fetch", "getordefault", "trygetvalue", "at", "find", "load"}
-)
+_KEYED_READS = frozenset({INDEX, "get", "fetch", "getordefault", "trygetvalue", "at", "find"})
 _WHOLE_READS = frozenset({LOOP, "values", "items", "entries", "foreach", "each", "iter"})
 _UPKEEP = re.compile(r"(?i)_*(un[a-z]|off$|remove|delete|clear|has|count|is_|__contains|reset)")
 _CONSTRUCTORS = re.compile(r"(?i)(dict|dictionary|map|mapof|listof|^of|^from)$")
@@ -58,7 +60,7 @@ def stores_in(graph: Graph, call: Call) -> list[Store]:
         for slot in [receiver] if name == ASSIGN else values_of(graph, receiver):
             match slot:
                 case Call(receiver=Name() as table, arguments=[key, *_]) if (
-                    folded(slot.name) in _SLOTS
+                    folded(slot.name) in _SLOTS and table.name != "__dict__"
                 ):
                     return [Store(table, value, (key,))]
     if not isinstance(receiver, Name) or not call.arguments:
@@ -81,19 +83,29 @@ def table_links(graph: Graph, table: Name, handler: Site) -> Iterator[Link]:
     is_plain = handler.detector == "registry"
     has_key = any(not key.is_blank for key in handler.keys)
     for lookup in lookups_of(graph, table):
-        outer = through_wrappers(graph, lookup)
+        if is_plain and not _leads_to_running(graph, lookup.call, handler):
+            continue
+        key = ("dispatch.wrappers", lookup.call.place)
+        outer = graph.remember(key, partial(through_wrappers, graph, lookup))
         yield from links_between(graph, outer, handler)
         is_open = not has_key or any(key.is_blank for key in lookup.keys)
         # The insides of a class that all its users give a plain key to are just plumbing.
         is_plumbing = table.base is not None and all(k.is_known for s in outer for k in s.keys)
         if is_plain and is_open and not (has_key and is_plumbing):
-            key = str(handler.keys[0]) if has_key else table.name
+            shown = str(handler.keys[0]) if has_key else table.name
             for target in handler.targets:
-                yield Link(lookup.call.path, lookup.call.line, target, "registry", key, "any")
+                yield Link(lookup.call.path, lookup.call.line, target, "registry", shown, "any")
+
+
+def _leads_to_running(graph: Graph, lookup: Call, handler: Site) -> bool:
+    if handler.holds_data:
+        return is_put_to_work(graph, lookup)
+    return is_keyed(lookup) or is_put_to_work(graph, lookup) or is_passed_on(graph, lookup)
 
 
 def lookups_of(graph: Graph, table: Name) -> list[Site]:
     variable = variable_of(graph, table)
+    spelling = (table.path, table.name, label(table.base), _home(graph, table))
 
     def gather() -> list[Site]:
         uses = graph.users(variable) if variable else []
@@ -111,6 +123,7 @@ def lookups_of(graph: Graph, table: Name) -> list[Site]:
             and (call.path, call.line) not in lines
             and call.arguments[:1] not in slots
             and is_table(call.receiver)
+            and not definitions_of(graph, call.callee)  # its own method called `get`
             and _may_run_it(graph, call)
         ]
 
@@ -119,9 +132,19 @@ def lookups_of(graph: Graph, table: Name) -> list[Site]:
             return False
         if variable and (other := variable_of(graph, form)):
             return other is variable
-        return (form.path, form.name) == (table.path, table.name)
+        is_spelled_alike = (form.path, form.name, label(form.base)) == spelling[:3]
+        return is_spelled_alike and (
+            bool(variable or form.base) or _home(graph, form) is spelling[3]
+        )
 
-    return graph.remember(("dispatch.lookups", variable or (table.path, table.name)), gather)
+    return graph.remember(("dispatch.lookups", variable or spelling), gather)
+
+
+def _home(graph: Graph, local: Name) -> Symbol | None:
+    """The outermost function around a name."""
+    scope = scope_at(graph, local.path, local.line)
+    around = [e for e in scope.outward() if e.definition.kind in CALLABLES] if scope else []
+    return around[-1] if around else None
 
 
 def is_keyed(lookup: Call) -> bool:

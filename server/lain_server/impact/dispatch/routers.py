@@ -3,16 +3,20 @@
 import re
 from collections.abc import Hashable
 
+from msgspec.structs import replace
+
 from lain_server.impact.dispatch.forms import Call, Form, Name, Text, label
 from lain_server.impact.dispatch.keys import HOLE
 from lain_server.impact.dispatch.modules import module_names
 from lain_server.impact.dispatch.names import decorated_by, definitions_of, values_of
 from lain_server.impact.dispatch.selectors import select
 from lain_server.impact.dispatch.sites import Site, all_sites, sites_among, sites_in
-from lain_server.impact.dispatch.targets import variable_of
+from lain_server.impact.dispatch.targets import lineage, variable_of
 from lain_server.impact.dispatch.urls import joined_path
+from lain_server.impact.rows import is_type
 from lain_server.index.graph import Graph
 from lain_server.languages.dispatching.patterns import Pattern
+from lain_server.languages.expressions import last_name
 from lain_server.languages.facts import TYPES
 from lain_server.languages.registry import language_name
 
@@ -36,11 +40,20 @@ def own_prefix(graph: Graph, holder: Form, depth: int = 0) -> tuple[str, Form]:
     for value in values_of(graph, holder) if depth < _MAX_NESTING else ():
         if isinstance(value, Call):
             outer, parent = own_prefix(graph, value.receiver, depth + 1)
-            for site in sites_among(graph, [value], "prefixes"):
+            for site in sites_among(graph, [value, *_as_bases(graph, value)], "prefixes"):
                 return f"{outer}/{_texts(site)[0]}" if outer else _texts(site)[0], parent
             if outer:
                 return outer, parent
     return "", holder
+
+
+def _as_bases(graph: Graph, made: Call) -> list[Call]:
+    """A repository's own router class takes its prefix as the library's does."""
+    classes = [each for each in definitions_of(graph, made.callee) if is_type(each)]
+    bases = [
+        base for own in classes for each in lineage(graph, own) for base in each.definition.bases
+    ]
+    return [replace(made, callee=replace(made.callee, name=last_name(base))) for base in bases]
 
 
 def _with_names(path: str, site: Site) -> str:

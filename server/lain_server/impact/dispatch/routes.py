@@ -21,6 +21,7 @@ from lain_server.impact.dispatch.sites import (
 from lain_server.impact.dispatch.urls import fixed_words, match_route, url_path
 from lain_server.index.graph import Graph
 from lain_server.languages.facts import TYPES
+from lain_server.languages.registry import is_test_file
 
 
 def route_links(graph: Graph, handler: Site) -> Iterator[Link]:
@@ -31,12 +32,18 @@ def route_links(graph: Graph, handler: Site) -> Iterator[Link]:
             match = match_route(url, route)
             if (
                 match
+                and (match == "exact" or fixed_words(route) or _is_beside(request, handler))
                 and can_reach(graph, request, handler)
                 and not _has_closer_route(graph, request, url, handler, route)
             ):
                 call, shown = request.call, route.replace(HOLE, "*")
                 for target in handler.targets:
                     yield Link(call.path, call.line, target, "route", shown, match)
+
+
+def _is_beside(request: Site, handler: Site) -> bool:
+    """A route of parameters alone fits any URL, most likely because its prefix was not found."""
+    return request.call.path == handler.call.path or is_test_file(request.call.path)
 
 
 def _is_request(graph: Graph, site: Site) -> bool:

@@ -6,7 +6,6 @@ import msgspec
 from msgspec.structs import replace
 
 from lain_server.impact.dispatch.dialects import (
-    dialect_named,
     dialect_of,
     patterns_matching,
     spellings,
@@ -15,12 +14,13 @@ from lain_server.impact.dispatch.effort import FILE_SECS, within
 from lain_server.impact.dispatch.forms import Call, Name
 from lain_server.impact.dispatch.keys import UNKNOWN, Key, Match, with_arguments
 from lain_server.impact.dispatch.names import Parameter, definitions_of
-from lain_server.impact.dispatch.quoted import ENTRY, files_quoting
 from lain_server.impact.dispatch.reading import calls_for, calls_on_line
 from lain_server.impact.dispatch.selectors import selected_keys, selected_targets
+from lain_server.impact.dispatch.source import files_quoting
 from lain_server.index.graph import Graph
-from lain_server.languages.dispatching.patterns import Detector, Pattern, Role
-from lain_server.languages.registry import language_name
+from lain_server.languages.dispatching.patterns import Detector, Pattern, Role, dialect_named
+from lain_server.languages.dispatching.quoting import ENTRY
+from lain_server.languages.registry import LANGUAGES, language_name
 from lain_server.languages.symbols import Symbol
 
 _MAX_WRAPPERS = 3
@@ -34,6 +34,8 @@ class Site(msgspec.Struct, frozen=True):
     qualifiers: tuple[Key, ...] = ()
     targets: tuple[Symbol, ...] = ()
     pattern: Pattern | None = None
+    holds_data: bool = False
+    """A table's entry is a class, an object or a record, which is often read and not run."""
 
     @property
     def is_loose(self) -> bool:
@@ -107,7 +109,7 @@ def all_sites(graph: Graph, role: Role, detector: Detector) -> list[Site]:
 def files_that_may_have(graph: Graph, role: Role, detector: Detector) -> list[str]:
     def gather() -> list[str]:
         paths: set[str] = set()
-        for language in {language_name(path) or "" for path in graph.files()}:
+        for language in LANGUAGES:
             dialect = dialect_named(language)
             names = " ".join(
                 each.names

@@ -1,6 +1,6 @@
 """A file's bytes as the grammars read them, and where a word stands in them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from lain_server.common.errors import LainError
@@ -10,6 +10,8 @@ from lain_server.languages.symbols import SourceFile
 
 Span = tuple[int, int]
 WHOLE_FILE: Span = (0, 1 << 31)
+_BUNDLED_LINE = 100
+"""The mean length of a line beyond which a bundler wrote the file, and names mean nothing."""
 _WORD_BYTES = frozenset(b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
 
 
@@ -17,6 +19,11 @@ def source_of(graph: Graph, path: str) -> bytes:
     """Empty for a file that the index skipped, so that one which hangs a parser is left alone."""
     file = graph.file(path)
     return _read(graph, file) if file and not file.packed.skipped else b""
+
+
+def files_quoting(graph: Graph, keys: Iterable[str]) -> list[str]:
+    """By the keys of `languages.dispatching.quoting`."""
+    return sorted({path for key in keys for path in graph.project.paths_having(key)})
 
 
 def find_word(source: bytes, word: str, span: Span = WHOLE_FILE) -> Iterator[int]:
@@ -35,4 +42,5 @@ def _read(graph: Graph, file: SourceFile) -> bytes:
         code = code_in(file.path, graph.source(file.path))
     except LainError:
         return b""
-    return b"" if code.lines else code.text  # a notebook's lines are not those of its code
+    is_bundle = len(code.text) > _BUNDLED_LINE * (code.text.count(b"\n") + 10)
+    return b"" if code.lines or is_bundle else code.text  # a notebook's lines are its JSON's

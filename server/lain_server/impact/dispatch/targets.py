@@ -116,4 +116,4 @@ def _is_own_code(graph: Graph, callee: Name) -> bool:
 
 
 def _is_code(symbol: Symbol) -> bool:
-    return symbol.definition.kind in CALLABLES | TYPES
+    return symbol.definition.kind in CALLABLES or symbol.definition.kind == "class"

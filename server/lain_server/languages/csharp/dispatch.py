@@ -47,6 +47,7 @@ _ROUTES = [
 DISPATCH = Dialect(
     grammars={"": ("tree_sitter_c_sharp", "language")},
     shapes=_SHAPES,
+    loads_by_name=True,
     decorators=frozenset({"attribute"}),
     formatters=frozenset({"Format"}),
     patterns=(

@@ -11,11 +11,14 @@ call's own name and `#self` the current object. `@` is the decorated definition,
 first that is there.
 """
 
+import importlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Literal
 
 from lain_server.languages.dispatching.shapes import Shape
+from lain_server.languages.registry import LANGUAGES
 
 Detector = Literal[
     "message_bus",
@@ -74,3 +77,27 @@ class Dialect:
     """The stem of the file that stands for its folder."""
     manifests: frozenset[str] = frozenset()
     """Names of source files that hold entry points."""
+    loads_by_name: bool = False
+    """Its programs load code by a dotted string. Elsewhere such a string is only a label."""
+    local_topics: frozenset[str] = frozenset()
+    """Events of single objects, such as a click, which say nothing from one file to another."""
+
+    @cached_property
+    def entries(self) -> frozenset[str]:
+        names = (name for each in self.patterns for name in each.names.split())
+        return frozenset(name[:-1] for name in names if name.endswith(":"))
+
+    @cached_property
+    def reflective(self) -> list[str]:
+        calls = (each.names for each in self.patterns if each.detector == "reflection")
+        return " ".join(calls).split()
+
+
+@cache
+def dialect_named(language: str) -> Dialect | None:
+    if language not in LANGUAGES:
+        return None
+    dialect: Dialect = importlib.import_module(
+        f"lain_server.languages.{language}.dispatch"
+    ).DISPATCH
+    return dialect

@@ -31,6 +31,7 @@ _SHAPES = {
 DISPATCH = Dialect(
     grammars={"": ("tree_sitter_java", "language")},
     shapes=_SHAPES,
+    loads_by_name=True,
     decorators=frozenset({"annotation", "marker_annotation"}),
     aliases=frozenset({"create", "unmodifiableMap"}),
     formatters=frozenset({"format", "formatted"}),

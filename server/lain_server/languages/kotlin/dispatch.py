@@ -25,6 +25,7 @@ _SHAPES = {
 DISPATCH = Dialect(
     grammars={"": ("tree_sitter_kotlin", "language")},
     shapes=_SHAPES,
+    loads_by_name=True,
     decorators=frozenset({"annotation"}),
     formatters=frozenset({"format"}),
     patterns=(

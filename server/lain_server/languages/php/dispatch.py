@@ -38,6 +38,7 @@ _APPLICATION = "^app$|container"
 DISPATCH = Dialect(
     grammars={"": ("tree_sitter_php", "language_php")},
     shapes=_SHAPES,
+    loads_by_name=True,
     decorators=frozenset({"attribute"}),
     formatters=frozenset({"sprintf"}),
     patterns=(

@@ -88,6 +88,7 @@ _ROUTES = (
 DISPATCH = Dialect(
     grammars={"": ("tree_sitter_python", "language")},
     shapes=_SHAPES,
+    loads_by_name=True,
     decorators=frozenset({"decorator"}),
     aliases=frozenset({"signal", "str", "MappingProxyType"}),
     formatters=frozenset({"format"}),

@@ -28,6 +28,7 @@ _CALLBACKS = (
 DISPATCH = Dialect(
     grammars={"": ("tree_sitter_ruby", "language")},
     shapes=_SHAPES,
+    loads_by_name=True,
     aliases=frozenset({"freeze", "to_sym", "to_s"}),
     formatters=frozenset({"format"}),
     patterns=(

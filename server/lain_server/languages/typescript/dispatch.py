@@ -87,6 +87,11 @@ _ROUTES = (
     Pattern("route", "sends", "useSWR EventSource", loose=True),
 )
 
+_EVENTS_OF_ONE_OBJECT = (
+    "click dblclick change input submit reset select focus blur focusin focusout scroll resize load"
+    " keydown keyup keypress mousedown mouseup mouseenter mouseleave mouseover mouseout mousemove"
+    " error close end data finish drain open abort"
+)
 _JAVASCRIPT = ("tree_sitter_javascript", "language")
 
 DISPATCH = Dialect(
@@ -99,6 +104,7 @@ DISPATCH = Dialect(
     decorators=frozenset({"decorator"}),
     aliases=frozenset({"for", "freeze", "Queue", "Bull", "URL", "Event", "CustomEvent", "String"}),
     package_file="index",
+    local_topics=frozenset(_EVENTS_OF_ONE_OBJECT.split()),
     patterns=(
         *common.MESSAGE_BUS,
         *common.CONTAINERS,
