@@ -13,10 +13,12 @@ from lain_server.languages.registry import extension_of, language_name
 
 _CHUNK = 4096
 _MAX_FUNCTION = 40_000
+_FIRST_CODE = re.compile(rb"\S")
+_LINE_END = re.compile(rb"\n|\};?\r?$", re.MULTILINE)
 _PYTHON_HEADER = re.compile(rb"(?:async\s+)?def\s")
 _BRACED_HEADER = re.compile(
-    rb"(?!.*\b(?:class|struct|enum|interface|trait|impl|record|namespace|object|new|if|for|while"
-    rb"|switch|match|catch|using|lock|synchronized|with|constructor)\b[^(]*\()"
+    rb"(?![^(]*\b(?:class|struct|enum|interface|trait|impl|record|namespace|object|(?<!fn )new|if|for|while"
+    rb"|switch|match|catch|using|lock|synchronized|with|constructor)\b)"
     rb"(?:[^(){}=;]*\b(?:function|func|fn|fun)\b[^(){};]*\("  # function f(
     rb"|[^(){};]*\b(?:const|let|var)\s+[\w$]+\s*=\s*(?:async\s*)?\("  # const f = (
     rb"|[\w<@#~][^(){}=;]*\()"  # int f(, and a method
@@ -48,7 +50,7 @@ def may_change_contract(path: str, before: bytes | None, after: bytes | None) ->
         return False
     if before is None or after is None:
         return True
-    start = before.rfind(b"\n", 0, _common_start(before, after)) + 1
+    start = _common_start(before, after)
     tail = _common_start(before[start:][::-1], after[start:][::-1])
     language = language_name(path)
     if language == "python" and extension_of(path) != "ipynb":
@@ -70,16 +72,19 @@ def _common_start(one: bytes, other: bytes) -> int:
 
 
 def _enclosing(source: bytes, start: int) -> Iterator[tuple[int, int]]:
-    """The offset and indentation of each line that the one at `start` is indented under."""
-    first = re.compile(rb"\s*?^([ \t]*)\S", re.MULTILINE).match(source, start)
-    depth, lowest = len(first[1]) if first else 0, start - _MAX_FUNCTION
-    while depth and start > max(lowest, 0):
-        end, start = start, source.rfind(b"\n", 0, start - 1) + 1
-        code = source[start:end].lstrip()
-        indent = end - start - len(code)
-        if code and indent < depth and code[:1] not in b"#/*)]}{":
-            depth = indent
-            yield start, indent
+    """The offset and indentation of the line at `start`, and of each that it is indented under."""
+    first = _FIRST_CODE.search(source, source.rfind(b"\n", 0, start) + 1)
+    end = source.find(b"\n", first.end()) + 1 if first else 0
+    depth, lowest = _MAX_FUNCTION, max(start - _MAX_FUNCTION, 0)
+    while depth and end > lowest:
+        line = source.rfind(b"\n", 0, end - 1) + 1
+        code = source[line:end].lstrip()
+        indent, end = end - line - len(code), line
+        if code and indent < depth and code[:1] not in b"#/*":
+            # What closes a bracket belongs to a line further up, as indented as itself.
+            depth = indent + (code[:1] in b")]}{")
+            if line <= start and depth == indent:
+                yield line, indent
 
 
 def _block(source: bytes, header: int, indent: int) -> int:
@@ -120,19 +125,16 @@ def _python_outline(function: bytes) -> list[object]:
     with warnings.catch_warnings(action="ignore"):
         pending: list[ast.AST] = [*ast.parse(b"if 1:\n" * function[:1].isspace() + function).body]
     found: list[object] = [b"yield" in function]
-    lines, lengths = function.splitlines(), set()
-    offset = function[:1].isspace()
+    lengths = set()
     while pending:
         node = pending.pop()
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            first = min(each.lineno for each in (node, *node.decorator_list)) - 1 - offset
-            last = max(node.body[0].lineno - 1 - offset, node.lineno - offset)
-            header = lines[first : node.end_lineno if isinstance(node, ast.ClassDef) else last]
-            found += [each for each in header if each.strip()[:1] not in b"#"]
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            header = (node.args, node.returns, *node.decorator_list)
+            found.append((type(node), node.name, [each and ast.dump(each) for each in header]))
+        elif isinstance(node, ast.ClassDef | ast.Global):
+            found.append(function)
         elif isinstance(node, ast.Return) and node.value:
             lengths.add(len(node.value.elts) if isinstance(node.value, ast.Tuple) else 0)
-        elif isinstance(node, ast.Global):
-            found.append(function)
         for field in ("body", "orelse", "finalbody", "handlers", "cases"):
             pending += getattr(node, field, ())
         targets = [*getattr(node, "targets", ()), getattr(node, "target", None)]
@@ -158,9 +160,13 @@ def _is_in_braces(before: bytes, after: bytes, start: int, tail: int, language: 
         return False
     tokens = _SCRIPT_TOKENS if language in ("typescript", "php") else _TOKENS
     stacks = []
+    line = before.rfind(b"\n", 0, start) + 1
+    first = max(line, before.find(b"{", found[0]))
     for source in (before, after):
-        end = source.find(b"\n", len(source) - tail)
-        if end < 0 or end - found[0] > _MAX_FUNCTION or _DECLARES.search(source, start, end):
+        # To the end of the line, or of a body that ends on it.
+        ending = _LINE_END.search(source, len(source) - tail)
+        end = ending.start() if ending else len(source)
+        if end - found[0] > _MAX_FUNCTION or _DECLARES.search(source, first, end):
             return False
         stacks.append(_open_brackets(source, tokens, found[0], start, end))
     return stacks[0] is not None and stacks[0] == stacks[1]

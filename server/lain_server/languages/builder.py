@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from lain_server.languages import syntax
 from lain_server.languages.expressions import (
+    NULL,
     Arguments,
     Attr,
     Builtin,
@@ -183,6 +184,8 @@ class FactsBuilder:
 
     def demand(self, form: str, value: Expr, node: Node, other: Expr = None) -> Expr:
         """Note what is done with a value, unless no edit elsewhere could upset it."""
+        if value is NULL and form != GIVEN:
+            return value
         is_typed = form in (GIVEN, RETURNED) and value and other and _may_be_ours(other)
         if is_typed or type(self.held(value)) not in _SETTLED:
             self.facts.demands.append(Demand(form, value, syntax.line(node), self.scope, other))

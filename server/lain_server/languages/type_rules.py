@@ -30,6 +30,8 @@ class TypeRules:
     """Operators whose sides must be of one family."""
     numeric: frozenset[str] = frozenset()
     """Operators that take no text."""
+    iterating: frozenset[str] = frozenset()
+    """Built-in functions whose argument must have elements."""
     library_methods: Mapping[str, int] = field(default_factory=dict)
     """How many parameters the methods of the standard interfaces take."""
     library_takers: Mapping[str, str] = field(default_factory=dict)
@@ -46,6 +48,10 @@ class TypeRules:
     """Unpacking must name every part."""
     multiple_results: bool = False
     """A call with several results is no value by itself."""
+    pointers: bool = False
+    """Types may be pointers or references, which the facts leave out, and none is inferred."""
+    embeds: bool = False
+    """A base is a part of a type, and not something that it implements."""
     explicit_self: bool = False
     """A method can be called through its type, with the object as the first argument."""
     static_on_objects: bool = True

@@ -1,8 +1,8 @@
 """Whether a call's arguments still fit: by count, by name and by type."""
 
-import re
 from collections.abc import Sequence
 
+from lain_server.impact.edits.compatibility import is_shifted, takes_as_much, takes_every_call
 from lain_server.impact.edits.contracts import Contract, Slot
 from lain_server.impact.edits.types import Types, is_plain
 from lain_server.impact.edits.verdicts import FITS, Verdict, best, worst
@@ -49,43 +49,11 @@ def _spread_results(types: Types, scope: Symbol, given: Arguments, old: Contract
     return Arguments(given.positional if count == 1 else (None,) * count)
 
 
-def takes_every_call(types: Types, old: Contract, new: Contract) -> bool:
-    """Whether whatever fitted the old parameters fits the new, and means the same."""
-    if old.parameters is None or new.parameters is None:
-        return old.parameters == new.parameters
-    ordered = [
-        [p for p in c.parameters or () if p.kind in ("positional", "either")] for c in (old, new)
-    ]
-    pairs = list(zip(*ordered, strict=False))
-    for was in old.parameters:
-        if was.kind in ("keyword", "variadic", "keywords"):
-            same = [
-                p
-                for p in new.parameters
-                if p.kind == was.kind or (was.kind, p.kind) == ("keyword", "either")
-            ]
-            pairs += [(was, p) for p in same if was.kind != "keyword" or p.name == was.name][:1]
-    kept = [now for _, now in pairs]
-    has_rest = any(p.kind == "variadic" for p in old.parameters)
-    return (
-        len(pairs) == len(old.parameters)
-        and all(p.optional for p in new.parameters if not any(p is each for each in kept))
-        and not (has_rest and len(ordered[1]) > len(ordered[0]))
-        and all(
-            now.optional >= was.optional
-            and (was.kind != "either" or (now.kind, now.name) == (was.kind, was.name))
-            and not _is_shifted(old, new, was, now)
-            and _takes_as_much(types, old.slot(was), new.slot(now))
-            for was, now in pairs
-        )
-    )
-
-
 def judge_value(
     types: Types, scope: Symbol, given: Expr, old: Slot, new: Slot, name: str
 ) -> Verdict:
     """One value, where a type that took it has become another."""
-    if _takes_as_much(types, old, new):
+    if takes_as_much(types, old, new):
         return FITS
     values = types.graph.evaluate(scope, given)
     if old.keys != new.keys and new.keys:
@@ -97,16 +65,6 @@ def judge_value(
         return Verdict(False, reason, "type")
     was_mended = before is False and types.accepts(new.values(types.graph), values) is not False
     return FITS if after or was_mended or not old.written else Verdict(None, reason, "type")
-
-
-def _takes_as_much(types: Types, old: Slot, new: Slot) -> bool:
-    if old.keys == new.keys or not new.keys:
-        return types.widens(old, new)
-    # Only keys that may be left out were added, and the text of the others is as it was.
-    was, now = (iter(re.findall(r"\w+|[^\s;,]", each.written)) for each in (old, new))
-    added = [each for each in new.keys if each not in old.keys]
-    is_kept = len(added) == len(new.keys) - len(old.keys) and all(token in now for token in was)
-    return bool(old.keys) and is_kept and all(each.optional for each in added)
 
 
 def _takes(types: Types, slot: Slot, given: Expr, values: Values) -> bool | None:
@@ -125,7 +83,7 @@ def _takes(types: Types, slot: Slot, given: Expr, values: Values) -> bool | None
     answer = types.accepts(slot.values(types.graph), values)
     # The facts do not say whether a variable may be null, or is a pointer.
     is_literal = isinstance(given, Text | Builtin)
-    is_exact = is_literal or (types.rules.dynamic or not types.rules.explicit_self)
+    is_exact = is_literal or not types.rules.pointers
     return answer if is_exact and is_plain(slot) else answer and None
 
 
@@ -144,12 +102,6 @@ def _judge_keys(types: Types, values: Values, old: Slot, new: Slot) -> Verdict:
             is_sure = bool(new.written) or bool(now.keys() - was.keys())
             verdicts.append(Verdict(False if is_sure else None, f"it no longer takes {name}"))
     return worst(verdicts)
-
-
-def _is_shifted(old: Contract, new: Contract, was: Parameter, now: Parameter) -> bool:
-    """An argument lands on another parameter, and not on one that was just renamed."""
-    before, after = ({each.name for each in side.parameters or ()} for side in (old, new))
-    return was.name != now.name and (was.name in after or now.name in before)
 
 
 class _Call:
@@ -211,7 +163,7 @@ class _Call:
                 verdicts.append(
                     judge_value(self._types, self._scope, given, *slots, now.name or "a parameter")
                 )
-                if _is_shifted(old, new, was, now):
+                if is_shifted(old, new, was, now):
                     verdicts.append(Verdict(None, f"what it gave as {was.name} is now {now.name}"))
             elif now:  # an element's attributes, for a component that took none
                 slots = Slot("{ }"), new.slot(now)

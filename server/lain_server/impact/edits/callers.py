@@ -14,7 +14,7 @@ from lain_server.impact.edits.guesses import is_from_a_library
 from lain_server.impact.edits.implementers import above, below
 from lain_server.impact.edits.literals import literals
 from lain_server.impact.edits.member_change import MemberChange
-from lain_server.impact.edits.verdicts import URGENCY, Finding
+from lain_server.impact.edits.verdicts import UNRELATED, URGENCY, Finding
 from lain_server.impact.offers import offered, still_resolves
 from lain_server.impact.rows import NAMING_ONLY, is_type, label, reading_order
 from lain_server.index.edges import Use
@@ -58,33 +58,25 @@ def judged(graph: Graph, change: Change, uses: list[Use], path: str = "") -> lis
     findings = [
         (use, judge_use(graph, change, use))
         for use in uses
-        if use.kind != "override" and (use.kind not in NAMING_ONLY or change.kind != "signature")
+        if use.kind != "override" and (use.kind not in NAMING_ONLY or change.kind in ("removed", "renamed"))
         if not (change.may_break and use.confidence == "inferred" and is_from_a_library(graph, use))
     ]
     findings += _suppliers(graph, path, change)
     findings = list(_unexcused(graph, findings))
-    # An import counts only when the name is gone, and the file has no other use to show.
-    using = {
-        use.path
-        for use, verdict in findings
-        if use.kind not in NAMING_ONLY and verdict.fits is False
-    }
-    callers = [
-        Caller(
-            use.path,
-            label(use.user),
-            use.line,
-            use.confidence,
-            verdict.fits or None if use.confidence == "inferred" else verdict.fits,
-            plain(verdict.reason, 120),
-        )
-        for use, verdict in findings
-        if use.kind not in NAMING_ONLY or (change.may_break and use.path not in using)
-    ]
+    callers = [_caller(*each) for each in findings if each[0].kind not in NAMING_ONLY]
+    # An import counts only when the name is gone, and the file has nothing as bad to show.
+    shown = {(each.filepath, each.fits) for each in callers}
+    imports = (_caller(*each) for each in findings if each[0].kind in NAMING_ONLY)
+    callers += [e for e in imports if not {(e.filepath, e.fits), (e.filepath, False)} & shown]
     lines: dict[tuple[str, int], Caller] = {}
     for caller in sorted(callers, key=lambda each: (URGENCY[each.fits], reading_order(each))):
         lines.setdefault((caller.filepath, caller.line), caller)
     return list(lines.values())
+
+
+def _caller(use: Use, verdict: Verdict) -> Caller:
+    fits = verdict.fits or None if use.confidence == "inferred" else verdict.fits
+    return Caller(use.path, label(use.user), use.line, use.confidence, fits, plain(verdict.reason))
 
 
 def _without_doubt_from_misfit(graph: Graph, use: Use) -> Use:
@@ -103,6 +95,8 @@ def _unexcused(graph: Graph, findings: list[Finding]) -> Iterable[Finding]:
     """Without the lines that expect such an error, as a test of a wrong call does."""
     for use, verdict in findings:
         excused = use.user.file.language.rules.excused
+        if verdict is UNRELATED:
+            continue
         if verdict.fits or verdict.about not in excused(graph.project.lines(use.path), use.line):
             yield use, verdict
 
@@ -120,7 +114,7 @@ def _suppliers(graph: Graph, path: str, change: Change) -> Iterator[Finding]:
     holders = filter(is_type, [*named, *(e for one in named for e in one.children.get("", ()))])
     if holder := next(holders, None):
         member = MemberChange(graph, holder, change)
-        if not member.rules.multiple_results:  # Go's bases are embedded, not implemented
+        if not member.rules.embeds:
             yield from (*below(member), *above(member))
         yield from (*conformers(member), *literals(member))
 
@@ -163,7 +157,7 @@ def _last(change: Change) -> str:
 def _still_sees(graph: Graph, use: Use, symbols: list[Symbol]) -> bool:
     """Rust's private items are seen by the modules inside their own."""
     language = use.target.file.language
-    is_nested = language.rules.explicit_self and not language.rules.dynamic
+    is_nested = language.rules.pointers
     hidden = [each for each in symbols if is_nested and not each.definition.exported]
     return use.path == use.target.path or any(
         language.is_visible(graph.resolver, each, use.user.file) for each in hidden

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from lain_server.impact.edits.compatibility import is_same_result
 from lain_server.impact.edits.contracts import contract_of
 from lain_server.impact.edits.flows import Flow, flows_into, flows_out
 from lain_server.impact.edits.member_change import MemberChange
-from lain_server.impact.edits.results import is_same_result
 from lain_server.impact.edits.types import is_partial
 from lain_server.impact.edits.verdicts import FITS, Finding, Verdict, best, worst
 from lain_server.languages.resolver.members import type_of
@@ -22,9 +22,7 @@ def conformers(member: MemberChange) -> Iterator[Finding]:
             yield from [] if verdict.fits else [member.at(flow.scope, verdict, flow.line)]
     elif holder.definition.kind != "interface":
         yield from _as_conformer(member) if member.olds else ()
-    elif member.types.is_structural(holder) or (
-        member.is_newly_required and not rules.explicit_self
-    ):
+    elif member.types.is_structural(holder) or (member.is_newly_required and not rules.pointers):
         for flow in flows_into(member.graph, holder):
             yield from _judge_flow(member, flow) if all(map(member.is_holder, flow.wanted)) else ()
 
@@ -41,7 +39,7 @@ def _judge_flow(member: MemberChange, flow: Flow) -> Iterator[Finding]:
 def _judge_value(member: MemberChange, value: Value, *, is_whole: bool) -> Verdict:
     types, rules = member.types, member.rules
     if isinstance(value, Function):
-        is_lambda = member.is_newly_required and not (rules.dynamic or rules.explicit_self)
+        is_lambda = member.is_newly_required and not (rules.dynamic or rules.pointers)
         return Verdict(False, "a lambda cannot implement two methods") if is_lambda else FITS
     if not types.is_structural(member.holder) or member.is_holder(value):
         return FITS

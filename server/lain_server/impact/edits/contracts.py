@@ -167,7 +167,7 @@ def _result(
         values = union(symbol.file.language.awaited(graph.resolver, each) for each in values)
         written = written[2:-1] if written[1:2] == ["<"] else written
     is_void = written in (["None"], ["void"], ["(", ")"]) or (
-        not written and rules.exact_tuples and not rules.dynamic and definition.kind in CALLABLES
+        not written and rules.pointers and definition.kind in CALLABLES
     )
     if is_void:
         return Slot("void", (Type("void"),)), is_async

@@ -3,10 +3,9 @@
 from msgspec.structs import replace
 
 from lain_server.impact.edits.change import Change
+from lain_server.impact.edits.compatibility import changes_types, is_same_result
 from lain_server.impact.edits.contracts import Contract, contract_of
 from lain_server.impact.edits.differences import Difference, is_callable
-from lain_server.impact.edits.fit import changes_types
-from lain_server.impact.edits.results import is_same_result
 from lain_server.impact.edits.types import Types
 from lain_server.impact.edits.version import Group, Version
 from lain_server.impact.offers import offered

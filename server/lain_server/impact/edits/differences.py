@@ -26,7 +26,7 @@ class Difference:
     def concerns_suppliers(self, before: Version) -> bool:
         """Whether it adds to a known type what others must supply: see `member_change`."""
         definition = self.new[0].definition
-        is_positional = definition.kind == "field" and before.file.language.rules.multiple_results
+        is_positional = definition.kind == "field" and before.file.language.rules.embeds
         is_new_demand = definition.required or definition.kind == "constructor" or is_positional
         return is_new_demand and self.holder in before.groups
 

@@ -77,9 +77,9 @@ def references_of(graph: Graph, use: Use) -> list[Reference]:
 
 def consumers_of(graph: Graph, file: SourceFile, reference: Reference) -> list[Consumer]:
     """What becomes of a call's result, or of the value that is read there."""
-    found = graph.remember(("consumers", file), lambda: _consumers(graph, file))
     if reference.kind == "call":
-        return found.get(reference.result, [])
+        return result_consumers(graph, file, reference.result)
+    found = _consumers_in(graph, file)
     # Reads of one name are alike, so each consumer is put down to the last one before it.
     alike = file.references_by_name[reference.name]
     lines = sorted(e.line for e in alike if (e.scope, e.expr) == (reference.scope, reference.expr))
@@ -88,6 +88,10 @@ def consumers_of(graph: Graph, file: SourceFile, reference: Reference) -> list[C
         for each in found.get((reference.scope, reference.expr), ())
         if reference.line == max((n for n in lines if n <= each.line), default=lines[0])
     ]
+
+
+def result_consumers(graph: Graph, file: SourceFile, local: int | None) -> list[Consumer]:
+    return _consumers_in(graph, file).get(local, [])
 
 
 def sure_consumers(consumers: list[Consumer]) -> list[Consumer]:
@@ -238,6 +242,10 @@ def _bound(
         taken = parameters_for(list(parameters or ()), arguments)
         for given, parameter in zip(flattened(arguments), taken, strict=True):
             yield given, graph.evaluate(each.symbol, parameter.type if parameter else None)
+
+
+def _consumers_in(graph: Graph, file: SourceFile) -> dict[Hashable, list[Consumer]]:
+    return graph.remember(("consumers", file), lambda: _consumers(graph, file))
 
 
 def _consumers(graph: Graph, file: SourceFile) -> dict[Hashable, list[Consumer]]:

@@ -41,7 +41,8 @@ def read_header(tokens: Tokens, definition: Definition, order: str) -> Header:
     if definition.kind in ("field", "variable") or (
         definition.kind == "property" and "(" not in tail
     ):
-        return Header(words, [], leading or written_type([definition.name, *tail], order), [])
+        held = leading or written_type([definition.name, *tail], order)
+        return Header(words, [], [*held, "?"] if held and tail[:1] == ["?"] else held, [])
     start = next((at for at, token in _outermost(tail) if token == "("), None)
     if start is None or definition.kind not in (*CALLABLES, "property"):
         return Header(words, [], leading, [each for each in tail if each not in (":", ";")])

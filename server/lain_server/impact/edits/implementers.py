@@ -54,7 +54,7 @@ def above(member: MemberChange) -> Iterator[Finding]:
         is_needed = any(each.definition.required for each in inherited)
         if is_needed and not _is_abstract(holder) and not _provides(member, holder, name):
             yield member.at(holder, Verdict(False, f"{holder.name} must have {name}"))
-    elif own and (is_marked or member.rules.dynamic or not member.rules.explicit_self):
+    elif own and (is_marked or not member.rules.pointers):
         for base in inherited:
             verdict = member.as_override_of(contract_of(member.graph, base))
             # Where there are overloads, it may just have become one.
@@ -74,7 +74,7 @@ def above(member: MemberChange) -> Iterator[Finding]:
 def _overrides(member: MemberChange, namesakes: list[Symbol]) -> Iterator[Finding]:
     contracts = {each: contract_of(member.graph, each) for each in namesakes}
     for symbol, own in contracts.items():
-        if not own.static or member.rules.explicit_self:
+        if not own.static or member.rules.pointers or member.rules.dynamic:
             others = [each for each in contracts.values() if each is not own]
             yield member.at(symbol, _judge(member, symbol, own, others))
 
@@ -163,7 +163,7 @@ def _is_abstract(type_: Symbol) -> bool:
 def _is_trait_block(block: Symbol | None) -> bool:
     if block is None or block.definition.kind != "extension":
         return False
-    return bool(block.definition.bases) and block.file.language.rules.explicit_self
+    return bool(block.definition.bases) and block.file.language.rules.pointers
 
 
 def _is_marked_override(symbol: Symbol) -> bool:

@@ -115,6 +115,6 @@ def _by_position(member: MemberChange, given: Arguments) -> Verdict:
     holder = member.holder
     names = {n for n, group in holder.children.items() if group[0].definition.kind == "field"}
     names = names - {member.name} | ({member.new_name} if member.news else set())
-    if len(given.positional) == len(names) or not member.rules.multiple_results:
+    if len(given.positional) == len(names) or not member.rules.embeds:
         return FITS
     return Verdict(False, f"it gives {len(given.positional)} of {len(names)} fields")

@@ -6,7 +6,7 @@ from lain_server.impact.edits.verdicts import FITS, Verdict
 from lain_server.languages.calls import misfit
 from lain_server.languages.expressions import Arguments
 from lain_server.languages.facts import CALLABLES
-from lain_server.languages.type_rules import PROMISE, VOID
+from lain_server.languages.type_rules import VOID
 from lain_server.languages.values import UNKNOWN, Foreign, Object, Values
 
 
@@ -42,16 +42,15 @@ def judge_override(types: Types, base: Contract, own: Contract) -> Verdict:
 
 
 def _judge_results(types: Types, one: Slot, other: Slot, *values: Values) -> Verdict:
-    is_exact = types.rules.explicit_self  # Java's results may be narrower
+    is_exact = types.rules.pointers  # Java's results may be narrower
     if _clash(types, one, other, *values) or (is_exact and _differ(types, one, other, *values)):
         return Verdict(False, f"{other.shown} does not match {one.shown}", "type")
     return FITS
 
 
 def _returned(types: Types, contract: Contract) -> Values:
-    promises = (name for name, family in types.rules.families.items() if family == PROMISE)
     if contract.is_async:
-        return (Foreign(next(promises, "")),)
+        return (types.promise,)
     return UNKNOWN if contract.result.written == INFERRED else contract.result.values(types.graph)
 
 

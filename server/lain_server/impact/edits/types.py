@@ -10,8 +10,19 @@ from lain_server.languages.facts import CALLABLES
 from lain_server.languages.protocol import Language
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import Symbol
-from lain_server.languages.type_rules import ABSTRACT, LIST, MAP, PROMISE, RECORD, VOID
+from lain_server.languages.type_rules import (
+    ABSTRACT,
+    BOOL,
+    LIST,
+    MAP,
+    NUMBER,
+    PROMISE,
+    RECORD,
+    TEXT,
+    VOID,
+)
 from lain_server.languages.values import (
+    UNKNOWN,
     Entity,
     Foreign,
     Function,
@@ -22,6 +33,9 @@ from lain_server.languages.values import (
     union,
 )
 
+_OPEN = ("", RECORD, ABSTRACT)
+"""Families that say too little to rule anything out."""
+_CATCH_ALLS = ("__getattr__", "(index)")
 _POINTERS = frozenset({"Box", "Rc", "Arc", "Cow", "Pin"})
 _TYPE_NAME = re.compile(r"(?:^|\.)[A-Z]\w*(?:[a-z]|IO|UID|URL)\w*$")
 _DISGUISED = re.compile(
@@ -54,6 +68,14 @@ class Types:
         self.rules = language.rules
         self._members = graph.resolver.members
 
+    @property
+    def promise(self) -> Value:
+        """What an async function gives."""
+        return self._of_family(PROMISE)
+
+    def _of_family(self, family: str) -> Value:
+        return Foreign(next((n for n, each in self.rules.families.items() if each == family), ""))
+
     def family(self, value: Value) -> str:
         return family(self.rules, value)
 
@@ -79,16 +101,14 @@ class Types:
         return all(names) and all(each in names or each in self.rules.families for each in written)
 
     def has(self, value: Value, name: str) -> bool | None:
-        """Whether a value has a member, of its own and not merely one that it promises."""
+        """Whether a value has a member of this name."""
         if isinstance(value, Foreign) and (fields := record_fields(value.name)) is not None:
             return name in fields or (None if OTHER_FIELDS in fields else False)
         found = self.graph.resolver.member(self.language, value, name)
         if any(isinstance(each, Entity) for each in found):
             return True
         if isinstance(value, Object):
-            is_open = self._members.defined(value, "__getattr__") or self._members.defined(
-                value, "(index)"
-            )
+            is_open = any(self._members.defined(value, each) for each in _CATCH_ALLS)
             return None if found or is_open or self._is_enum(value.type) else False
         pattern = self.rules.members.get(self.family(value))
         return None if pattern is None else bool(re.fullmatch(pattern, name.partition("`")[0]))
@@ -113,118 +133,104 @@ class Types:
         return not (definition.static or is_optional or definition.kind == "constructor")
 
     def _accepts(self, wanted: Value, given: Value) -> bool | None:
-        if any(map(_is_pointer, (wanted, given))):
-            inner = (v.arguments[0] if _is_pointer(v) else (v,) for v in (wanted, given))  # type: ignore[union-attr]
+        if (inner := (_pointee(wanted), _pointee(given))) != ((wanted,), (given,)):
             return self.accepts(*inner) and None
+        if isinstance(wanted, String):  # the other side of an operator
+            wanted = self._of_family(TEXT)
+        own, other = self.family(wanted), self.family(given)
         if isinstance(wanted, Object):
             return self._as_ours(wanted, given)
-        own, other = self.family(wanted), self.family(given)
         if isinstance(wanted, Function):
-            return False if other not in ("", RECORD, ABSTRACT) else None
-        if not isinstance(wanted, Foreign | String):
+            return None if other in _OPEN else False
+        if not isinstance(wanted, Foreign):
             return None
+        if isinstance(given, Object):
+            return None if own in _OPEN or self._may_be_built_in(given, own) else False
+        if isinstance(given, Function) or _is_function(given):
+            return None if own in _OPEN else False
         if own and other:
             return self._as_built_in(wanted, given)
-        if isinstance(given, Object):
-            return self._as_foreign(wanted, given)
-        if isinstance(given, Function) or _is_function(given):
-            return False if own not in ("", RECORD, ABSTRACT) else None
-        if ABSTRACT in (own, other) or RECORD in (own, other):
-            return None
-        if own:
-            is_scalar = own not in (LIST, MAP, PROMISE) or not self.rules.exact_tuples
+        if own not in _OPEN:
+            # A library's own list or map is often a subclass of the built-in one.
+            is_final = own not in (LIST, MAP, PROMISE) or self.rules.structural
             return (
-                False if self._is_narrow(given) or (is_scalar and _is_library_type(given)) else None
+                False if self._is_narrow(given) or (is_final and _is_library_type(given)) else None
             )
-        if other:
+        if not own and other not in _OPEN:
             return False if self._is_narrow(wanted) else None
-        is_same = isinstance(given, Foreign) and isinstance(wanted, Foreign)
-        return True if is_same and given == wanted and wanted.name else None  # type: ignore[union-attr]
+        return True if given == wanted and wanted.name and not own else None
 
     def _is_narrow(self, value: Value) -> bool:
         """A library's type that no built-in value is of."""
         name = value.name if isinstance(value, Foreign) else ""
         return _is_library_type(value) and not re.fullmatch(self.rules.broad, name)
 
-    def _as_built_in(self, wanted: Value, given: Value) -> bool | None:
+    def _as_built_in(self, wanted: Foreign, given: Value) -> bool | None:
         own, other = self.family(wanted), self.family(given)
-        if own != other:
-            if (other, own) not in self.rules.conversions:
-                return False
-            if own != ABSTRACT or other != LIST:
-                return True if own not in (ABSTRACT, RECORD) and other != ABSTRACT else None
-        if not isinstance(wanted, Foreign) or not isinstance(given, Foreign):
-            return None if self.rules.exact_tuples and not self.rules.dynamic else True
-        if own == RECORD:
+        if own != other and (other, own) not in self.rules.conversions:
+            return False
+        if own != other and (other, own) != (LIST, ABSTRACT):
+            return None if own in _OPEN or other in _OPEN else True
+        if not isinstance(given, Foreign):  # a string literal, which in Rust is no `String`
+            return None if self.rules.pointers else True
+        names = [each.name.lower().rpartition(".")[2] for each in (wanted, given)]
+        is_same = names[0] == names[1]
+        if own == RECORD or (own == other == ABSTRACT and not is_same):
             return None
-        is_same = wanted.name.lower().split(".")[-1] == given.name.lower().split(".")[-1]
-        if "tuple" in (wanted.name.lower(), given.name.lower()) and own != "tuple":
-            parts = self.accepts(union(wanted.arguments), union(given.arguments))
-            return parts and None
-        if len(wanted.arguments) != len(given.arguments) or (
-            own == ABSTRACT and not is_same and own == other
-        ):
-            if own == "tuple":
-                return False
-            return True if is_same and not wanted.arguments else None
+        if "tuple" in names and own != "tuple":
+            return self.accepts(union(wanted.arguments), union(given.arguments)) and None
+        if len(wanted.arguments) != len(given.arguments):
+            return False if own == "tuple" else (is_same and not wanted.arguments) or None
         inner = all_of(map(self.accepts, wanted.arguments, given.arguments))
         return inner if is_same or own == ABSTRACT else inner and None
 
-    def _as_foreign(self, wanted: Value, given: Object) -> bool | None:
-        own, definition = self.family(wanted), given.type.definition
-        if own in ("", ABSTRACT, RECORD) or self.rules.converts or self._is_enum(given.type):
-            return None
-        if definition.type is not None:  # a name for another type, as in Go
-            return False if own not in (LIST, MAP, "chan") else None
-        if self._inherits_unseen(given) and self.rules.dynamic:
-            return None
-        if own == "promise" and self.rules.dynamic:
-            return None
-        if self.rules.explicit_self and self._members.defined(given, "Target"):
-            return None
-        return False
+    def _may_be_built_in(self, given: Object, wanted: str) -> bool:
+        if self.rules.converts or self._is_enum(given.type):
+            return True
+        if given.type.definition.type is not None:  # a name for another type, as in Go
+            return wanted in (LIST, MAP, "chan")
+        if self.rules.dynamic:
+            return wanted == PROMISE or self._inherits_unseen(given)
+        return self._dereferences(given)
 
     def _as_ours(self, wanted: Object, given: Value) -> bool | None:
         type_, rules = wanted.type, self.rules
-        if isinstance(given, Object) and self._members.descends(given.type, type_):
-            return True if not wanted.arguments or given == wanted else None
-        if not isinstance(given, Object) and not self.family(given):
-            is_closed = type_.definition.kind == "class" and not self.is_structural(type_)
-            is_closed &= type_.definition.type is None and not rules.converts
+        if isinstance(given, Object):
+            if self._members.descends(given.type, type_):
+                return True if not wanted.arguments or given == wanted else None
+            if rules.dynamic and self._members.descends(type_, given.type):
+                return None  # it may have been narrowed
+        elif not self.family(given):
+            is_class = type_.definition.kind == "class" and type_.definition.type is None
+            is_closed = is_class and not (self.is_structural(type_) or rules.converts)
             return False if is_closed and self._is_narrow(given) else None
         if self.is_structural(type_):
-            if (
-                isinstance(given, Object)
-                and rules.dynamic
-                and self._members.descends(type_, given.type)
-            ):
-                return None
-            needed = [] if is_partial(wanted) else self.needed(type_)
-            is_scalar = self.family(given) in ("text", "number", "bool", VOID)
-            if is_scalar and not needed and rules.structural and self._members.own(type_):
-                return (
-                    False if not any(self.has(given, n) for n in self._members.own(type_)) else None
-                )
-            return all_of(self.has(given, name) for name in needed) and None
-        if rules.converts or (self._is_enum(type_) and rules.structural):
+            return self._has_members_of(wanted, given) and None
+        is_trait = rules.pointers and type_.definition.kind == "interface"
+        if rules.converts or is_trait or self._is_enum(type_):
             return None
-        if type_.definition.kind == "interface" and rules.explicit_self:
-            return None  # a trait can be implemented for anything
+        if isinstance(given, Object):
+            lineage = self._members.lineage(given.type)
+            is_unclear = not all(isinstance(each, Object | Foreign) for each in lineage)
+            may_meet = rules.dynamic and all(map(self._inherits_unseen, (given, wanted)))
+            return None if is_unclear or may_meet or self._dereferences(given) else False
         if type_.definition.type is not None:
             underlying = self.graph.resolver.calls.declared(Entity(type_))
-            return (
-                False if isinstance(given, Object) else self.accepts(underlying, (given,)) and None
-            )
-        if not isinstance(given, Object):
-            return None if self.family(given) in (MAP, ABSTRACT) and rules.dynamic else False
-        may_be_narrower = rules.dynamic and self._members.descends(type_, given.type)
-        is_unclear = not all(
-            isinstance(e, Object | Foreign) for e in self._members.lineage(given.type)
+            return self.accepts(underlying, (given,)) and None
+        return None if rules.dynamic and self.family(given) in (MAP, ABSTRACT) else False
+
+    def _has_members_of(self, wanted: Object, given: Value) -> bool | None:
+        needed, own = (
+            [] if is_partial(wanted) else self.needed(wanted.type),
+            self._members.own(wanted.type),
         )
-        both_open = rules.dynamic and self._inherits_unseen(given) and self._inherits_unseen(wanted)
-        if may_be_narrower or is_unclear or both_open or self._members.defined(given, "Target"):
-            return None
-        return False
+        if not needed and own and self.family(given) in (TEXT, NUMBER, BOOL, VOID):
+            # Where every member is optional, it must have at least one.
+            return any_of(self.has(given, name) for name in own)
+        return all_of(self.has(given, name) for name in needed)
+
+    def _dereferences(self, value: Object) -> bool:
+        return self.rules.pointers and bool(self._members.defined(value, "Target"))
 
     def _inherits_unseen(self, value: Object) -> bool:
         return not all(isinstance(each, Object) for each in self._members.lineage(value.type))
@@ -243,9 +249,11 @@ def _is_library_type(value: Value) -> bool:
     return bool(_TYPE_NAME.search(name)) and not _DISGUISED.search(name)
 
 
-def _is_pointer(value: Value) -> bool:
-    name = value.name.rpartition(".")[2] if isinstance(value, Foreign) and value.arguments else ""
-    return name in _POINTERS
+def _pointee(value: Value) -> Values:
+    """What a smart pointer points to, or else the value."""
+    if isinstance(value, Foreign) and value.name.rpartition(".")[2] in _POINTERS:
+        return next(iter(value.arguments), UNKNOWN)
+    return (value,)
 
 
 def _is_function(value: Value) -> bool:

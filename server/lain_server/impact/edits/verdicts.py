@@ -15,6 +15,7 @@ class Verdict(NamedTuple):
 
 Finding = tuple[Use, Verdict]
 FITS = Verdict(True)
+UNRELATED = Verdict(True, "it never meant this definition")
 URGENCY = {False: 0, None: 1, True: 2}
 
 

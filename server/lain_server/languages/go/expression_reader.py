@@ -133,7 +133,8 @@ class ExpressionReader(TypeReader):
         value = self.value(node)
         for each in reversed(chain):
             operator, right = text(each.child_by_field_name("operator")), self.field(each, "right")
-            self.builder.operate(operator, value, right, each)
+            if right is not NULL:
+                self.builder.operate(operator, value, right, each)
             if operator in _COMPARISONS:
                 value = BOOL
             elif operator not in ("<<", ">>") and (value in (None, NUMBER) or type(value) is Text):

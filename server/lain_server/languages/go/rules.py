@@ -30,5 +30,7 @@ RULES = TypeRules(
     converts=False,
     exact_tuples=True,
     multiple_results=True,
+    pointers=True,
+    embeds=True,
     explicit_self=True,
 )

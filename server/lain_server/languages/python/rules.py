@@ -40,6 +40,7 @@ RULES = TypeRules(
     anything=frozenset({"", "Any", "object"}),
     alike=operators("+ - / // < <= > >="),
     numeric=operators("- // **"),
+    iterating=frozenset({"len", "sorted", "list", "tuple", "set", "join", "extend", "zip", "any"}),
     dynamic=True,
     converts=False,
     unawaited="never runs",

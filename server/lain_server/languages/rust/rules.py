@@ -66,6 +66,7 @@ RULES = TypeRules(
     converts=False,
     unawaited="never runs",
     exact_tuples=True,
+    pointers=True,
     explicit_self=True,
     static_on_objects=False,
 )

@@ -1,0 +1,77 @@
+"""Whether a call still works now that its function is async, or no longer is."""
+
+import builtins
+
+from lain_server.impact.edits.flows import (
+    ARGUMENT,
+    AWAIT,
+    MEMBER,
+    Consumer,
+    sure_consumers,
+    wanted_by,
+)
+from lain_server.impact.edits.types import Types
+from lain_server.impact.edits.verdicts import FITS, Verdict, worst
+from lain_server.languages.facts import DROPPED, GIVEN, RETURNED
+from lain_server.languages.type_rules import PROMISE
+
+_SCHEDULERS = frozenset(
+    """run gather wait wait_for create_task ensure_future as_completed shield run_until_complete
+    run_coroutine_threadsafe spawn spawn_local block_on timeout pin all allSettled race WhenAll
+    WhenAny""".split()  # noqa: SIM905
+)
+
+
+def judge_now_async(types: Types, consumers: list[Consumer]) -> Verdict:
+    reason = "it is now async, and is not awaited"
+    if any(AWAIT in each.steps or _is_scheduled(types, each) for each in consumers):
+        return FITS
+    sure = sure_consumers(consumers)
+    answers = {_takes_promise(types, each) for each in sure}
+    if types.rules.unawaited and False in answers:
+        return Verdict(False, reason)
+    if True in answers:
+        return FITS
+    # A coroutine that is handed to nobody is never run.
+    is_kept = len(sure) < len(consumers) or any(map(_may_await, sure))
+    is_lost = types.rules.unawaited == "never runs" and sure and not is_kept
+    return Verdict(False if is_lost else None, reason)
+
+
+def judge_no_longer_async(types: Types, consumers: list[Consumer]) -> Verdict:
+    reason = "it is no longer async"
+    awaits_anything = types.rules.structural  # as JavaScript does
+
+    def judge(each: Consumer) -> Verdict:
+        if each.form == MEMBER and not each.steps and each.other in ("then", "catch", "finally"):
+            return Verdict(False, reason)
+        if each.steps[:1] == (AWAIT,) and not awaits_anything:
+            return Verdict(False, reason)
+        return Verdict(None, reason) if _is_scheduled(types, each) and not awaits_anything else FITS
+
+    return worst(map(judge, consumers))
+
+
+def _is_scheduled(types: Types, consumer: Consumer) -> bool:
+    if consumer.call is None or consumer.callee not in _SCHEDULERS:
+        return False
+    return not types.graph.resolve(consumer.scope, consumer.call.expr)
+
+
+def _takes_promise(types: Types, consumer: Consumer) -> bool | None:
+    if consumer.steps:
+        return False
+    if consumer.form == MEMBER:
+        return types.has(types.promise, str(consumer.other))
+    if consumer.form == RETURNED and "async" in consumer.scope.definition.signature.split():
+        return types.rules.unawaited == "runs" and (types.rules.structural or None)
+    if consumer.form in (ARGUMENT, GIVEN, RETURNED):
+        wanted = wanted_by(types.graph, consumer)
+        return PROMISE in map(types.family, wanted) or types.accepts(wanted, (types.promise,))
+    return None if consumer.form == DROPPED else False
+
+
+def _may_await(consumer: Consumer) -> bool:
+    if consumer.call:
+        return not (isinstance(consumer.call.expr, str) and hasattr(builtins, consumer.callee))
+    return consumer.form == GIVEN and consumer.other is not None
