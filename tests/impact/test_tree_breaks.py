@@ -35,3 +35,21 @@ def test_a_file_that_cannot_be_read_is_a_caveat(repo):
     found = breaks_between(graph, {}, {"prices.py": b"def quote(item:\n"})
     assert found.uses == []
     assert "syntax error" in found.caveats[0]
+
+
+def test_a_moved_file_breaks_its_importers_and_its_own_relative_imports(repo):
+    cart = b"import { tax } from './tax'\nexport const total = tax\n"
+    files = {"cart.ts": cart, "tax.ts": "export const tax = 1", "app.ts": "import './cart'"}
+    found = breaks_between(graph_of(repo, files), {}, {"cart.ts": None, "shop/cart.ts": cart})
+    assert sites(found) == [
+        ("app.ts", 1, "cart.ts", "broken"),
+        ("shop/cart.ts", 1, "tax.ts", "broken"),
+    ]
+
+
+def test_a_call_that_needs_a_peers_uncommitted_file_or_field(repo):
+    row = b"from dataclasses import dataclass\n@dataclass\nclass Row:\n    id: int\n"
+    mine = CALL + b"from rows import Row\nRow(id=1, age=2)\n"
+    files = {"prices.py": QUOTE, "rows.py": row + b"    age: int = 0\n", "cart.py": mine}
+    found = breaks_between(graph_of(repo, files), {}, {"prices.py": None, "rows.py": row})
+    assert {(use.line, use.certainty) for use in found.uses} == {(2, "broken"), (4, "broken")}

@@ -43,10 +43,13 @@ def edit_impact(
     before: bytes | None,
     after: bytes | None,
     needs_tests: Callable[[Change], bool] = lambda _: True,
+    *,
+    bodies_too: bool = True,
 ) -> EditImpact:
     """None stands for no file. Callers are those in the graph, whichever version it holds.
 
     The search for tests is most of the work, so it is made only if some change `needs_tests`.
+    Without `bodies_too`, only the changes that may break a use are listed.
     """
     if before == after or not is_code(path, before, after):
         return EditImpact()
@@ -57,6 +60,8 @@ def edit_impact(
     reaching: list[Use] = []
     bodies = 0
     for change in _changes(graph, old, new):
+        if not (bodies_too or change.may_break):
+            continue
         bodies += change.kind == "body"
         if change.kind == "added" or (change.kind == "body" and bodies > _MAX_BODIES):
             changes.append(change)

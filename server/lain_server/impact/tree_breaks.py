@@ -1,5 +1,6 @@
 """Which uses fit in one tree and not in another."""
 
+import posixpath
 from collections.abc import Mapping
 from typing import Literal
 
@@ -7,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from lain_server.impact.edit_diff import Change, edit_impact
+from lain_server.index.edges import ResolvedImport
 from lain_server.index.graph import Graph
 
 Contents = Mapping[str, bytes | None]
@@ -41,9 +43,21 @@ def breaks_between(graph: Graph, before: Contents, after: Contents) -> TreeBreak
     paths = sorted(before.keys() | after.keys())
     old = {path: before[path] if path in before else _on_disk(graph, path) for path in paths}
     new = {path: after[path] if path in after else _on_disk(graph, path) for path in paths}
+    with graph.overlaid(before):
+        removed = (path for path in paths if new[path] is None)
+        reached = {_key(p, e): e.paths[0] for p in removed for e in graph.imports(p) if e.paths}
     with graph.overlaid(after):
-        impacts = {p: edit_impact(graph, p, old[p], new[p], lambda _: False) for p in paths}
-    uses = [
+        impacts = {
+            path: edit_impact(graph, path, old[path], new[path], lambda _: False, bodies_too=False)
+            for path in paths
+        }
+        uses = [
+            _left_behind(path, each, reached[_key(path, each)])
+            for path in paths
+            for each in (graph.imports(path) if old[path] is None else ())
+            if each.unresolved and _key(path, each) in reached
+        ]
+    uses += [
         BrokenUse(
             caller.filepath,
             caller.line,
@@ -61,6 +75,16 @@ def breaks_between(graph: Graph, before: Contents, after: Contents) -> TreeBreak
     uses.sort(key=lambda use: (use.certainty, use.filepath, use.line))
     caveats = [*graph.gaps, *(each for impact in impacts.values() for each in impact.caveats)]
     return TreeBreaks(uses, list(dict.fromkeys(caveats)))
+
+
+def _key(path: str, imported: ResolvedImport) -> tuple[str, str, str]:
+    """The same for an import before and after its file has moved."""
+    return posixpath.basename(path), imported.module, imported.name
+
+
+def _left_behind(path: str, imported: ResolvedImport, target: str) -> BrokenUse:
+    reason, change = "it is out of this file's reach", Change(target, "removed", symbol_kind="file")
+    return BrokenUse(path, imported.line, target, target, "broken", reason, change)
 
 
 def _on_disk(graph: Graph, path: str) -> bytes | None:

@@ -34,6 +34,8 @@ class TypeRules:
     """Built-in functions whose argument must have elements."""
     library_methods: Mapping[str, int] = field(default_factory=dict)
     """How many parameters the methods of the standard interfaces take."""
+    universal: frozenset[str] = frozenset()
+    """The members that every object inherits."""
     library_takers: Mapping[str, str] = field(default_factory=dict)
     """For one of those methods, a pattern for the types and functions that need it."""
     dynamic: bool = False

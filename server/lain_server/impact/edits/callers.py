@@ -14,7 +14,7 @@ from lain_server.impact.edits.guesses import is_from_a_library
 from lain_server.impact.edits.implementers import above, below
 from lain_server.impact.edits.literals import literals
 from lain_server.impact.edits.member_change import MemberChange
-from lain_server.impact.edits.verdicts import UNRELATED, URGENCY, Finding
+from lain_server.impact.edits.verdicts import UNRELATED, URGENCY, Finding, Verdict
 from lain_server.impact.offers import offered, still_resolves
 from lain_server.impact.rows import NAMING_ONLY, is_type, label, reading_order
 from lain_server.index.edges import Use
@@ -58,7 +58,8 @@ def judged(graph: Graph, change: Change, uses: list[Use], path: str = "") -> lis
     findings = [
         (use, judge_use(graph, change, use))
         for use in uses
-        if use.kind != "override" and (use.kind not in NAMING_ONLY or change.kind in ("removed", "renamed"))
+        if use.kind != "override"
+        and (use.kind not in NAMING_ONLY or change.kind in ("removed", "renamed"))
         if not (change.may_break and use.confidence == "inferred" and is_from_a_library(graph, use))
     ]
     findings += _suppliers(graph, path, change)

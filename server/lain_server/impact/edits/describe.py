@@ -6,6 +6,7 @@ from lain_server.impact.edits.change import Change
 from lain_server.impact.edits.compatibility import changes_types, is_same_result
 from lain_server.impact.edits.contracts import Contract, contract_of
 from lain_server.impact.edits.differences import Difference, is_callable
+from lain_server.impact.edits.implementers import is_marked_override
 from lain_server.impact.edits.types import Types
 from lain_server.impact.edits.version import Group, Version
 from lain_server.impact.offers import offered
@@ -13,6 +14,7 @@ from lain_server.index.graph import Graph
 from lain_server.languages.expressions import Attr, Super
 from lain_server.languages.facts import CALLABLES, TYPES
 from lain_server.languages.symbols import Symbol
+from lain_server.languages.values import Foreign
 
 
 def describe(graph: Graph, difference: Difference, before: Version, after: Version) -> Change:
@@ -88,7 +90,7 @@ def _successors(graph: Graph, difference: Difference, after: Version) -> Group |
         found = [e for e in found if is_callable(e.definition.kind) == is_callable(kind)] or None
     if found and all(each.definition.required for each in found) and not old[0].definition.required:
         return None
-    if found is None and _overrides(old) and difference.holder in after.groups:
+    if found is None and difference.holder in after.groups and _overrides(graph, old):
         return []
     return found
 
@@ -116,8 +118,19 @@ def _is_visible_outside(
     return parameters is not None
 
 
-def _overrides(group: Group) -> bool:
-    """A base from a library cannot be read, but a method that calls up to it shows it is there."""
+def _overrides(graph: Graph, group: Group) -> bool:
+    """A base from a library cannot be read, so it takes a sign that it has this member too."""
+    symbol, language = group[0], group[0].file.language
+    holder = graph.resolver.members.holder(symbol)
+    lineage = graph.resolver.members.lineage(holder) if holder else ()
+    if symbol.name in language.rules.universal:
+        return True
+    if any(isinstance(each, Foreign) for each in lineage) and not language.rules.pointers:
+        is_marked = is_marked_override(symbol) and len(lineage) == 2
+        if is_marked or (
+            symbol.name in language.common_members and is_callable(symbol.definition.kind)
+        ):
+            return True
     inherited = Attr(Super(), group[0].name)
     scopes = {symbol.index for symbol in group}
     references = group[0].file.references_by_name.get(group[0].name, ())

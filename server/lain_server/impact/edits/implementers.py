@@ -7,6 +7,7 @@ from lain_server.impact.edits.contracts import INFERRED, Contract, contract_of
 from lain_server.impact.edits.member_change import MemberChange
 from lain_server.impact.edits.overrides import judge_override
 from lain_server.impact.edits.verdicts import FITS, Finding, Verdict
+from lain_server.index.edges import Use
 from lain_server.languages.expressions import last_name
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import Symbol
@@ -45,7 +46,7 @@ def above(member: MemberChange) -> Iterator[Finding]:
     ]
     present = members.own(holder).get(member.new_name, []) if member.news else []
     own = min(present, key=lambda e: abs(e.definition.line - member.change.line), default=None)
-    is_marked = bool(own and _is_marked_override(own))
+    is_marked = bool(own and is_marked_override(own))
     if member.is_gone:
         overrides = any(members.defined(e, member.new_name) for e in members.direct_bases(holder))
         was_bound = inherited or name in member.rules.library_methods
@@ -53,7 +54,10 @@ def above(member: MemberChange) -> Iterator[Finding]:
             yield member.at(own, _OVERRIDES_NOTHING)
         is_needed = any(each.definition.required for each in inherited)
         if is_needed and not _is_abstract(holder) and not _provides(member, holder, name):
-            yield member.at(holder, Verdict(False, f"{holder.name} must have {name}"))
+            verdict = Verdict(False, f"{holder.name} must have {name}")
+            made = _constructions(member, holder)
+            yield from ((use, verdict) for use in made or ())
+            yield member.at(holder, verdict._replace(fits=None) if made == [] else verdict)
     elif own and (is_marked or not member.rules.pointers):
         for base in inherited:
             verdict = member.as_override_of(contract_of(member.graph, base))
@@ -80,7 +84,7 @@ def _overrides(member: MemberChange, namesakes: list[Symbol]) -> Iterator[Findin
 
 
 def _judge(member: MemberChange, symbol: Symbol, own: Contract, others: list[Contract]) -> Verdict:
-    types, is_marked = member.types, _is_marked_override(symbol)
+    types, is_marked = member.types, is_marked_override(symbol)
     if member.is_gone:
         bases = member.members.direct_bases(member.holder)
         was_override = any(judge_override(types, each, own).fits for each in member.olds)
@@ -124,9 +128,7 @@ def _unimplemented(member: MemberChange, type_: Symbol) -> Iterator[Finding]:
     has_library_base = not all(isinstance(each, Object) for each in member.members.lineage(type_))
     if has_library_base and member.new_name in type_.file.language.common_members:
         verdict = verdict._replace(fits=None)
-    if member.rules.dynamic and member.rules.explicit_self:
-        # Nothing marks a Python class as abstract, and it is making one that fails.
-        made = [e for e in graph.users(type_) if e.kind == "call" and e.confidence == "resolved"]
+    if (made := _constructions(member, type_)) is not None:
         yield from ((use, verdict) for use in made)
         others = (name for name in member.types.needed(type_) if name != member.new_name)
         was_complete = all(_provides(member, type_, name) for name in others)
@@ -134,6 +136,14 @@ def _unimplemented(member: MemberChange, type_: Symbol) -> Iterator[Finding]:
             return
     if type_ is not member.holder:
         yield member.at(type_, verdict)
+
+
+def _constructions(member: MemberChange, type_: Symbol) -> list[Use] | None:
+    """Nothing marks a Python class as abstract, and it is making one that fails."""
+    if not (member.rules.dynamic and member.rules.explicit_self):
+        return None
+    uses = member.graph.users(type_)
+    return [each for each in uses if each.kind == "call" and each.confidence == "resolved"]
 
 
 def _provides(
@@ -166,7 +176,7 @@ def _is_trait_block(block: Symbol | None) -> bool:
     return bool(block.definition.bases) and block.file.language.rules.pointers
 
 
-def _is_marked_override(symbol: Symbol) -> bool:
+def is_marked_override(symbol: Symbol) -> bool:
     definition = symbol.definition
     marks = [*map(last_name, definition.decorators), *re.findall(r"\w+", definition.signature)]
     return "override" in map(str.lower, marks) or _is_trait_block(symbol.owner)

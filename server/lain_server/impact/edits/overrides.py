@@ -36,7 +36,8 @@ def judge_override(types: Types, base: Contract, own: Contract) -> Verdict:
         results = _returned(types, base), _returned(types, own)
     if base.is_async != own.is_async and types.accepts(*results) is False:
         return Verdict(False, "only one of the two is async")
-    if INFERRED not in (base.result.written, own.result.written):
+    is_data = base.kind not in CALLABLES and base.result.written != INFERRED
+    if is_data or INFERRED not in (base.result.written, own.result.written):
         return _judge_results(types, base.result, own.result, *results)
     return FITS
 

@@ -49,6 +49,7 @@ JAVA = replace(
     library_methods=dict.fromkeys(["toString", "hashCode", "iterator", "hasNext", "next"], 0)
     | dict.fromkeys(["close", "run", "call", "clone", "size"], 0)
     | {"equals": 1, "compareTo": 1, "compare": 2},
+    universal=frozenset({"toString", "equals", "hashCode"}),
     converts=False,
 )
 KOTLIN = replace(_SHARED, static_on_objects=False)

@@ -41,6 +41,7 @@ RULES = TypeRules(
     alike=operators("+ - / // < <= > >="),
     numeric=operators("- // **"),
     iterating=frozenset({"len", "sorted", "list", "tuple", "set", "join", "extend", "zip", "any"}),
+    universal=frozenset(dir(object)),
     dynamic=True,
     converts=False,
     unawaited="never runs",

@@ -64,6 +64,7 @@ RULES = TypeRules(
     anything=frozenset({"", "any", "unknown"}),
     alike=operators("=== !== == != < <= > >= - * / %"),
     numeric=operators("- * / % ** & | << >>"),
+    universal=frozenset(_OBJECT.split()),
     dynamic=True,
     structural=True,
     converts=False,
