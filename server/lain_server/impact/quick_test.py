@@ -17,8 +17,8 @@ _FIRST_CODE = re.compile(rb"\S")
 _LINE_END = re.compile(rb"\n|\};?\r?$", re.MULTILINE)
 _PYTHON_HEADER = re.compile(rb"(?:async\s+)?def\s")
 _BRACED_HEADER = re.compile(
-    rb"(?![^(]*\b(?:class|struct|enum|interface|trait|impl|record|namespace|object|(?<!fn )new|if|for|while"
-    rb"|switch|match|catch|using|lock|synchronized|with|constructor)\b)"
+    rb"(?![^(]*\b(?:class|struct|enum|interface|trait|impl|record|namespace|object|if|for|while"
+    rb"|(?<!fn )new|switch|match|catch|using|lock|synchronized|with|constructor)\b)"
     rb"(?:[^(){}=;]*\b(?:function|func|fn|fun)\b[^(){};]*\("  # function f(
     rb"|[^(){};]*\b(?:const|let|var)\s+[\w$]+\s*=\s*(?:async\s*)?\("  # const f = (
     rb"|[\w<@#~][^(){}=;]*\()"  # int f(, and a method
