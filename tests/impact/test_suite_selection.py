@@ -182,6 +182,11 @@ def test_an_edited_test_and_the_reader_of_an_edited_data_file_are_selected(repo)
             "no.test.ts": "import { other } from './fee'\nimport './due'\nit('is', () => other())",
         },
         {
+            "fee.js": "export const rules = { toJSON() { return 'old' } }\nexport const other = 1",
+            "it.test.js": "import { rules } from './fee'\nit('is', () => JSON.stringify(rules))",
+            "no.test.js": "import { other } from './fee'\nit('is', () => other)",
+        },
+        {
             "fee.go": 'package a\ntype F struct{}\nfunc (F) String() string { return "old" }',
             "it_test.go": "package a\nfunc TestIt(t *testing.T) { fmt.Sprint(F{}) }",
             "no_test.go": "package a\nfunc TestNo(t *testing.T) {}",

@@ -44,7 +44,14 @@ class DamagedTracesError(LainError):
 
 
 def has_traces(home: Path) -> bool:
-    return (home / FILE_NAME).exists()
+    return bool(last_traced(home))
+
+
+def last_traced(home: Path) -> int:
+    try:
+        return (home / FILE_NAME).stat().st_mtime_ns
+    except OSError:
+        return 0
 
 
 def calls_into(home: Path, root: Path, path: str, digest: str) -> list[TracedCall]:

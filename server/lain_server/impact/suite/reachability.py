@@ -2,13 +2,21 @@
 
 import heapq
 import itertools
-import time
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from lain_server.impact.dispatch.effort import check_effort, within
+from lain_server.impact.runtime.store import has_traces
 from lain_server.impact.suite.files import is_in_test
-from lain_server.impact.suite.steps import Step, steps_from
+from lain_server.impact.suite.steps import (
+    Step,
+    dispatch_steps,
+    may_be_dispatched,
+    steps_from,
+    traced_steps,
+)
 from lain_server.index.graph import Graph
 from lain_server.languages.symbols import Symbol
 from lain_server.repo.git import GitError
@@ -24,37 +32,63 @@ class Reached(NamedTuple):
     """The files that the search passed through."""
 
 
-def reaching_tests(graph: Graph, starts: Iterable[Step], seconds: float) -> Reached:
-    """Searches for `seconds` of CPU time at most. The nearest definitions come first."""
-    deadline = time.thread_time() + seconds
-    steps: dict[Symbol | None, list[Step]] = {None: list(starts)}
+def reaching_tests(
+    graph: Graph, starts: Iterable[Step], seconds: float, *, dispatch: bool = True
+) -> Reached:
+    """Searches for about `seconds` of CPU time at most: near before far, and dispatch last."""
+    search = _Search(graph, list(starts), dispatch)
+    complete = within(seconds, search.run) or False
     distances: dict[str, int] = {}
-    order = itertools.count()
-    queue: list[tuple[int, int, Symbol | None]] = [(0, next(order), None)]
-    done: set[Symbol | None] = set()
-    complete = True
-    while queue:
-        distance, _, symbol = heapq.heappop(queue)
-        if symbol in done:
-            continue
-        done.add(symbol)
-        if symbol and is_in_test(symbol):
-            distances.setdefault(symbol.path, distance)
-        if symbol:
-            try:
-                if time.thread_time() > deadline:
-                    raise TimeoutError
-                steps[symbol] = steps_from(graph, symbol)
-            except (TimeoutError, GitError):
-                complete = False
-        for step in steps.get(symbol, ()):
-            for each in filter(None, (step.to, step.needs)):
-                heapq.heappush(queue, (distance + step.length, next(order), each))
+    in_tests = {each: far for each, far in search.distances.items() if is_in_test(each)}
+    for symbol, distance in sorted(in_tests.items(), key=lambda pair: (pair[1], pair[0].path)):
+        distances.setdefault(symbol.path, distance)
     bits = {path: 1 << number for number, path in enumerate(distances)}
-    own = {each: bits[each.path] for each in done if each and is_in_test(each)}
-    reached = _propagated(steps, own, complete)
+    reached = _propagated(search.steps, {each: bits[each.path] for each in in_tests}, complete)
     tests = [path for path, bit in bits.items() if bit & reached]
-    return Reached(tests, complete, {each.path for each in done if each})
+    return Reached(tests, complete, {each.path for each in search.distances})
+
+
+class _Search:
+    """What it has found so far stays valid when time runs out."""
+
+    def __init__(self, graph: Graph, starts: list[Step], dispatch: bool) -> None:
+        self.steps: dict[Symbol | None, list[Step]] = {}
+        self.distances: dict[Symbol, int] = {}
+        self._graph = graph
+        self._dispatch = dispatch
+        self._queue: list[tuple[bool, int, int, Symbol]] = []
+        self._order = itertools.count()
+        self._add(None, starts, 0)
+
+    def run(self) -> bool:
+        """Whether nothing was left out."""
+        graph, complete, is_traced = self._graph, True, has_traces(self._graph.home)
+        while self._queue:
+            check_effort()
+            by_dispatch, distance, _, symbol = heapq.heappop(self._queue)
+            if by_dispatch and not self._dispatch:
+                return False
+            try:
+                if by_dispatch:
+                    self._add(symbol, dispatch_steps(graph, symbol), distance)
+                elif symbol not in self.steps:
+                    traced = traced_steps(graph, symbol) if is_traced else []
+                    self._add(symbol, steps_from(graph, symbol) + traced, distance)
+                    if may_be_dispatched(graph, symbol):
+                        heapq.heappush(self._queue, (True, distance, next(self._order), symbol))
+            except GitError:
+                complete = False
+        return complete
+
+    def _add(self, symbol: Symbol | None, steps: list[Step], distance: int) -> None:
+        self.steps.setdefault(symbol, []).extend(steps)
+        for step in steps:
+            for each in filter(None, (step.to, step.needs)):
+                if distance + step.length < self.distances.get(each, math.inf):
+                    self.distances[each] = distance + step.length
+                    heapq.heappush(
+                        self._queue, (False, distance + step.length, next(self._order), each)
+                    )
 
 
 def _propagated(

@@ -46,18 +46,44 @@ class Step(NamedTuple):
 
 
 def steps_from(graph: Graph, symbol: Symbol) -> list[Step]:
+    """By the graph's edges and the runner's conventions, which are quick to look up."""
+
     def gather() -> list[Step]:
         found = _loaders(graph, symbol) if symbol.index == FILE else _runners(graph, symbol)
         return list(dict.fromkeys(found))
 
-    traced = (
-        []
-        if symbol.index == FILE
-        else runtime_callers(graph, symbol.path, symbol.qualified).callers
+    return graph.remember(("test steps", symbol), gather)
+
+
+def traced_steps(graph: Graph, symbol: Symbol) -> list[Step]:
+    rows = runtime_callers(graph, symbol.path, symbol.qualified).callers if symbol.name else []
+    return [Step(each) for row in rows for each in code_at(graph, row.filepath, row.line)]
+
+
+def may_be_dispatched(graph: Graph, symbol: Symbol) -> bool:
+    """Whether `dispatch_steps` is worth its cost."""
+    if is_in_test(symbol) and (symbol.index == FILE or symbol.name.lower().startswith("test")):
+        return False
+    if symbol.index == FILE:
+        return not sets_up_tests(symbol.path) and not _imports_of(graph, symbol)
+    if is_fixture(symbol.definition) or symbol.definition.kind in ("field", "constructor"):
+        return False
+    return _is_registered(symbol) or not any(
+        (use.kind == "call" or symbol.definition.kind in ("variable", "property"))
+        and not is_test_file(use.path)
+        for use in graph.users(symbol)
     )
-    return graph.remember(("test steps", symbol), gather) + [
-        Step(each) for row in traced for each in code_at(graph, row.filepath, row.line)
-    ]
+
+
+def dispatch_steps(graph: Graph, symbol: Symbol) -> list[Step]:
+    """By a key, an entry point or a command line."""
+    holder = _holder(graph, symbol)
+    found = [each._replace(needs=holder) for each in _dispatchers(graph, symbol)]
+    if symbol.index == FILE or symbol.name == "main":
+        found += map(Step, _launchers(graph, symbol.path))
+    if not (found or holder) and _is_registered(symbol) and not graph.users(symbol):
+        found.append(Step(symbol.file.top, _GUESS))  # whatever took it may run it
+    return found
 
 
 def code_at(graph: Graph, path: str, line: int) -> list[Symbol]:
@@ -65,7 +91,7 @@ def code_at(graph: Graph, path: str, line: int) -> list[Symbol]:
     return [carrier(file.scope_at(line))] if file else []
 
 
-def steps_of_use(graph: Graph, use: Use) -> Iterator[Step]:
+def _steps_of_use(graph: Graph, use: Use) -> Iterator[Step]:
     target = use.target
     is_member = target.definition.kind != "constructor" and not target.definition.static
     is_sure = use.confidence == "resolved"
@@ -108,31 +134,31 @@ def _runners(graph: Graph, symbol: Symbol) -> Iterator[Step]:
     definition = symbol.definition
     uses = [use for use in graph.users(symbol) if _may_run(graph, use)]
     for use in uses:
-        yield from steps_of_use(graph, use)
+        yield from _steps_of_use(graph, use)
     if is_in_test(symbol) and definition.kind == "function" and symbol.name.startswith("test"):
         return
-    holder = graph.resolver.members.holder(symbol) or _named_owner(symbol)
-    is_called = any(use.kind == "call" and not is_test_file(use.path) for use in uses)
-    is_registered = any(
-        not _PLAIN_DECORATORS.fullmatch(last_name(e)) for e in definition.decorators
-    )
+    holder = _holder(graph, symbol)
     if is_fixture(definition) or symbol.name.startswith("pytest_"):
         yield from _fixture_users(graph, symbol, holder)
-        return
-    dispatched = list(_dispatchers(graph, symbol)) if is_registered or not is_called else []
-    yield from (each._replace(needs=holder) for each in dispatched)
-    if holder and (not uses or _is_called_unseen(graph, symbol, holder)):
+    elif holder and (not uses or _is_called_unseen(graph, symbol, holder)):
         yield Step(holder, _GUESS)
-    elif symbol.name == "main" and not is_called:
-        yield from (Step(each) for each in _launchers(graph, symbol.path))
-    elif not (holder or dispatched) and ((is_registered and not uses) or symbol.name == "init"):
-        yield Step(symbol.file.top, _GUESS)
+    elif symbol.name == "init" and symbol.file.language.family == "go":
+        yield Step(symbol.file.top)
 
 
-def _named_owner(symbol: Symbol) -> Symbol | None:
-    """The variable that holds an object literal, for one of its members."""
-    owner = symbol.owner
-    return carrier(owner) if owner and owner.definition.kind in TYPES else None
+def _holder(graph: Graph, member: Symbol) -> Symbol | None:
+    """Its class, or the definition that holds the object literal that it is in."""
+    holder = graph.resolver.members.holder(member)
+    return holder and (holder if holder.name else carrier(holder))
+
+
+def _is_registered(symbol: Symbol) -> bool:
+    names = map(last_name, symbol.definition.decorators)
+    return not all(map(_PLAIN_DECORATORS.fullmatch, names))
+
+
+def _imports_of(graph: Graph, top: Symbol) -> list[Use]:
+    return [use for use in graph.users(top) if use.kind in ("import", "export")]
 
 
 def _may_run(graph: Graph, use: Use) -> bool:
@@ -173,7 +199,7 @@ def _dispatchers(graph: Graph, symbol: Symbol) -> Iterator[Step]:
 
 def _loaders(graph: Graph, top: Symbol) -> Iterator[Step]:
     path, name = top.path, posixpath.basename(top.path)
-    imports = [use for use in graph.users(top) if use.kind in ("import", "export")]
+    imports = _imports_of(graph, top)
     for use in imports:
         is_type = re.match(r"\s*(import|export) type\b", graph.line(use.path, use.line))
         if not is_type and not _guard_around(graph, use.path, use.line):
@@ -186,9 +212,6 @@ def _loaders(graph: Graph, top: Symbol) -> Iterator[Step]:
         yield from (Step(each) for each in top.file.symbols if each.owner is top)
     if sets_up_tests(path) and (name == "conftest.py" or not imports):
         yield from (Step(each.top) for each in tests_under(graph, path))
-    elif not imports and not is_in_test(top):
-        yield from _dispatchers(graph, top)
-        yield from (Step(each) for each in _launchers(graph, path))
 
 
 def _fixture_users(graph: Graph, fixture: Symbol, holder: Symbol | None) -> Iterator[Step]:
