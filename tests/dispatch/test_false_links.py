@@ -90,6 +90,29 @@ kinds = ["event"]
 reverse("cfp:event.user.view")
 """
 
+PROJECTS["a dispatcher does not reach itself, and a local is not the class's table"] = """
+--- search.py
+class Form: ...
+class Term:
+    forms = {"plain": Form}
+    def convert_any(self, field):
+        getattr(self, f"convert_{field}", self.convert_nothing)()  # >> Term.convert_date
+    def convert_nothing(self): ...
+    def convert_date(self): ...
+    def save(self):
+        forms = self.load()
+        for form in forms:
+            form.save()
+"""
+
+PROJECTS["a base URL and a version may both be unknown"] = """
+--- agents.py
+@router.get("/agents/{id}/tools")
+def tools(id): ...
+--- remote.py
+requests.get(f"{config.base}/{config.version}/agents/{config.id}/tools")  # >> tools
+"""
+
 
 @pytest.mark.parametrize("name", PROJECTS)
 def test_project(repo, name):

@@ -188,7 +188,9 @@ def _is_in_function(scope: Symbol) -> bool:
 def _in_sight(scope: Symbol, name: Name) -> list[Symbol]:
     """A definition that the index reached with no reference, such as a nested function."""
     for owner in scope.outward():
-        wanted = name.base is None or owner.definition.kind in TYPES
+        is_class = owner.definition.kind in TYPES
+        # Inside a method, a bare name that the index left alone is a local.
+        wanted = is_class if name.base else owner is scope or not is_class
         if wanted and (children := owner.children.get(name.name)):
             return children
     return []

@@ -9,7 +9,7 @@ from lain_server.impact.dispatch.keys import HOLE, Key, Match, fits, keys_of
 from lain_server.impact.dispatch.modules import as_dotted, module_names
 from lain_server.impact.dispatch.names import definitions_of, scope_at, values_of
 from lain_server.impact.dispatch.reading import calls_marked
-from lain_server.impact.dispatch.results import is_run
+from lain_server.impact.dispatch.results import is_passed_on, is_run
 from lain_server.impact.dispatch.selectors import select
 from lain_server.impact.dispatch.sites import Link, Site, sites_in
 from lain_server.impact.dispatch.source import WHOLE_FILE, files_quoting
@@ -86,6 +86,8 @@ def _affixes(name: str) -> Iterator[str]:
 
 def _may_hold(graph: Graph, site: Site, key: Key, member: Symbol) -> bool:
     call = site.call
+    if not key.is_known and _is_plumbing(graph, call, member):
+        return False
     holders = select(graph, call, site.pattern.qualifier) if site.pattern else [call.receiver]
     homes = [home for form in holders for home in _homes(graph, call, form)]
     if not homes:
@@ -93,7 +95,8 @@ def _may_hold(graph: Graph, site: Site, key: Key, member: Symbol) -> bool:
         is_member = member.owner is not member.file.top or not holders
         if not key.is_known:
             return is_member and len(key.text.strip(HOLE).rstrip("_")) > len("get")
-        return is_member and len(graph.definitions(member.name)) <= _MAX_NAMESAKES
+        is_used = call.name != "getattr" or is_run(graph, call) or is_passed_on(graph, call)
+        return is_member and is_used and len(graph.definitions(member.name)) <= _MAX_NAMESAKES
     owner = member.owner
     return owner is not None and any(
         home is owner
@@ -103,6 +106,13 @@ def _may_hold(graph: Graph, site: Site, key: Key, member: Symbol) -> bool:
         )
         for home in homes
     )
+
+
+def _is_plumbing(graph: Graph, lookup: Call, member: Symbol) -> bool:
+    """The function that looks a name up, or one that it calls outright, fits only by chance."""
+    scope = scope_at(graph, lookup.path, lookup.line)
+    named = scope.file.references_by_name.get(member.name, ()) if scope else ()
+    return scope is member or any(scope and each.scope == scope.index for each in named)
 
 
 def _homes(graph: Graph, call: Call, holder: Form) -> list[Symbol]:

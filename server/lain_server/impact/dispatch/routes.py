@@ -43,7 +43,9 @@ def route_links(graph: Graph, handler: Site) -> Iterator[Link]:
 
 def _is_beside(request: Site, handler: Site) -> bool:
     """A route of parameters alone fits any URL, most likely because its prefix was not found."""
-    return request.call.path == handler.call.path or is_test_file(request.call.path)
+    takes_all = any("*" in key.text for key in handler.keys)
+    is_tested = is_test_file(request.call.path) and not takes_all
+    return request.call.path == handler.call.path or is_tested
 
 
 def _is_request(graph: Graph, site: Site) -> bool:

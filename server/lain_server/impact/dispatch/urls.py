@@ -21,8 +21,8 @@ def url_path(text: str, *, relative: bool) -> str | None:
         path = text[origin.end() :]
         return path or (None if "." in origin[1] else "/")
     if text.startswith(HOLE):
-        rest = text.lstrip(HOLE)
-        return HOLE + "/" + rest.lstrip("/") if rest.strip(HOLE + "/") else None
+        rest = text.lstrip(HOLE + "/")
+        return f"{HOLE}/{rest}" if rest else None
     return text if text.startswith("/") else "/" + text if relative and text else None
 
 
