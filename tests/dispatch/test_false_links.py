@@ -53,8 +53,11 @@ const debug = require('debug')('web:admin')
 def send(): ...
 """
 
-PROJECTS["what a test binds is not what the application gets"] = """
---- shell.ts
+PROJECTS["what a test or the server binds is not what the browser gets"] = """
+--- node/module.ts
+class FileLogger {}
+bind('logger').to(FileLogger)
+--- browser/shell.ts
 class Shell { constructor(@inject('logger') logger) {} }  // >> Logger
 --- module.ts
 class Logger {}

@@ -15,6 +15,9 @@ from lain_server.languages.symbols import Symbol
 
 # Two clients of one broker share their topics. Two of these do not.
 _SELF_CONTAINED = re.compile(r"(?i)emitter|bus$|dispatcher|container|registry|^mitt$")
+_SIDE = re.compile(
+    r"\b(?:(?P<server>node|server|backend)|(?P<browser>browser|frontend|renderer))(?:-\w+)?/"
+)
 
 
 def can_reach(graph: Graph, sender: Site, handler: Site) -> bool:
@@ -23,7 +26,7 @@ def can_reach(graph: Graph, sender: Site, handler: Site) -> bool:
         or _on_other_objects(graph, sender, handler)
         or _from_other_enums(graph, sender, handler)
         or _is_local_event(sender, handler)
-        or _is_test_double(sender, handler)
+        or (handler.detector == "container" and _in_another_container(sender, handler))
     )
 
 
@@ -57,10 +60,11 @@ def _is_local_event(sender: Site, handler: Site) -> bool:
     return is_local and sender.call.path != handler.call.path and not is_shared
 
 
-def _is_test_double(sender: Site, handler: Site) -> bool:
-    """What a test binds in its own container is not what the application is given."""
-    is_bound_by_test = handler.detector == "container" and is_test_file(handler.call.path)
-    return is_bound_by_test and not is_test_file(sender.call.path)
+def _in_another_container(sender: Site, handler: Site) -> bool:
+    """A test has its own, and so have the browser's and the server's side of an application."""
+    paths = sender.call.path, handler.call.path
+    sides = {found.lastgroup for path in paths if (found := _SIDE.search(path))}
+    return len(sides) == 2 or (is_test_file(paths[1]) and not is_test_file(paths[0]))
 
 
 def _on_other_objects(graph: Graph, sender: Site, handler: Site) -> bool:
