@@ -14,13 +14,18 @@ _QUIET_SECONDS = 0.4
 _POLL_SECONDS = 0.15
 
 
+def is_read(index: Json) -> bool:
+    """A large checkout answers in full while it is still being linked."""
+    return index["state"] == "ready" or "linked" in index
+
+
 def wait_for_index(lain: Coordinator, seconds: float = float("inf")) -> Json:
-    """The result of `get_health`, once the index is ready or the time is up."""
+    """The result of `get_health`, once every file is read or the time is up."""
     deadline = time.monotonic() + seconds
     with index_progress(lain):
         while True:
             health: Json = lain.call("get_health")
-            if health["index"]["state"] == "ready" or time.monotonic() > deadline:
+            if is_read(health["index"]) or time.monotonic() > deadline:
                 return health
             time.sleep(_POLL_SECONDS)
 
@@ -48,7 +53,7 @@ def _draw(lain: Coordinator, finished: threading.Event) -> None:
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     with suppress(LainError, Unavailable), bar:
         task = bar.add_task("", visible=False)
-        while (index := lain.call("get_health")["index"])["state"] == "indexing":
+        while not is_read(index := lain.call("get_health")["index"]):
             bar.update(task, total=index["files"] or None, completed=index["done"], visible=True)
             if finished.wait(_POLL_SECONDS):
                 return

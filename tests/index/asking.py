@@ -49,4 +49,7 @@ def answers(graph):
 
 
 def rows(uses):
-    return [(repr(use.user), repr(use.target), use.line, use.confidence, use.kind) for use in uses]
+    return [
+        (repr(u.user), u.label, repr(u.target), u.line, u.confidence, u.kind, u.arguments)
+        for u in uses
+    ]

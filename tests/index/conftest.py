@@ -2,12 +2,16 @@ from contextlib import closing
 
 import pytest
 
+from lain_server.index.cookies import CookieWatcher
 from lain_server.index.service import Indexes
 from lain_server.index.tracker import best_watcher
 from lain_server.index.watching import ScanningWatcher
 
 
-@pytest.fixture(params=[best_watcher, ScanningWatcher], ids=["best watcher", "scanning"])
+@pytest.fixture(
+    params=[best_watcher, CookieWatcher, lambda checkout: ScanningWatcher(checkout.root)],
+    ids=["best watcher", "cookies", "scanning"],
+)
 def watcher(request):
     return request.param
 

@@ -29,8 +29,8 @@ def test_an_edit_of_the_same_size_and_time_is_seen(ask, repo):
 
 
 def test_a_scan_sees_a_quick_second_edit_where_the_clock_is_coarse(tmp_path, repo):
-    def watcher(root):
-        return ScanningWatcher(root, stamp=lambda status: (status.st_ino, status.st_size))
+    def watcher(checkout):
+        return ScanningWatcher(checkout.root, stamp=lambda status: (status.st_ino, status.st_size))
 
     repo.write(CLOCK | {"app.py": TICKS})
     with closing(Indexes(tmp_path / "home", watcher)) as indexes:
@@ -152,7 +152,7 @@ def test_when_watches_run_out_answers_stay_fresh(tmp_path, repo):
             super().watch(folder)
 
     repo.write(CLOCK)
-    with closing(Indexes(tmp_path / "home", Limited)) as indexes:
+    with closing(Indexes(tmp_path / "home", lambda checkout: Limited(checkout.root))) as indexes:
         assert users(indexes, repo) == []
         repo.write({"a/job.py": TICKS})
         assert users(indexes, repo) == ["a/job.py"]

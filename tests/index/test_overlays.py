@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.index.asking import CLOCK, LINES, PATHS, START, TICKS, answers
@@ -65,7 +65,7 @@ def test_an_overlay_answers_as_the_same_files_on_disk_do(tmp_path):
                 visit(layers[1:])
             assert answers(graph) == expected
 
-    @settings(max_examples=25)
+    @settings(max_examples=25, phases=[Phase.generate])
     @given(st.lists(changes, min_size=1, max_size=3))
     def check(layers):
         copy.git("checkout", "-q", ".")

@@ -18,27 +18,16 @@ given, `resolved` by default. Other checks:
 """
 
 import re
-from pathlib import Path
 
 import pytest
 
 from lain_server.index.edges import STRENGTH
 from lain_server.languages.registry import is_test_file
+from tests.support.cases import read_cases
 from tests.support.graph import graph_of
 from tests.support.repo import Repo
 
-CASES = Path(__file__).with_name("cases")
 EXPECTED_USER = re.compile(r"(?P<path>.+?)(?::(?P<line>\d+))?(?: ?\((?P<confidence>\w+)\))?")
-
-
-def read_cases():
-    for file in sorted(CASES.glob("*/*.txt")):
-        for block in re.split(r"(?m)^=== ", file.read_text())[1:]:
-            title, _, body = block.partition("\n")
-            checks = re.findall(r"(?m)^\?\?\? (.*)$", body)
-            _, *pieces = re.split(r"(?m)^--- (\S+)\n", re.sub(r"(?m)^\?\?\? .*\n?", "", body))
-            files = dict(zip(pieces[::2], map(str.encode, pieces[1::2]), strict=True))
-            yield pytest.param(files, checks, id=f"{file.parent.name}: {title}")
 
 
 def listed(text):

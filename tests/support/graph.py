@@ -1,9 +1,13 @@
 """A Graph of a repository as it is now, built in this process with no cache and no watcher."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from lain_server.index.graph import Graph
+from lain_server.index.table import builder
+from lain_server.index.table.coverage import Coverage, differing
+from lain_server.index.table.reader import LinkTable
 from lain_server.languages.extraction import digest_of, extract
 from lain_server.languages.reading import Skipped, read_inside
 from lain_server.languages.registry import is_read
@@ -37,5 +41,16 @@ def graph_of(repo, files=None):
 
 def refresh(graph, *paths):
     """Tell a graph from `graph_of` that these files were written or removed."""
-    graph.project.update({path: _load(graph.root, path) for path in paths})
-    graph.journal.record(paths)
+    changes = {path: _load(graph.root, path) for path in paths}
+    graph.move_to(graph.snapshot.after(graph.root, changes))
+
+
+def with_table(graph, file):
+    """Build a link table of the graph's files in this process, and have the graph use it."""
+    tree = graph.snapshot.tree
+    builder.prepare(file, graph.root, tree)
+    builder.build(file, graph.root)
+    table = LinkTable(file)
+    coverage = Coverage(table).after(graph.root, tree, differing(table, tree))
+    graph.move_to(replace(graph.snapshot, coverage=coverage))
+    return graph

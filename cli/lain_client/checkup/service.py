@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lain_client.checkup.findings import Finding
 from lain_client.coordinator import Coordinator
-from lain_client.progress import wait_for_index
+from lain_client.progress import is_read, wait_for_index
 from lain_hook import VERSION, Unavailable, starter
 from lain_hook.target import local_token
 from lain_server.common.errors import LainError
@@ -33,7 +33,7 @@ def check_service(*, in_checkout: bool) -> Iterator[Finding]:
     if in_checkout:
         index = health["index"]
         files = counted(index["files"], "file")
-        if index["state"] == "ready":
+        if is_read(index):
             yield Finding("index", "ready", f"{files} indexed.")
         else:
             detail = f"Still indexing: {index['done']} of {files}."

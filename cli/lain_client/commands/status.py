@@ -35,6 +35,10 @@ def status_lines(report: Json) -> list[str]:
         ready = index["state"] == "ready"
         progress = "indexed" if ready else f"indexing, {index['done']} of"
         extent = f"{progress} {counted(index['files'], 'file')}"
+        if "linked" in index:
+            extent = (
+                f"indexed {counted(index['files'], 'file')}, linking them ({index['linked']} done)"
+            )
         lines.append(f"{plain(root)}: {extent if ready or index['files'] else 'listing its files'}")
     if not report["agents"]:
         lines += ["", "No agents are active. `lain setup` wires a client to this checkout."]

@@ -1,13 +1,15 @@
 """Hubs: definitions that many others use."""
 
+import heapq
+
 import msgspec
 
 from lain_server.impact.paths import is_within
-from lain_server.impact.reach import carrier
 from lain_server.impact.rows import NAMING_ONLY, is_local
 from lain_server.index.graph import Graph
+from lain_server.languages.facts import FILE
 from lain_server.languages.registry import is_test_file
-from lain_server.languages.symbols import Symbol
+from lain_server.languages.symbols import DEFINES, USES, Symbol
 
 MIN_FAN_IN = 2
 HUB_FAN_IN = 5
@@ -33,7 +35,7 @@ def hubs_in(graph: Graph, path: str) -> list[Anchor]:
 
 
 def _ranked(graph: Graph, path: str) -> list[Anchor]:
-    users: dict[tuple[str, str], set[Symbol]] = {}
+    users: dict[tuple[str, str], set[tuple[str, int]]] = {}
     for symbol in _candidates(graph, path):
         if symbol.definition.kind not in _NOT_ANCHORS and not is_local(symbol):
             users.setdefault((symbol.path, symbol.qualified), set()).update(_users(graph, symbol))
@@ -45,17 +47,31 @@ def _candidates(graph: Graph, path: str) -> list[Symbol]:
     if file := graph.file(path):
         return file.symbols
     inside = [each for each in graph.files() if is_within(each, path)]
-    files = [graph.file(each) for each in [p for p in inside if not is_test_file(p)] or inside]
-    symbols = [symbol for file in files if file for symbol in file.symbols]
-    # Resolving every name would take seconds, and a hub's name is in many files.
-    spread = {name: len(graph.files_mentioning(name)) for name in {each.name for each in symbols}}
-    widest = set(sorted(spread, key=lambda name: (-spread[name], name))[:_WIDEST_NAMES])
-    return [symbol for symbol in symbols if symbol.name in widest]
+    paths = {each for each in inside if not is_test_file(each)} or set(inside)
+    project = graph.project
+
+    def spread(name: str) -> float:
+        mentions, definers = (project.count_having(mark + name) for mark in (USES, DEFINES))
+        return mentions / definers
+
+    # Resolving every name would take minutes. A hub's name is in many files, and few define it.
+    names = sorted(project.keys(DEFINES, paths))
+    return [
+        symbol
+        for name in heapq.nlargest(_WIDEST_NAMES, names, key=spread)
+        for file in project.having(DEFINES + name)
+        if file.path in paths
+        for symbol in file.symbols_by_name.get(name, ())
+    ]
 
 
-def _users(graph: Graph, symbol: Symbol) -> set[Symbol]:
+def _users(graph: Graph, symbol: Symbol) -> set[tuple[str, int]]:
+    """Each as its path and its index there."""
     uses = [use for use in graph.users(symbol) if use.confidence == "resolved"]
-    users = {carrier(use.user) for use in uses if use.kind not in NAMING_ONLY}
-    using_files = {user.file for user in users}
-    importers = {use.user.file.top for use in uses if use.user.file not in using_files}
-    return {user for user in users | importers if symbol not in user.outward()}
+    users = {(use.path, use.carrier) for use in uses if use.kind not in NAMING_ONLY}
+    using_files, scopes = {path for path, _ in users}, symbol.file.scopes
+    return {
+        (path, index)
+        for path, index in users | {(use.path, FILE) for use in uses if use.path not in using_files}
+        if path != symbol.path or symbol not in scopes[index].outward()
+    }

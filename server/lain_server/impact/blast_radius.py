@@ -1,8 +1,10 @@
 """Everything that a change to a definition or a file may reach."""
 
 import msgspec
+from msgspec.structs import replace
 
 from lain_server.impact.dependents import reach_of
+from lain_server.impact.reach import WHOLE, Stretch
 from lain_server.impact.reaching_tests import tests_among
 from lain_server.impact.rows import Row, rows_of
 from lain_server.impact.survey import tests_of
@@ -18,10 +20,23 @@ class BlastRadius(msgspec.Struct, frozen=True):
     tests: list[str]
     exhausted: bool
     """There was more to follow than the walk's budget allows."""
+    steps: int
 
 
-def blast_radius(graph: Graph, target: Target, depth: int) -> BlastRadius:
-    return graph.remember(("blast", target.key, depth), lambda: _measure(graph, target, depth))
+def blast_radius(graph: Graph, target: Target, depth: int, stretch: Stretch = WHOLE) -> BlastRadius:
+    """For a later stretch, only the indirect uses and tests that it adds."""
+
+    def up_to(part: Stretch) -> BlastRadius:
+        key = ("blast", target.key, depth, part)
+        return graph.remember(key, lambda: _measure(graph, target, depth, part))
+
+    if stretch.before is None:
+        return up_to(stretch)
+    earlier, radius = up_to(stretch.before), up_to(stretch)
+    listed, tested = {(row.filepath, row.symbol) for row in earlier.indirect}, set(earlier.tests)
+    indirect = [row for row in radius.indirect if (row.filepath, row.symbol) not in listed]
+    tests = [path for path in radius.tests if path not in tested]
+    return replace(radius, indirect=indirect, tests=tests)
 
 
 def without_guesses(radius: BlastRadius) -> tuple[BlastRadius, int]:
@@ -29,13 +44,15 @@ def without_guesses(radius: BlastRadius) -> tuple[BlastRadius, int]:
     direct = [row for row in radius.direct if row.confidence != "inferred"]
     indirect = [row for row in radius.indirect if row.confidence != "inferred"]
     dropped = len(radius.direct) + len(radius.indirect) - len(direct) - len(indirect)
-    return BlastRadius(direct, indirect, radius.tests, radius.exhausted), dropped
+    return replace(radius, direct=direct, indirect=indirect), dropped
 
 
-def _measure(graph: Graph, target: Target, depth: int) -> BlastRadius:
-    reach = reach_of(graph, target, depth)
+def _measure(graph: Graph, target: Target, depth: int, stretch: Stretch) -> BlastRadius:
+    reach = reach_of(graph, target, depth, stretch)
     direct = sorted(rows_of(reach.hops[0]), key=lambda row: row.filepath == target.path)
-    listed = {(row.filepath, row.symbol) for row in direct} | {(target.path, target.name)}
+    graph.checkpoint()
+    listed: set[tuple[str, str | None]] = {(target.path, target.name)}
+    listed.update((row.filepath, row.symbol) for row in (direct if any(reach.hops[1:]) else ()))
     indirect = []
     for hop in reach.hops[1:]:
         for row in rows_of(hop):
@@ -43,4 +60,4 @@ def _measure(graph: Graph, target: Target, depth: int) -> BlastRadius:
                 listed.add((row.filepath, row.symbol))
                 indirect.append(row)
     tests = list(dict.fromkeys([*tests_of(graph, target), *tests_among(reach.hops)]))
-    return BlastRadius(direct, indirect, tests, reach.exhausted)
+    return BlastRadius(direct, indirect, tests, reach.exhausted, reach.steps)

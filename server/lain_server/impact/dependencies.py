@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from lain_server.impact.reach import carrier, weakened
+from lain_server.impact.reach import weakened
 from lain_server.impact.rows import NAMING_ONLY, is_type, label
 from lain_server.impact.targets import Target
 from lain_server.index.edges import STRENGTH, Confidence, Use
@@ -81,7 +81,7 @@ def _search(graph: Graph, start: Target, goal: Target, least: int) -> Chain:
                 continue
             if not sources.isdisjoint(use.user.outward()):
                 return Chain(_steps(use, symbol, onward))
-            if (user := carrier(use.user)) not in onward and not is_type(user):
+            if (user := use.user.carrier) not in onward and not is_type(user):
                 onward[user] = use
                 pending.append(user)
     return Chain([], exhausted=True)

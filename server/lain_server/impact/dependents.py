@@ -1,16 +1,13 @@
 """Who depends on a definition or a file."""
 
 from lain_server.common.text import plain
-from lain_server.impact.reach import Reach, walk, weakened
+from lain_server.impact.reach import WHOLE, Reach, Stretch, walk, walk_files
 from lain_server.impact.rows import Row, rows_of
 from lain_server.impact.superproject import superproject_of
 from lain_server.impact.targets import Target
-from lain_server.index.edges import STRENGTH, Confidence, Use
+from lain_server.index.edges import Use
 from lain_server.index.graph import Graph
 from lain_server.languages.registry import is_indexed
-
-_SYMBOL_BUDGET = 1000
-_FILE_BUDGET = 200
 
 
 def direct_uses(graph: Graph, target: Target) -> list[Use]:
@@ -32,26 +29,11 @@ def direct_users(graph: Graph, target: Target) -> list[Row]:
     return graph.remember(("direct_users", target.key), lambda: rows_of(direct_uses(graph, target)))
 
 
-def reach_of(graph: Graph, target: Target, depth: int) -> Reach:
+def reach_of(graph: Graph, target: Target, depth: int, stretch: Stretch = WHOLE) -> Reach:
     """From definition to definition, or for a whole file from file to file."""
-    direct = direct_uses(graph, target)
     if target.symbols:
-        return walk(graph, direct, depth, _SYMBOL_BUDGET)
-    hops, seen = [direct], {target.path}
-    while len(hops) < depth and hops[-1]:
-        frontier: dict[str, Confidence] = {}
-        for use in sorted(hops[-1], key=lambda use: -STRENGTH[use.confidence]):
-            if use.path not in seen:
-                frontier.setdefault(use.path, use.confidence)
-        affordable = list(frontier.items())[: _FILE_BUDGET - len(seen)]
-        seen.update(frontier)
-        further = [
-            weakened(use, sure) for path, sure in affordable for use in graph.file_users(path)
-        ]
-        hops.append([use for use in further if use.path not in seen])
-        if len(affordable) < len(frontier) or len(seen) > _FILE_BUDGET:
-            return Reach(hops, exhausted=True)
-    return Reach(hops, exhausted=False)
+        return walk(graph, direct_uses(graph, target), depth, stretch=stretch)
+    return walk_files(graph, target.path, depth, stretch)
 
 
 def caveats_of(graph: Graph, target: Target) -> list[str]:

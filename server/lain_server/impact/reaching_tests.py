@@ -37,14 +37,17 @@ def tests_reaching(graph: Graph, direct: list[Use], seconds: float = math.inf) -
 
 def tests_among(hops: list[list[Use]]) -> list[str]:
     """Leaves out fixtures and helpers, which are test files that other files use."""
-    helpers = {u.target.path for hop in hops for u in hop if u.target.file is not u.user.file}
+    helpers = {u.target.path for hop in hops for u in hop if u.target.file is not u.file}
     ranks: dict[str, tuple[int, int, bool]] = {}
     for distance, hop in enumerate(hops):
-        for use in hop:
-            path, is_inline = use.path, use.user.file.language.is_test(use.user)
-            if is_inline or (is_test_file(path) and (path not in helpers or _has_test_name(path))):
+        files = {use.file for use in hop}
+        mixed = {file for file in files if file.has(NOTE + INLINE_TESTS)}
+        paths = [file.path for file in files if is_test_file(file.path)]
+        tests = {path for path in paths if path not in helpers or _has_test_name(path)}
+        for use in hop if tests or mixed else ():
+            if use.path in tests or (use.file in mixed and use.file.language.is_test(use.user)):
                 rank = (-STRENGTH[use.confidence], distance, use.kind in NAMING_ONLY)
-                ranks[path] = min(rank, ranks.get(path, rank))
+                ranks[use.path] = min(rank, ranks.get(use.path, rank))
     return sorted(ranks, key=lambda path: (not _has_test_name(path), ranks[path], path))
 
 

@@ -1,7 +1,8 @@
 """One use of a definition, as tools and hooks report it."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain, islice
 
 import msgspec
 
@@ -15,7 +16,7 @@ NAMING_ONLY = frozenset({"import", "export"})
 """Kinds of use that pass a name on without running anything."""
 
 
-class Row(msgspec.Struct, frozen=True):
+class Row(msgspec.Struct, frozen=True, gc=False):
     filepath: str
     symbol: str
     """The definition that holds the use."""
@@ -25,7 +26,7 @@ class Row(msgspec.Struct, frozen=True):
 
 def label(symbol: Symbol) -> str:
     """The name of the nearest named definition."""
-    return next((each.qualified for each in symbol.outward() if each.name), FILE_LEVEL)
+    return symbol.label or FILE_LEVEL
 
 
 def is_local(symbol: Symbol) -> bool:
@@ -40,12 +41,14 @@ def rows_of(uses: Iterable[Use]) -> list[Row]:
     """One row a line, with a file's imports left out when it has a real use to show."""
     uses = list(uses)
     really_used = {use.path for use in uses if use.kind not in NAMING_ONLY}
-    rows: dict[tuple[str, int], Row] = {}
-    for use in sorted(uses, key=lambda use: -STRENGTH[use.confidence]):
+    surest: dict[tuple[str, int], Use] = {}
+    for use in uses:
         if use.kind not in NAMING_ONLY or use.path not in really_used:
-            row = Row(use.path, label(use.user), use.line, use.confidence)
-            rows.setdefault((row.filepath, row.line), row)
-    return sorted(rows.values(), key=reading_order)
+            known = surest.setdefault((use.path, use.line), use)
+            if known is not use and STRENGTH[use.confidence] > STRENGTH[known.confidence]:
+                surest[use.path, use.line] = use
+    rows = [Row(u.path, u.label or FILE_LEVEL, u.line, u.confidence) for u in surest.values()]
+    return sorted(rows, key=reading_order)
 
 
 def reading_order(row: Row) -> tuple[bool, bool, str, int]:
@@ -53,13 +56,15 @@ def reading_order(row: Row) -> tuple[bool, bool, str, int]:
     return is_test_file(row.filepath), row.confidence != "resolved", row.filepath, row.line
 
 
-def spread_over_files(rows: list[Row], limit: int) -> list[Row]:
-    """At most `limit` rows in their order, cut so that one busy file crowds out no other."""
-    if len(rows) <= limit:
-        return rows
-    seen: Counter[str] = Counter()
-    turns = []
+def spread_over_files(rows: list[Row], limit: int, skipped: int = 0) -> list[Row]:
+    """At most `limit` rows in their order, cut so that one busy file crowds out no other.
+
+    With `skipped`, those that come after a cut at that length.
+    """
+    seen: dict[str, int] = {}
+    turns: defaultdict[int, list[int]] = defaultdict(list)
     for position, row in enumerate(rows):
-        seen[row.filepath] += 1
-        turns.append((seen[row.filepath], position))
-    return [rows[position] for position in sorted(turn[1] for turn in sorted(turns)[:limit])]
+        turn = seen[row.filepath] = seen.get(row.filepath, 0) + 1
+        turns[turn].append(position)
+    chosen = islice(chain.from_iterable(turns.values()), skipped, skipped + limit)
+    return [rows[position] for position in sorted(chosen)]

@@ -66,7 +66,7 @@ def _uses(graph: Graph, file: SourceFile, symbol: Symbol) -> Iterator[Use]:
     for each in file.references_by_name.get(_spelling(symbol), ()):
         if _may_mean(graph, file, each, symbol):
             user = file.scopes[each.scope]
-            yield Use(user, symbol, each.line, "inferred", each.kind, each.arguments)
+            yield Use.by(user, symbol, each.line, "inferred", each.kind, each.arguments)
 
 
 def _may_mean(graph: Graph, file: SourceFile, reference: Reference, symbol: Symbol) -> bool:

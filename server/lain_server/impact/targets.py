@@ -1,10 +1,12 @@
 """What a name, `Class.method`, `path::name` or a path stands for."""
 
-import difflib
 import os
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+
+from rapidfuzz.fuzz import ratio
+from rapidfuzz.process import extract
 
 from lain_server.common.errors import LainError
 from lain_server.common.text import counted, listed, plain
@@ -163,7 +165,10 @@ def _near(name: str, qualified: list[str]) -> list[str]:
 def _close(name: str, names: Collection[str]) -> list[str]:
     wanted = name.casefold()[:100]
     spellings = {each.casefold(): each for each in sorted(names)}
-    alike = difflib.get_close_matches(wanted, spellings, 3, 0.75)
+    alike = [
+        each
+        for each, _, _ in extract(wanted, list(spellings), scorer=ratio, limit=3, score_cutoff=75)
+    ]
     longer = sorted((each for each in spellings if wanted in each), key=len)[:3]
     return [spellings[each] for each in dict.fromkeys([*alike, *longer])]
 

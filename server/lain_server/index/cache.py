@@ -39,14 +39,14 @@ class FactCache:
 
     def get(self, keys: Sequence[str]) -> dict[str, Packed]:
         found: dict[str, Packed] = {}
-        marks, stored = ",".join("?" * len(keys)), [_edition() + key for key in keys]
+        marks, stored = ",".join("?" * len(keys)), [edition() + key for key in keys]
         with self._guarded():
             database = self._open()
             query = f"SELECT key, day, checksum, data FROM facts WHERE key IN ({marks})"
             rows = database.execute(query, stored).fetchall()
             for key, _, checksum, data in rows:
                 if isinstance(data, bytes) and zlib.crc32(data) == checksum:
-                    found[key.removeprefix(_edition())] = _decoder.decode(data)
+                    found[key.removeprefix(edition())] = _decoder.decode(data)
             if any(day != _today() for _, day, _, _ in rows):
                 with database:
                     update = f"UPDATE facts SET day = ? WHERE key IN ({marks})"
@@ -54,7 +54,7 @@ class FactCache:
         return found
 
     def put(self, facts: Mapping[str, Packed]) -> None:
-        encoded = {_edition() + key: msgspec.msgpack.encode(each) for key, each in facts.items()}
+        encoded = {edition() + key: msgspec.msgpack.encode(each) for key, each in facts.items()}
         rows = [(key, _today(), zlib.crc32(data), data) for key, data in encoded.items()]
         with self._guarded(), self._open() as database:
             database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?)", rows)
@@ -97,7 +97,7 @@ def _today() -> int:
 
 
 @cache
-def _edition() -> str:
+def edition() -> str:
     """Differs whenever the extractors or the installed grammars do."""
     digest = hashlib.sha256()
     for file in sorted(Path(languages.__file__).parent.rglob("*.py")):

@@ -4,12 +4,13 @@ import re
 from contextlib import suppress
 
 from lain_server.common.text import listed, plain
-from lain_server.index.imports import follow, imports_mentioning, likely_importers
+from lain_server.index.finder import Finder
 from lain_server.index.users import Users
-from lain_server.languages.facts import FILE
+from lain_server.languages.facts import FILE, TYPES
 from lain_server.languages.reading import Skipped
 from lain_server.languages.resolver import Resolver
-from lain_server.languages.symbols import IMPORTS, SKIPPED, UNPARSED, SourceFile, Symbol
+from lain_server.languages.resolver.members import MAX_GENERATIONS
+from lain_server.languages.symbols import SKIPPED, UNPARSED, SourceFile, Symbol
 from lain_server.languages.templates.language import passed_over
 
 _SEARCHED_BYTES = 16 * 1024 * 1024
@@ -17,11 +18,11 @@ _SHOWN = 3
 _WORD = re.compile(r"\w+")
 
 
-def caveats_for(resolver: Resolver, users: Users, symbol: Symbol) -> list[str]:
-    return resolver.memo.get(("caveats", symbol), lambda: _gather(resolver, users, symbol))
+def caveats_for(resolver: Resolver, finder: Finder, users: Users, symbol: Symbol) -> list[str]:
+    return resolver.memo.get(("caveats", symbol), lambda: _gather(resolver, finder, users, symbol))
 
 
-def _gather(resolver: Resolver, users: Users, symbol: Symbol) -> list[str]:
+def _gather(resolver: Resolver, finder: Finder, users: Users, symbol: Symbol) -> list[str]:
     file, project = symbol.file, resolver.project
     if file.packed.skipped:
         return [f"{plain(file.path)} is not indexed, because {plain(file.packed.skipped)}."]
@@ -48,13 +49,26 @@ def _gather(resolver: Resolver, users: Users, symbol: Symbol) -> list[str]:
         if related(each) and _may_mention(resolver, each, names)
     ]:
         found.append(f"Skipped files may mention {subject}: {listed(skipped, _SHOWN)}.")
-    if unresolved := _unresolved(resolver, file, {*words, *names}):
+    if unresolved := _unresolved(resolver, finder, file, {*words, *names}):
         found.append(f"Unresolved imports may lead here: {listed(unresolved, _SHOWN)}.")
     if possible := [plain(path) for path in users.possible(symbol) + passed_over(resolver, symbol)]:
         found.append(
             f"The name {subject} is used on values of unknown type in {listed(possible, _SHOWN)}."
         )
+    if _is_too_deep(resolver, users, symbol):
+        found.append(
+            f"Inheritance here is more than {MAX_GENERATIONS} generations deep, "
+            "so uses through farther bases and subtypes may be missing."
+        )
     return found + file.language.caveats(resolver, symbol)
+
+
+def _is_too_deep(resolver: Resolver, users: Users, symbol: Symbol) -> bool:
+    members = resolver.members
+    if holder := members.holder(symbol):
+        return members.is_too_deep(holder) or users.hierarchy(holder).is_cut
+    inside = symbol.file.symbols if symbol.index == FILE else [symbol]
+    return any(members.is_too_deep(each) for each in inside if each.definition.kind in TYPES)
 
 
 def _may_mention(resolver: Resolver, file: SourceFile, names: list[str]) -> bool:
@@ -68,17 +82,15 @@ def _may_mention(resolver: Resolver, file: SourceFile, names: list[str]) -> bool
     return known is None or any(f" {name} " in known for name in names)
 
 
-def _unresolved(resolver: Resolver, file: SourceFile, names: set[str]) -> list[str]:
-    suspects = {*likely_importers(resolver, file)}
-    for name in names:
-        suspects.update(resolver.project.having(IMPORTS + name))
+def _unresolved(resolver: Resolver, finder: Finder, file: SourceFile, names: set[str]) -> list[str]:
     return sorted(
         {
-            f"{plain(each.module)} in {plain(other.path)}:{each.line}"
-            for other in suspects
-            if other is not file and other.language.family == file.language.family
-            for each in (follow(resolver, other, at) for at in imports_mentioning(other, names))
-            if each.unresolved
-            if not names.isdisjoint([each.name, *_WORD.findall(each.module)[-1:]])
+            f"{plain(link.meaning.base or '')} in {plain(site.path)}:{site.line}"
+            for link in finder.unresolved(file, names)
+            if not names.isdisjoint(
+                [link.meaning.alias, *_WORD.findall(link.meaning.base or "")[-1:]]
+            )
+            for site in link.sites
+            if resolver.project.opened(site.path).language.family == file.language.family
         }
     )

@@ -2,8 +2,10 @@
 
 import asyncio
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +17,7 @@ from lain_server.common.limits import IDLE_INDEX_SECS
 from lain_server.common.origin import Origin
 from lain_server.common.text import plain
 from lain_server.index.graph import Graph
+from lain_server.index.lanes import Terms
 from lain_server.index.service import CheckoutIndex, Indexes
 from lain_server.repo.checkout import Checkout, checkout_around
 from lain_server.repo.locations import Location, location_of, real_path
@@ -46,7 +49,8 @@ class Checkouts:
         self._last_used: dict[Path, tuple[Checkout, float]] = {}
         self._repositories: dict[Path, tuple[str, float]] = {}
         # Apart from the default pool, so that slow questions never hold up a claim's file work.
-        self._threads = ThreadPoolExecutor(16, "lain-impact")
+        self._threads = {each: ThreadPoolExecutor(12, "lain-impact") for each in (True, False)}
+        """By urgency."""
         self._desk, self._students = asyncio.Lock(), 0
         self.starting: Checkout | None = None
         self.on_rename: Callable[[Checkout, str], None] = lambda *_: None
@@ -99,32 +103,49 @@ class Checkouts:
         return [e for e in active if e.common_dir == checkout.common_dir and e != checkout]
 
     async def ask(
-        self, root: str, question: Callable[[Graph], Answer], wait: float = _TOOL_INDEX_WAIT_SECS
+        self,
+        root: str,
+        question: Callable[[Graph], Answer],
+        wait: float = _TOOL_INDEX_WAIT_SECS,
+        *,
+        urgent: bool = False,
     ) -> Answer:
-        """Run `question` on a fresh graph, in a thread, waiting up to `wait` for the index."""
+        """Run `question` on a fresh graph, in a thread, waiting up to `wait` for the index.
+
+        An `urgent` question is a hook's: it waits for no other kind, and those pause for it.
+        Cancelling the call stops the question. One that uses up its budget raises `TooSlowError`.
+        """
         index, loop = self.attach_root(root), asyncio.get_running_loop()
-        deadline = loop.time() + wait
+        deadline, dropped = loop.time() + wait, threading.Event()
         # Waiting here and not in a thread keeps the pool free for other checkouts.
-        while index.progress().state == "indexing" and loop.time() < deadline:
+        while index.is_loading and loop.time() < deadline:
             await asyncio.sleep(_PROGRESS_POLL_SECS)
 
         def answer() -> Answer:
-            with index.graph(max(deadline - loop.time(), 0)) as graph:
+            terms = Terms(urgent, is_dropped=dropped.is_set)
+            with index.graph(max(deadline - loop.time(), 0), terms) as graph:
                 return question(graph)
 
-        return await loop.run_in_executor(self._threads, answer)
+        try:
+            return await loop.run_in_executor(self._threads[urgent], answer)
+        finally:
+            dropped.set()
 
     async def ask_within(
-        self, seconds: float, root: str, question: Callable[[Graph], Answer]
+        self, seconds: float, root: str, question: Callable[[Graph], Answer], *, urgent: bool = True
     ) -> Answer | None:
         """`ask` for a hook, which would rather have no answer than a late one."""
         try:
             if self.is_busy(root):
                 return None
             async with asyncio.timeout(seconds):
-                return await self.ask(root, question, wait=seconds * 0.7)
+                return await self.ask(root, question, wait=seconds * 0.7, urgent=urgent)
         except (TimeoutError, LainError):
             return None
+
+    def hurry(self) -> AbstractContextManager[None]:
+        """Questions that are not urgent pause meanwhile, so a hook has the interpreter."""
+        return self._indexes.road.hurry()
 
     async def study(self, root: str, question: Callable[[Graph], object]) -> None:
         """Have the graph work out an answer that nobody waits for, giving way to those who do."""
@@ -135,7 +156,9 @@ class Checkouts:
             async with self._desk:
                 for _ in range(_STUDY_TRIES):
                     index = self.attach_root(root)
-                    if await asyncio.wrap_future(self._threads.submit(index.study, question)):
+                    if await asyncio.wrap_future(
+                        self._threads[False].submit(index.study, question)
+                    ):
                         return
                     await asyncio.sleep(_STUDY_PAUSE_SECS)
         finally:
@@ -158,7 +181,8 @@ class Checkouts:
                 await asyncio.to_thread(self._indexes.detach, root)
 
     def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        for threads in self._threads.values():
+            threads.shutdown(wait=False, cancel_futures=True)
         self._indexes.close()
 
     def _admitted(self, path: str, origin: Origin) -> Checkout | None:

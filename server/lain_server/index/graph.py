@@ -11,8 +11,10 @@ from typing import TypeVar
 
 from lain_server.index.caveats import caveats_for
 from lain_server.index.edges import ResolvedImport, Use
-from lain_server.index.imports import imports_of
-from lain_server.index.journal import Journal
+from lain_server.index.finder import COVERAGE, Finder
+from lain_server.index.links import follow
+from lain_server.index.snapshot import Snapshot
+from lain_server.index.table.coverage import Coverage
 from lain_server.index.users import Users
 from lain_server.languages.expressions import Expr
 from lain_server.languages.extraction import digest_of
@@ -30,20 +32,19 @@ Parse = Callable[[str, bytes], SourceFile]
 
 
 class Graph:
-    def __init__(
-        self, checkout: Checkout, home: Path, parse: Parse, tree: Tree | None = None
-    ) -> None:
+    def __init__(self, checkout: Checkout, home: Path, parse: Parse) -> None:
         self.checkout = checkout
         self.home = home
         self.root = checkout.root
-        self.project = Project(checkout.root, tree)
+        self.project = Project(checkout.root)
         self.resolver = Resolver(self.project)
-        self.journal = Journal()
+        self.snapshot = Snapshot(self.project.tree)
         self.gaps: list[str] = []
         """Why files may be missing from the graph, such as that it is still indexing."""
         self.complete = True
         self._parse = parse
-        self._users = Users(self.resolver)
+        self._finder = Finder(self.resolver)
+        self._users = Users(self.resolver, self._finder)
 
     # Files
 
@@ -80,7 +81,7 @@ class Graph:
     @contextmanager
     def assuming(self, file: SourceFile) -> Iterator[None]:
         """Answer as if a parsed version were on disk: how to find users of a removed name."""
-        with self.project.visiting(self.project.tree.changed({file.path: file}), file):
+        with self._visiting(self.project.tree.changed({file.path: file}), [file.path], file):
             yield
 
     @contextmanager
@@ -93,8 +94,18 @@ class Graph:
         differing = {path: new for path, new in contents.items() if not self._holds(path, new)}
         changes = {path: self._change(path, new) for path, new in differing.items()}
         present = {path: new for path, new in differing.items() if new is not None}
-        with self.project.visiting(self.project.tree.changed(changes, present)):
+        with self._visiting(self.project.tree.changed(changes, present), changes):
             yield
+
+    @contextmanager
+    def _visiting(self, tree: Tree, paths: Collection[str], *files: SourceFile) -> Iterator[None]:
+        own = self.coverage
+        self._finder.coverage = own and own.after(self.root, tree, paths)
+        try:
+            with self.project.visiting(tree, files, _between(own, self.coverage)):
+                yield
+        finally:
+            self._finder.coverage = own
 
     def _holds(self, path: str, content: bytes | None) -> bool:
         if content is None or not self.project.exists(path):
@@ -138,9 +149,13 @@ class Graph:
         """
         return self._users.of(symbol)
 
+    def users_on(self, member: Symbol, subtype: Symbol) -> list[Use]:
+        """The uses of a base's member whose receiver may be of this subtype."""
+        return self._users.on(member, subtype)
+
     def subtypes(self, type_: Symbol) -> list[Symbol]:
         """The type and all that descend from it."""
-        return self._users.subtypes(type_)
+        return list(map(self.project.symbol_at, self._users.hierarchy(type_).types))
 
     def file_users(self, path: str) -> list[Use]:
         """Uses, in other files, of this file or of anything that it defines."""
@@ -151,13 +166,17 @@ class Graph:
         return self._users.within(symbol)
 
     def imports(self, path: str) -> list[ResolvedImport]:
-        return imports_of(self.resolver, path)
+        if (file := self.file(path)) is None:
+            return []
+        return [follow(self.resolver, file, index) for index in range(len(file.facts.imports))]
 
     def caveats(self, path: str | None = None, symbol: Symbol | None = None) -> list[str]:
         """Why the users of a definition, or else of a whole file, may be incomplete."""
         file = self.file(path) if path else None
         target = symbol or (file.top if file else None)
-        return self.gaps + (caveats_for(self.resolver, self._users, target) if target else [])
+        return self.gaps + (
+            caveats_for(self.resolver, self._finder, self._users, target) if target else []
+        )
 
     # Expressions
 
@@ -176,15 +195,41 @@ class Graph:
 
     # Change
 
+    def move_to(self, snapshot: Snapshot) -> None:
+        """Only between questions."""
+        if snapshot is not self.snapshot:
+            self.project.move_to(snapshot.tree, _between(self.coverage, snapshot.coverage))
+            self.snapshot, self._finder.coverage = snapshot, snapshot.coverage
+
+    @property
+    def coverage(self) -> Coverage | None:
+        """The link table, if the checkout is large and has one, and how far it holds."""
+        return self._finder.coverage
+
     @property
     def version(self) -> int:
         """Grows whenever a listed file is written, added or removed."""
-        return self.journal.version
+        return self.snapshot.journal.version
 
     def changed_since(self, version: int) -> set[str] | None:
         """The paths that changed after `version`, or None when that is no longer known."""
-        return None if self.project.memo.is_apart else self.journal.since(version)
+        return None if self.project.memo.is_apart else self.snapshot.journal.since(version)
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Cache a result until something that `compute` read from this graph changes."""
         return self.project.memo.get(key, compute)
+
+    def checkpoint(self) -> None:
+        """Call it in a long loop that asks the graph nothing, so that the question can stop."""
+        self.project.memo.checkpoint()
+
+    @property
+    def weight(self) -> int:
+        """About how many bytes it remembers."""
+        return self.project.memo.weight
+
+
+def _between(one: Coverage | None, other: Coverage | None) -> list[str]:
+    """What changes besides files, on the way from one to the other."""
+    is_alike = one and other and one.table is other.table and one.spoiled == other.spoiled
+    return [] if is_alike or one is other else [COVERAGE]

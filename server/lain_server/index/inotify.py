@@ -1,7 +1,7 @@
 """Linux's watcher, read directly.
 
 The kernel queues an event before the write returns, so an emptied queue proves that nothing was
-missed. Watching libraries read the queue on a thread of their own, and cannot promise that.
+missed. That needs no cookie, and no watch on a folder that git ignores.
 """
 
 import ctypes
@@ -15,7 +15,7 @@ import termios
 from collections.abc import Collection
 from pathlib import Path
 
-from lain_server.index.watching import CannotWatch, Events
+from lain_server.index.watching import CannotWatch, Events, is_written_elsewhere
 
 _MODIFY, _ATTRIB, _MOVED_FROM, _MOVED_TO, _CREATE, _DELETE = 0x2, 0x4, 0x40, 0x80, 0x100, 0x200
 _CLOSE_WRITE, _OVERFLOW, _WATCH_GONE, _IS_FOLDER = 0x8, 0x4000, 0x8000, 0x40000000
@@ -23,12 +23,11 @@ _ONLY_FOLDER, _NO_LINKS = 0x1000000, 0x2000000
 _RELINKED = _MOVED_FROM | _MOVED_TO | _CREATE | _DELETE
 _WANTED = _MODIFY | _ATTRIB | _CLOSE_WRITE | _RELINKED | _ONLY_FOLDER | _NO_LINKS
 _HEADER = struct.Struct("iIII")
-_WRITTEN_ELSEWHERE = ("nfs", "cifs", "smb", "9p", "fuse", "virtiofs", "vboxsf", "drvfs", "ceph")
 
 
 class InotifyWatcher:
     def __init__(self, root: Path) -> None:
-        if sys.platform != "linux" or _filesystem(root).startswith(_WRITTEN_ELSEWHERE):
+        if sys.platform != "linux" or is_written_elsewhere(root):
             raise CannotWatch
         self._root = root
         self._libc = ctypes.CDLL(None, use_errno=True)
@@ -87,14 +86,3 @@ class InotifyWatcher:
         waiting = ctypes.c_int()
         fcntl.ioctl(self._descriptor, termios.FIONREAD, waiting)
         return os.read(self._descriptor, waiting.value) if waiting.value else b""
-
-
-def _filesystem(root: Path) -> str:
-    try:
-        mounts = [
-            line.split() for line in os.fsdecode(Path("/proc/mounts").read_bytes()).splitlines()
-        ]
-    except OSError:
-        return ""
-    kinds = {Path(fields[1].replace("\\040", " ")): fields[2] for fields in mounts if fields[2:]}
-    return next((kinds[folder] for folder in (root, *root.parents) if folder in kinds), "")

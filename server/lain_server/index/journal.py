@@ -1,25 +1,26 @@
 """Which paths changed, and when."""
 
+from __future__ import annotations
+
 import itertools
-from collections import deque
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 _KEPT_CHANGES = 1024
 # Far apart, so that no journal takes a version of another for one of its own.
 _first_versions = itertools.count(step=1 << 40)
 
 
+@dataclass(frozen=True, slots=True)
 class Journal:
-    def __init__(self) -> None:
-        self.version = next(_first_versions)
-        self._changes: deque[tuple[str, ...]] = deque(maxlen=_KEPT_CHANGES)
+    version: int = field(default_factory=_first_versions.__next__)
+    newest_first: tuple[tuple[str, ...], ...] = ()
 
-    def record(self, paths: Iterable[str]) -> None:
-        self._changes.appendleft(tuple(paths))
-        self.version += 1
+    def after(self, paths: Iterable[str]) -> Journal:
+        return Journal(self.version + 1, (tuple(paths), *self.newest_first[: _KEPT_CHANGES - 1]))
 
     def since(self, version: int) -> set[str] | None:
         count = self.version - version
-        if not 0 <= count <= len(self._changes):
+        if not 0 <= count <= len(self.newest_first):
             return None
-        return {path for age in range(count) for path in self._changes[age]}
+        return {path for paths in self.newest_first[:count] for path in paths}

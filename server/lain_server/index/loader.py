@@ -9,6 +9,7 @@ from lain_server.index.cache import FactCache
 from lain_server.index.watching import stamp_of
 from lain_server.index.workers import TOO_SLOW, Worker
 from lain_server.languages.extraction import digest_of
+from lain_server.languages.library import Library
 from lain_server.languages.reading import MAX_BYTES, TOO_LARGE, Skipped, read_inside
 from lain_server.languages.registry import extension_of
 from lain_server.languages.symbols import SourceFile, skipped
@@ -37,17 +38,21 @@ class Loader:
         """Load this file's grammar ahead of the first edit."""
         self._prompt.extract(path, b"")
 
-    def load(self, root: Path, paths: Sequence[str]) -> Generator[list[SourceFile], None, None]:
+    def load(
+        self, root: Path, paths: Sequence[str], library: Library
+    ) -> Generator[list[SourceFile], None, None]:
         """The files, in batches that come in any order."""
         if len(paths) <= _BATCH:
-            yield self._read(root, paths, self._prompt)
+            yield self._read(root, paths, library, self._prompt)
             return
         # Few batches are queued at a time, so that a huge checkout does not hold up a small one.
         queued: set[Future[list[SourceFile]]] = set()
         self._loading.append(root)
         try:
             for start in range(0, len(paths), _BATCH):
-                queued.add(self._threads.submit(self._bulk, root, paths[start : start + _BATCH]))
+                queued.add(
+                    self._threads.submit(self._bulk, root, paths[start : start + _BATCH], library)
+                )
                 if len(queued) > 3 * len(self._workers):
                     done, queued = wait(queued, return_when=FIRST_COMPLETED)
                     yield from (batch.result() for batch in done)
@@ -68,23 +73,27 @@ class Loader:
         self._threads.shutdown()
         self._cache.close()
 
-    def _bulk(self, root: Path, paths: Sequence[str]) -> list[SourceFile]:
+    def _bulk(self, root: Path, paths: Sequence[str], library: Library) -> list[SourceFile]:
         worker = self._idle.pop()
         try:
-            return self._read(root, paths, worker)
+            return self._read(root, paths, library, worker)
         finally:
             self._idle.append(worker)
 
-    def _read(self, root: Path, paths: Sequence[str], worker: Worker) -> list[SourceFile]:
-        sources, unread = {}, []
+    def _read(
+        self, root: Path, paths: Sequence[str], library: Library, worker: Worker
+    ) -> list[SourceFile]:
+        sources, done = {}, []
         for path in paths:
             try:
-                sources[path] = read_inside(root, path)
+                source = read_inside(root, path)
+                if blob := library.known(path, digest_of(source)):
+                    done.append(SourceFile(path, blob.digest, blob.packed))
+                else:
+                    sources[path] = source
             except Skipped as reason:
-                unread.append(
-                    SourceFile(path, _version_of_unread(root, path), skipped(str(reason)))
-                )
-        return unread + self._facts(sources, worker)
+                done.append(SourceFile(path, _version_of_unread(root, path), skipped(str(reason))))
+        return done + (self._facts(sources, worker) if sources else [])
 
     def _facts(self, sources: dict[str, bytes], worker: Worker) -> list[SourceFile]:
         digests = {path: digest_of(source) for path, source in sources.items()}

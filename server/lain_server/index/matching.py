@@ -1,75 +1,74 @@
 """Whether a reference uses one definition, and how sure that is."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Iterator
+from typing import Protocol
 
+from lain_server.common.lazy import lazy
 from lain_server.index.edges import Confidence
-from lain_server.index.links import Doubt, Link
-from lain_server.languages.expressions import Attr, Super, last_name
+from lain_server.index.hierarchy import Hierarchy
+from lain_server.index.links import Doubt, Link, Meaning, Site
+from lain_server.index.table.reader import DOUBTFUL, STRUCTURAL
 from lain_server.languages.facts import CALLABLES
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
-from lain_server.languages.symbols import DEFINES, IMPORTS, USES, SourceFile, Symbol
-from lain_server.languages.values import Entity, Object, Unknown
+from lain_server.languages.symbols import DEFINES, IMPORTS, USES, Address, SourceFile, Symbol
+from lain_server.languages.values import Object
+
+_HINTING_TYPES = 50
+
+
+class Surroundings(Protocol):
+    def hierarchy(self, type_: Symbol) -> Hierarchy: ...
+
+    def naming(self, address: Address) -> set[str]:
+        """The files with a reference that is resolved to this."""
+
+    def importing(self, file: SourceFile) -> set[str]: ...
 
 
 class Matcher:
     def __init__(
-        self, resolver: Resolver, symbol: Symbol, subtypes: Callable[[Symbol], list[Symbol]]
+        self, resolver: Resolver, symbol: Symbol, around: Surroundings, on: Symbol | None = None
     ) -> None:
+        """With `on`, only uses of a member whose receiver may be of that subtype."""
+        self._on = on
+        self._home = (on or symbol).file
         self._resolver = resolver
+        self._project = resolver.project
         self._members = resolver.members
         self._symbol = symbol
-        self._subtypes = subtypes
-        self._acquainted: dict[SourceFile, bool] = {}
+        self._address = symbol.address
+        self._language = symbol.file.language
+        self._around = around
+        self._is_constructor = symbol.definition.kind == "constructor"
+        self._stands_for: dict[Address, bool] = {}
+        self._implements: dict[Address, bool] = {}
 
-    def confidence(self, link: Link) -> Confidence | None:
-        if target := link.targets.get(self._symbol):
-            return "inferred" if isinstance(target.receiver, Unknown) else "resolved"
-        if link.reference.name != self._symbol.name:
-            return None
-        if link.receivers and self._holder and (confidence := self._through_subtype(link)):
-            return confidence
-        return "inferred" if link.doubt and self._is_likely(link) else None
+    def subjects(self) -> set[str]:
+        """What a link of the symbol's name must be about to match: see `Finder.links`."""
+        found = {self._symbol.path}
+        if self._holder and not self._is_constructor:
+            found.update([STRUCTURAL, *(path for path, _, _ in self._reached_through)])
+        return found | {DOUBTFUL} if self._may_be_guessed else found
 
-    def _through_subtype(self, link: Link) -> Confidence | None:
-        """The receiver's declared type has another member, or none, but its real type has ours."""
-        if self._symbol.definition.kind == "constructor":
-            return None
-        expr = link.reference.expr
-        if isinstance(expr, Attr) and isinstance(expr.base, Super):
-            return None
-        if link.targets and not any(map(self._may_stand_for, link.targets)):
-            return None
-        related = not self._reached_through.isdisjoint(link.receivers)
-        if related or any(map(self.implements, link.receivers)):
-            return "polymorphic" if link.targets else "inferred"
-        return None
-
-    def _may_stand_for(self, target: Symbol) -> bool:
-        language, resolver = target.file.language, self._resolver
-        return language.is_overridable(resolver, target) and not language.is_overload(
-            resolver, self._symbol, target
-        )
-
-    @cached_property
-    def _holder(self) -> Symbol | None:
-        return self._members.holder(self._symbol)
-
-    @cached_property
-    def _heirs(self) -> list[Symbol]:
-        """The types on whose instances the name means this definition."""
-        return [
-            type_
-            for type_ in (self._subtypes(self._holder) if self._holder else ())
-            if Entity(self._symbol, Object(type_))
-            in self._members.defined(Object(type_), self._symbol.name)
-        ]
-
-    @cached_property
-    def _reached_through(self) -> set[Symbol | None]:
-        related = {type_of(each) for type_ in self._heirs for each in self._members.lineage(type_)}
-        return related - set(self._heirs)
+    def matches(self, name: str, link: Link) -> Iterator[tuple[Confidence, list[Site]]]:
+        """The sites of a link by this name that use the symbol."""
+        meaning, sites = link.meaning, link.sites
+        if self._on and meaning.receivers and self._relatives.isdisjoint(meaning.receivers):
+            return
+        if self._on and meaning.is_super:  # Its object is of the type that it is written in.
+            sites = [each for each in sites if each.path in self._relatives_files]
+        if self._address in meaning.targets:
+            yield "inferred" if self._address in meaning.guesses else "resolved", sites
+        elif name != self._symbol.name or self._is_constructor:
+            return
+        elif meaning.receivers and self._holder and self._is_through_subtype(meaning):
+            if meaning.targets:
+                yield "polymorphic", sites
+            else:
+                yield "inferred", [each for each in sites if self._is_in_reach(each.path)]
+        elif meaning.doubt and self._may_be_guessed:
+            yield "inferred", [each for each in self._likely(link) if self._is_visible(each.path)]
 
     def implements(self, interface: Symbol) -> bool:
         """Whether a type with this member satisfies a structural interface."""
@@ -82,60 +81,154 @@ class Matcher:
             if symbols[0].definition.kind in CALLABLES
         ]
         return any(
-            all(self._members.of(Object(type_), name) for name in required) for type_ in self._heirs
+            all(self._members.of(Object(type_), name) for name in required)
+            for type_ in map(self._project.symbol_at, self._heirs)
         )
 
-    def _is_likely(self, link: Link) -> bool:
-        symbol, file = self._symbol, link.scope.file
-        if file.language.family != symbol.file.language.family:
+    # Through a base or an interface
+
+    def _is_through_subtype(self, meaning: Meaning) -> bool:
+        """The receiver's declared type has another member, or none, but its real type has ours."""
+        is_related = not self._reached_through.isdisjoint(meaning.receivers)
+        if meaning.is_super or not (is_related or meaning.structural):
             return False
-        if not symbol.file.language.is_visible(self._resolver, symbol, file):
+        if meaning.targets and not any(map(self._may_stand_for, meaning.targets)):
             return False
-        expr = link.reference.expr
-        if symbol.definition.kind == "constructor":
-            return False
+        return is_related or any(map(self._satisfies, meaning.structural))
+
+    def _may_stand_for(self, address: Address) -> bool:
+        if address not in self._stands_for:
+            target, resolver = self._project.symbol_at(address), self._resolver
+            language = target.file.language
+            self._stands_for[address] = language.is_overridable(
+                resolver, target
+            ) and not language.is_overload(resolver, self._symbol, target)
+        return self._stands_for[address]
+
+    def _satisfies(self, address: Address) -> bool:
+        if address not in self._implements:
+            self._implements[address] = self.implements(self._project.symbol_at(address))
+        return self._implements[address]
+
+    @lazy
+    def _holder(self) -> Symbol | None:
+        return self._members.holder(self._symbol)
+
+    @lazy
+    def _heirs(self) -> list[Address]:
+        """The types on whose instances the name means this definition."""
+        holder, name = self._holder, self._symbol.name
+        if self._on:
+            return list(self._around.hierarchy(self._on).types)
+        if not holder or self._symbol not in self._members.own(holder).get(name, ()):
+            return []
+        parts = {each.address for each in self._members.parts(holder)}
+        return self._around.hierarchy(holder).heirs(name, parts)
+
+    @lazy
+    def _reached_through(self) -> set[Address]:
+        type_ = self._on or self._holder
+        return self._around.hierarchy(type_).bases_of(self._heirs) if type_ else set()
+
+    @lazy
+    def _relatives(self) -> set[Address]:
+        return self._reached_through.union(self._heirs)
+
+    @lazy
+    def _relatives_files(self) -> set[str]:
+        return {path for path, _, _ in self._relatives}
+
+    # By the name alone
+
+    def _likely(self, link: Link) -> list[Site]:
+        meaning, sites = link.meaning, link.sites
         if not self._is_member:
-            is_top_level = symbol.owner and symbol.owner.definition.kind in ("file", "module")
-            if not is_top_level or not symbol.definition.exported or link.doubt < Doubt.FULL:
-                return False
-            modules = [*self._module_words, *symbol.path.split("/")[-2:-1]]
-            return not isinstance(expr, Attr) or last_name(expr.base) in modules
-        if link.reference.kind == "import":
-            return False
-        if link.doubt == Doubt.FULL and self._is_distinctive:
-            return True
-        if file not in self._acquainted:
-            self._acquainted[file] = file is symbol.file or any(map(file.has, self._hints))
-        return self._acquainted[file] or self._is_named_after_type(link)
+            modules = [*self._module_words, *self._symbol.path.split("/")[-2:-1]]
+            if meaning.doubt < Doubt.FULL or meaning.base not in (None, *modules):
+                return []
+            return [each for each in sites if self._is_in_reach(each.path)]
+        if meaning.kind == "import":
+            return []
+        if meaning.doubt == Doubt.FULL and self._is_distinctive:
+            return sites
+        if self._is_named_after_type(meaning.base or ""):
+            return [each for each in sites if self._is_in_reach(each.path)]
+        return [each for each in sites if each.path in self._acquainted]
 
-    def _is_named_after_type(self, link: Link) -> bool:
-        expr = link.reference.expr
-        receiver = last_name(expr.base) if isinstance(expr, Attr) else ""
+    def _is_visible(self, path: str) -> bool:
+        file = self._project.file(path)
+        return (
+            file is not None
+            and file.language.family == self._language.family
+            and self._language.is_visible(self._resolver, self._symbol, file)
+        )
+
+    def _is_named_after_type(self, receiver: str) -> bool:
         receiver = receiver.replace("_", "").lower()
-        return len(receiver) > 2 and any(t.name.lower().endswith(receiver) for t in self._heirs)
+        return len(receiver) > 2 and f"{receiver}\n" in self._type_names
 
-    @cached_property
+    def _is_in_reach(self, path: str) -> bool:
+        """A name that many folders define means this one only nearby, or where it is known."""
+        return not self._is_widespread or path.startswith(self._folder) or path in self._acquainted
+
+    @lazy
+    def _may_be_guessed(self) -> bool:
+        symbol = self._symbol
+        is_top_level = symbol.owner and symbol.owner.definition.kind in ("file", "module")
+        is_offered = self._is_member or (is_top_level and symbol.definition.exported)
+        return bool(is_offered) and not self._is_constructor
+
+    @lazy
     def _is_member(self) -> bool:
         symbol = self._symbol
         owner = symbol.owner.definition.kind if symbol.owner else ""
         return bool(self._holder or symbol.definition.receiver or owner == "extension")
 
-    @cached_property
+    @lazy
     def _is_distinctive(self) -> bool:
-        name, language = self._symbol.name, self._symbol.file.language
+        name, language = self._symbol.name, self._language
         return (
             name not in language.common_members
-            and len(self._resolver.project.paths_having(DEFINES + name)) <= language.few_namesakes
+            and len(self._project.paths_having(DEFINES + name)) <= language.few_namesakes
         )
 
-    @cached_property
-    def _module_words(self) -> list[str]:
-        return self._symbol.file.language.import_words(self._resolver, self._symbol.path)
+    @lazy
+    def _is_widespread(self) -> bool:
+        folders = set()
+        for path in self._project.paths_having(DEFINES + self._symbol.name):
+            folders.add(path.rpartition("/")[0])
+            if len(folders) > self._language.few_namesakes:
+                return True
+        return False
 
-    @cached_property
-    def _hints(self) -> list[str]:
-        """Keys that show that a file knows of a type with this member."""
-        hints = [USES + type_.name for type_ in self._heirs[:50]]
-        if self._symbol.name not in self._symbol.file.language.common_members:
-            hints += [IMPORTS + word for word in self._module_words]
-        return hints
+    @lazy
+    def _folder(self) -> str:
+        return self._home.path[: self._home.path.rfind("/") + 1]
+
+    @lazy
+    def _type_names(self) -> str:
+        return "".join(f"{name}\n" for _, name, _ in self._heirs).lower()
+
+    @lazy
+    def _module_words(self) -> list[str]:
+        return self._home.language.import_words(self._resolver, self._home.path)
+
+    @lazy
+    def _acquainted(self) -> set[str]:
+        """The files that know of a type with this member, or of its file.
+
+        Having its name is enough, unless others have that name too.
+        """
+        project, file = self._project, self._home
+        found = {file.path}
+        for address in self._heirs[:_HINTING_TYPES]:
+            is_shared = len(project.paths_having(DEFINES + address[1])) > 1
+            mentioning = project.paths_having(USES + address[1])
+            found.update(self._around.naming(address) if is_shared else mentioning)
+        if self._symbol.name not in self._language.common_members:
+            suffix = file.path[file.path.rfind(".") :]
+            for word in self._module_words:
+                is_shared = project.count_named(word) + project.count_named(word + suffix) > 1
+                mentioning = project.paths_having(IMPORTS + word)
+                found.update(self._around.importing(file) if is_shared else mentioning)
+        return found

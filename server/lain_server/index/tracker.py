@@ -1,11 +1,15 @@
 """Turns a watcher's events into the files that changed, by git's idea of which files count."""
 
 import os
+import sys
 from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from lain_server.common.text import plain
+from lain_server.index.cookies import CookieWatcher
 from lain_server.index.inotify import InotifyWatcher
 from lain_server.index.listing import INSTALLED, ignored_folders, listed_files
 from lain_server.index.watching import (
@@ -16,6 +20,7 @@ from lain_server.index.watching import (
     entries,
     stamp_of,
 )
+from lain_server.languages.tree import folders_of
 from lain_server.repo.checkout import Checkout
 from lain_server.repo.git import GitError
 
@@ -32,20 +37,28 @@ class _Unwatched(NamedTuple):
     ignore_files: list[Stamp]
 
 
-def best_watcher(root: Path) -> Watcher:
-    try:
-        return InotifyWatcher(root)
-    except CannotWatch:
-        return ScanningWatcher(root)
+def best_watcher(checkout: Checkout) -> Watcher:
+    """`LAIN_WATCHER` names the first one to try."""
+    first = os.environ.get("LAIN_WATCHER", "").strip().lower()
+    if first not in ("events", "scan"):
+        with suppress(CannotWatch):
+            return InotifyWatcher(checkout.root)
+    if first != "scan":
+        with suppress(CannotWatch):
+            return CookieWatcher(checkout)
+    return ScanningWatcher(checkout.root)
 
 
 class Tracker:
-    def __init__(self, checkout: Checkout, watcher: Callable[[Path], Watcher]) -> None:
+    def __init__(self, checkout: Checkout, watcher: Callable[[Checkout], Watcher]) -> None:
         self._root = checkout.root
-        self._watcher = watcher(checkout.root)
+        self._new_watcher = partial(watcher, checkout)
+        self._watcher: Watcher = ScanningWatcher(self._root)
+        """Until the first look, because a real one may take a while to start."""
         self._git_index = checkout.git_dir / "index"
         config = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"))
         self._ignore_files = (checkout.common_dir / "info/exclude", config / "git/ignore")
+        self._watched_root: Stamp | None = None
         self._seen: _Unwatched | None = None
         self._listed: set[str] = set()
         self._ignored: set[str] = set()
@@ -60,11 +73,15 @@ class Tracker:
         before, self._seen = self._seen, None  # after a failure, everything is looked at again
         state = self._outside_state()
         try:
+            if state.root_inode != self._watched_root:
+                self._watcher.close()
+                self._watcher, self._watched_root = self._new_watcher(), state.root_inode
             found = self._changes(before, state)
         except CannotWatch:
             self._watcher.close()
-            self._watcher = ScanningWatcher(self._root)
+            self._watcher, self._watched_root = ScanningWatcher(self._root), state.root_inode
             found = self._changes(None, state)
+        found = {sys.intern(path): counts for path, counts in found.items()}  # worktrees share them
         self._listed.difference_update(path for path, counts in found.items() if not counts)
         self._listed.update(path for path, counts in found.items() if counts)
         self._seen = state
@@ -128,7 +145,7 @@ class Tracker:
             return set()
         try:
             listed = listed_files(self._root, scopes) if scopes else set()
-            present = files | self._walk(folders, _folders_of(listed), ignored_folders)
+            present = files | self._walk(folders, folders_of(listed), ignored_folders)
             if folders and not present <= listed:  # some may have come before the watch did
                 listed = listed_files(self._root, scopes)
             self.problem = "" if "" in folders else self.problem
@@ -193,14 +210,6 @@ def _within(paths: Collection[str], folders: set[str]) -> list[str]:
         return list(paths) if folders else []
     prefixes = tuple(f"{folder}/" for folder in folders)
     return [path for path in paths if path.startswith(prefixes) or path in folders]
-
-
-def _folders_of(files: set[str]) -> set[str]:
-    folders: set[str] = set()
-    for path in files:
-        while (path := path.rstrip("/").rpartition("/")[0]) and path not in folders:
-            folders.add(path)
-    return folders
 
 
 def _guess_ignored(root: Path, folders: Collection[str]) -> set[str]:

@@ -1,88 +1,120 @@
-"""Finds a definition's users among the files that mention its name."""
+"""Finds a definition's users among the links of its name."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+
+from msgspec.structs import replace
 
 from lain_server.index.edges import STRENGTH, Confidence, Use
-from lain_server.index.imports import importers, imports_of, likely_importers
-from lain_server.index.links import Doubt, Link, links_named
+from lain_server.index.finder import Finder
+from lain_server.index.hierarchy import Hierarchy, hierarchy_of
+from lain_server.index.links import (
+    IMPORTED,
+    Doubt,
+    Link,
+    Meaning,
+    Site,
+    Subtype,
+    import_links,
+    links_named,
+)
 from lain_server.index.matching import Matcher
-from lain_server.languages.expressions import Imported
+from lain_server.index.table.reader import DOUBTFUL
 from lain_server.languages.facts import FILE
+from lain_server.languages.registry import language_of
 from lain_server.languages.resolver import Resolver
-from lain_server.languages.resolver.members import type_of
-from lain_server.languages.symbols import DEFINES, USES, SourceFile, Symbol
-from lain_server.languages.values import Entity, Unknown
+from lain_server.languages.symbols import DEFINES, USES, Address, SourceFile, Symbol
+from lain_server.languages.values import Entity
 
+_FEW_NAMESAKES = 50
 _MAX_GUESSES = 3
 """A name that more files define is not followed outwards from an unknown receiver."""
 
 
 class Users:
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: Resolver, finder: Finder) -> None:
         self._resolver = resolver
+        self._finder = finder
         self._project = resolver.project
         self._memo = resolver.memo
 
     def of(self, symbol: Symbol) -> list[Use]:
         return self._memo.get(("users", symbol), lambda: _ordered(self._find(symbol)), [])
 
+    def on(self, member: Symbol, type_: Symbol) -> list[Use]:
+        def find() -> Iterator[Use]:
+            return self._matching(
+                member, [member.name], Matcher(self._resolver, member, self, type_)
+            )
+
+        return self._memo.get(("users on", member, type_), lambda: _ordered(find()), [])
+
     def of_file(self, path: str) -> list[Use]:
         file = self._project.file(path)
         if file is None:
             return []
-        return self._memo.get(
-            ("file users", file),
-            lambda: _ordered(
-                use
-                for symbol in (file.top, *file.symbols)
-                if self._may_be_used_elsewhere(symbol)
-                for use in self.of(symbol)
-                if use.user.file is not file
-            ),
-        )
+
+        def gather() -> list[Use]:
+            by_path: dict[str, list[Use]] = {}
+            for symbol in filter(self._may_be_used_elsewhere, (file.top, *file.symbols)):
+                for use in self._elsewhere(symbol):
+                    by_path.setdefault(use.path, []).append(use)
+            by_path.pop(path, None)
+            uses = []
+            for other in sorted(by_path):
+                self._memo.checkpoint()
+                uses += sorted(by_path[other], key=_place_in_file)
+            return uses
+
+        return self._memo.get(("file users", file), gather)
 
     def possible(self, symbol: Symbol) -> list[str]:
         """Where no other file is known to use a member: those that could, by its name alone."""
         if not self._resolver.members.holder(symbol) or symbol.definition.kind == "constructor":
             return []
-        if any(use.user.file is not symbol.file for use in self.of(symbol)):
+        if any(use.path != symbol.path for use in self.of(symbol)):
             return []
-        language, name = symbol.file.language, symbol.name
+        language, links = symbol.file.language, self._finder.links(symbol.name, [DOUBTFUL])
+        paths = {
+            site.path for each in links if each.meaning.doubt is Doubt.FULL for site in each.sites
+        }
         return [
             file.path
-            for file in self._project.having(USES + name)
+            for file in map(self._project.opened, sorted(paths))
             if file is not symbol.file and file.language.family == language.family
             if language.is_visible(self._resolver, symbol, file)
-            if any(each.doubt is Doubt.FULL for each in links_named(self._resolver, file, name))
         ]
 
     def within(self, symbol: Symbol) -> list[Use]:
         return self._memo.get(("uses", symbol), lambda: _ordered(self._outgoing(symbol)))
 
-    def subtypes(self, type_: Symbol) -> list[Symbol]:
-        """The type and all that descend from it."""
+    # What a `Matcher` asks
 
-        def gather() -> list[Symbol]:
-            found = {type_: None}
-            pending = [type_]
-            while pending:
-                for each in self._direct_subtypes(pending.pop()):
-                    if each not in found:
-                        found[each] = None
-                        pending.append(each)
-            return list(found)
+    def hierarchy(self, type_: Symbol) -> Hierarchy:
+        def below(parent: Address) -> list[Subtype]:
+            links = (link.meaning for _, link in self._links_to(parent, [parent[1]]))
+            return [each for link in links if parent in link.targets for each in link.subtypes]
 
-        return self._memo.get(("subtypes", type_), gather, [type_])
+        return self._memo.get(
+            ("hierarchy", type_),
+            lambda: hierarchy_of(self._resolver, type_, below),
+            Hierarchy({}, {}, set()),
+        )
 
-    def _direct_subtypes(self, type_: Symbol) -> Iterator[Symbol]:
-        members = self._resolver.members
-        for link in self._links_to(type_):
-            if link.reference.kind == "base" and type_ in link.targets:
-                # A language may record a base inside the subtype, or beside it.
-                for scope in (link.scope, link.scope.file.scope_at(link.reference.line)):
-                    for each in filter(None, map(type_of, members.this(scope))):
-                        if members.descends(each, type_):
-                            yield each
+    def naming(self, address: Address) -> set[str]:
+        def gather() -> set[str]:
+            links = self._finder.links(address[1], [address[0]])
+            return {s.path for each in links if address in each.meaning.targets for s in each.sites}
+
+        return self._memo.get(("naming", address), gather, set())
+
+    def importing(self, file: SourceFile) -> set[str]:
+        return self._memo.get(
+            ("importing", file),
+            lambda: {site.path for link in self._finder.importers(file) for site in link.sites},
+            set(),
+        )
+
+    # Inwards
 
     def _may_be_used_elsewhere(self, symbol: Symbol) -> bool:
         if symbol.index == FILE or symbol.definition.kind == "constructor":
@@ -91,34 +123,102 @@ class Users:
             return True
         mentions = self._project.paths_having(USES + symbol.name)
         return (
-            len(mentions) > (symbol.path in mentions)
+            len(mentions) > symbol.file.has(USES + symbol.name)
             or len(self._project.paths_having(DEFINES + symbol.name)) > 1
-            or any(each.alias for each in symbol.file.references_by_name.get(symbol.name, ()))
+            or self._is_aliased(symbol)
         )
 
-    def _find(self, symbol: Symbol) -> Iterator[Use]:
+    def _elsewhere(self, symbol: Symbol) -> Iterable[Use]:
+        """At least those in other files. Where a file has very many namesakes, matching each
+        against each of the file's own references would take quadratic time."""
+        file = symbol.file
+        if len(file.scopes.named[symbol.name]) <= _FEW_NAMESAKES or not symbol.name:
+            return self.of(symbol)
+        paths = set(self._project.paths_having(USES + symbol.name))
+        return set(self._find(symbol, paths if self._is_aliased(symbol) else paths - {file.path}))
+
+    def _is_aliased(self, symbol: Symbol) -> bool:
+        references = symbol.file.references_by_name
+        return self._memo.get(
+            ("aliased", symbol.file, symbol.name),
+            lambda: any(each.alias for each in references.get(symbol.name, ())),
+        )
+
+    def _find(self, symbol: Symbol, among: set[str] | None = None) -> Iterator[Use]:
+        language = symbol.file.language
+        names = [symbol.name, *language.other_names(symbol)]
         if symbol.index == FILE:
-            yield from importers(self._resolver, symbol.file)
-        matcher = Matcher(self._resolver, symbol, self.subtypes)
-        for link in self._links_to(symbol):
-            if confidence := matcher.confidence(link):
-                yield _use(link, symbol, confidence)
+            names = language.import_words(self._resolver, symbol.path)
+            for link in self._finder.importers(symbol.file):
+                uses = self._uses(IMPORTED, link.meaning, link.sites, symbol, "resolved")
+                yield from (use for use in uses if use.file.language.family == language.family)
+        yield from self._matching(symbol, names, Matcher(self._resolver, symbol, self), among)
         if symbol.definition.kind == "constructor":
             yield from self._constructions(symbol)
         else:
-            yield from self._overrides(symbol)
+            yield from self._overrides(symbol, skip_own_file=among is not None)
 
-    def _overrides(self, symbol: Symbol) -> Iterator[Use]:
-        members = self._resolver.members
+    def _matching(
+        self, symbol: Symbol, names: list[str], matcher: Matcher, among: set[str] | None = None
+    ) -> Iterator[Use]:
+        is_mentioned = self._project.paths_having(USES + symbol.name)
+        subjects = matcher.subjects() if is_mentioned else [symbol.path]
+        for name, link in self._links_to(symbol.address, names, subjects, among):
+            for confidence, sites in matcher.matches(name, link):
+                yield from self._uses(name, link.meaning, sites, symbol, confidence)
+
+    def _links_to(
+        self,
+        address: Address,
+        names: Iterable[str],
+        subjects: Collection[str] = (),
+        first_among: set[str] | None = None,
+    ) -> Iterator[tuple[str, Link]]:
+        """Links by these names, and by each alias that the definition is given on the way."""
+        path = address[0]
+        pending = {name: self._seeing(name, path) for name in names}
+        if first_among is not None:
+            pending[address[1]] = first_among
+        searched: dict[str, set[str] | None] = {}
+        while pending:
+            name, among = pending.popitem()
+            done = searched.get(name, set())
+            if done is None or (among is not None and among <= done):
+                continue
+            searched[name] = None if among is None else among | done
+            about = subjects if subjects and name == address[1] else [path]
+            for link in self._finder.links(name, about, among and among - done):
+                yield name, link
+                if (alias := link.meaning.alias) and address in link.meaning.targets:
+                    for site in link.sites:
+                        is_private = link.meaning.is_private
+                        seeing = {site.path} if is_private else self._seeing(alias, site.path)
+                        known = pending.setdefault(alias, set())
+                        if seeing is None or known is None:
+                            pending[alias] = None
+                        else:
+                            known |= seeing
+
+    def _seeing(self, name: str, path: str) -> set[str] | None:
+        """The files in which `name` may mean what this one offers under it. None for any."""
+        file = self._project.file(path) if name in language_of(path).module_slots else None
+        return {path, *self._finder.likely_importers(file)} if file else None
+
+    def _overrides(self, symbol: Symbol, *, skip_own_file: bool) -> Iterator[Use]:
+        members, name = self._resolver.members, symbol.name
         holder = members.holder(symbol) if self._may_be_overridden(symbol) else None
-        for type_ in self.subtypes(holder) if holder else ():
-            namesakes = members.own(type_).get(symbol.name, [])
+        if not holder:
+            return
+        hierarchy = self.hierarchy(holder)
+        for address in hierarchy.owners.get(name, set()) - hierarchy.bases:
+            if skip_own_file and address[0] == symbol.path:
+                continue
+            namesakes = members.own(self._project.symbol_at(address)).get(name, [])
             for each in namesakes if symbol not in namesakes else ():
                 if not symbol.file.language.is_overload(self._resolver, each, symbol):
-                    yield Use(each, symbol, each.definition.line, "polymorphic", "override")
-        if holder and holder.definition.structural:
-            for each in self._satisfying(holder, symbol.name):
-                yield Use(each, symbol, each.definition.line, "polymorphic", "override")
+                    yield Use.by(each, symbol, each.definition.line, "polymorphic", "override")
+        for each in self._satisfying(holder, name) if holder.definition.structural else ():
+            yield Use.by(each, symbol, each.definition.line, "polymorphic", "override")
 
     def _satisfying(self, interface: Symbol, name: str) -> Iterator[Symbol]:
         """The methods by which types satisfy an interface that they do not name."""
@@ -126,7 +226,7 @@ class Users:
             same_language = file.language is interface.file.language
             for each in file.symbols_by_name.get(name, ()) if same_language else ():
                 is_method = each.definition.kind == "method"
-                if is_method and Matcher(self._resolver, each, self.subtypes).implements(interface):
+                if is_method and Matcher(self._resolver, each, self).implements(interface):
                     yield each
 
     def _may_be_overridden(self, symbol: Symbol) -> bool:
@@ -135,99 +235,95 @@ class Users:
             "property",
         ) and symbol.file.language.is_overridable(self._resolver, symbol)
 
-    def _links_to(self, symbol: Symbol) -> Iterator[Link]:
-        """References by the symbol's name, and by each alias that it is given on the way."""
-        names = [symbol.name, *symbol.file.language.other_names(symbol)]
-        if symbol.index == FILE:
-            names = symbol.file.language.import_words(self._resolver, symbol.path)[:]
-        pending = [(file, name) for name in names for file in self._mentioning(name, symbol.file)]
-        seen = set(pending)
-        while pending:
-            file, name = pending.pop()
-            for link in links_named(self._resolver, file, name):
-                yield link
-                if (alias := link.reference.alias) and symbol in link.targets:
-                    fresh = {(each, alias) for each in self._seeing_alias(link)} - seen
-                    seen |= fresh
-                    pending += fresh
-
-    def _seeing_alias(self, link: Link) -> list[SourceFile]:
-        reference, file = link.reference, link.scope.file
-        private = (
-            reference.kind == "import"
-            and isinstance(reference.expr, Imported)
-            and not file.facts.imports[reference.expr.index].exported
-        )
-        return [file] if private else self._mentioning(reference.alias, file)
-
-    def _mentioning(self, name: str, origin: SourceFile) -> list[SourceFile]:
-        """The files in which `name` may mean what `origin` offers under it."""
-        if name not in origin.language.module_slots:
-            return self._project.having(USES + name)
-        nearby = (origin, *likely_importers(self._resolver, origin))
-        return [file for file in nearby if file.has(USES + name)]
-
     def _constructions(self, constructor: Symbol) -> Iterator[Use]:
         resolver = self._resolver
         holder = resolver.members.holder(constructor)
-        for type_ in self.subtypes(holder) if holder else ():
+        parts = {each.address for each in resolver.members.parts(holder)} if holder else set()
+        for address, subtype in self.hierarchy(holder).types.items() if holder else ():
+            if subtype.has_constructor and address not in parts:
+                continue
+            type_ = self._project.symbol_at(address)
             offered = [Entity(each) for each in resolver.calls.constructors(type_)]
             for use in self.of(type_) if Entity(constructor) in offered else ():
-                if use.kind == "call" and use.arguments is not None:
-                    language = use.user.file.language
-                    chosen = language.overloads(resolver, use.user, offered, use.arguments)
-                    if Entity(constructor) in chosen:
-                        yield Use(
-                            use.user, constructor, use.line, use.confidence, "call", use.arguments
-                        )
+                if use.kind == "call" and Entity(constructor) in self._chosen(use, offered):
+                    yield replace(use, target=constructor)
+
+    def _chosen(self, use: Use, offered: list[Entity]) -> list[Entity]:
+        if use.call is None or len(offered) == 1:
+            return [] if use.call is None else offered
+
+        def choose() -> list[Entity]:
+            assert use.arguments is not None
+            return use.file.language.overloads(self._resolver, use.user, offered, use.arguments)
+
+        return self._memo.get(("constructs", use, *offered), choose, offered)
+
+    # Outwards
 
     def _outgoing(self, symbol: Symbol) -> Iterator[Use]:
         file = symbol.file
         inside = {each.index for each in file.scopes if symbol in each.outward()}
         names = dict.fromkeys(r.name for r in file.references if r.scope in inside)
-        for name in names:
-            for link in links_named(self._resolver, file, name):
-                if link.scope.index in inside:
-                    for target, entity in link.targets.items():
-                        is_guess = isinstance(entity.receiver, Unknown)
-                        yield _use(link, target, "inferred" if is_guess else "resolved")
-                    yield from self._guesses(link) if link.doubt else ()
-        resolved = imports_of(self._resolver, file.path)
-        for written, found in zip(file.facts.imports, resolved, strict=False):
-            for other in map(self._project.file, found.paths if written.scope in inside else ()):
-                if other and other is not file:
-                    yield Use(
-                        file.scopes[written.scope], other.top, found.line, "resolved", "import"
+        links = [(name, link) for name in names for link in links_named(self._resolver, file, name)]
+        imports = [index for index, each in enumerate(file.facts.imports) if each.scope in inside]
+        links += [(IMPORTED, link) for link in import_links(self._resolver, file, imports)]
+        for name, link in links:
+            meaning, sites = link.meaning, [each for each in link.sites if each.scope in inside]
+            for address in meaning.targets if sites else ():
+                if name != IMPORTED or address[0] != file.path:
+                    sure: Confidence = "inferred" if address in meaning.guesses else "resolved"
+                    yield from self._uses(
+                        name, meaning, sites, self._project.symbol_at(address), sure
                     )
+            if sites and meaning.doubt and name != IMPORTED:
+                yield from self._guesses(name, Link(meaning, sites))
 
-    def _guesses(self, link: Link) -> Iterator[Use]:
-        name = link.reference.name
+    def _guesses(self, name: str, link: Link) -> Iterator[Use]:
         if len(self._project.paths_having(DEFINES + name)) <= _MAX_GUESSES:
             for file in self._project.having(DEFINES + name):
                 for symbol in file.symbols_by_name.get(name, ()):
-                    if confidence := Matcher(self._resolver, symbol, self.subtypes).confidence(
-                        link
-                    ):
-                        yield _use(link, symbol, confidence)
+                    for sure, sites in Matcher(self._resolver, symbol, self).matches(name, link):
+                        yield from self._uses(name, link.meaning, sites, symbol, sure)
+
+    def _uses(
+        self, name: str, meaning: Meaning, sites: list[Site], target: Symbol, sure: Confidence
+    ) -> list[Use]:
+        self._memo.checkpoint()
+        file_at, kind = self._project.opened, meaning.kind
+        passed = dict(meaning.passed).get(target.address) if meaning.passed else None
+        return [
+            Use(
+                file := file_at(site.path),
+                file.path,
+                site.scope,
+                site.label,
+                site.carrier,
+                target,
+                site.line,
+                sure,
+                kind,
+                None if site.call < 0 else passed or (name, site.call),
+            )
+            for site in sites
+        ]
 
 
-def _use(link: Link, target: Symbol, confidence: Confidence) -> Use:
-    reference, arguments = link.reference, link.reference.arguments
-    if arguments is not None and (callee := link.targets.get(target)):
-        arguments = link.scope.file.language.passed_arguments(callee, arguments)
-    return Use(link.scope, target, reference.line, confidence, reference.kind, arguments)
+def _place_in_file(use: Use) -> tuple[object, ...]:
+    position = use.call[1] if isinstance(use.call, tuple) else -1
+    target = use.target.file.path, use.target.index
+    return use.line, -STRENGTH[use.confidence], target, use.scope, use.kind, position
 
 
 def _ordered(uses: Iterable[Use]) -> list[Use]:
-    return sorted(
-        set(uses),
-        key=lambda use: (
-            use.user.file.path,
-            use.line,
-            -STRENGTH[use.confidence],
-            use.target.file.path,
-            use.target.index,
-            use.user.index,
-            use.kind,
-        ),
-    )
+    by_path: dict[str, list[Use]] = {}
+    for use in uses:
+        by_path.setdefault(use.path, []).append(use)
+    return [
+        use
+        for path in sorted(by_path)
+        for use in (
+            by_path[path]
+            if len(by_path[path]) == 1
+            else sorted(set(by_path[path]), key=_place_in_file)
+        )
+    ]

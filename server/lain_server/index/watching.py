@@ -12,6 +12,10 @@ from lain_server.languages.reading import Skipped, read_inside
 
 _COARSEST_CLOCK_NS = 2_500_000_000
 """A write this soon after another may leave a file's times unchanged."""
+_WRITTEN_ELSEWHERE = (
+    *("nfs", "cifs", "smb", "9p", "fuse", "virtiofs", "vboxsf", "drvfs", "ceph"),
+    *("afpfs", "webdav", "macfuse", "osxfuse"),
+)
 
 Stamp = tuple[int, ...]
 
@@ -46,6 +50,18 @@ class Watcher(Protocol):
 
 def stamp_of(status: os.stat_result) -> Stamp:
     return (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def is_written_elsewhere(root: Path) -> bool:
+    """Whether another machine may write there, which no event tells of."""
+    import psutil  # It is slow to import, and the coordinator's first answers do not need it.
+
+    try:
+        kinds = {Path(each.mountpoint): each.fstype for each in psutil.disk_partitions(all=True)}
+    except OSError:
+        return False
+    kind = next((kinds[folder] for folder in (root, *root.parents) if folder in kinds), "")
+    return kind.startswith(_WRITTEN_ELSEWHERE)
 
 
 class ScanningWatcher:

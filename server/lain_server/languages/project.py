@@ -1,28 +1,48 @@
 """A tree's files as resolution sees them. Every read is noted, so that answers stay fresh."""
 
-from collections.abc import Collection, Iterator, Mapping
+import gc
+import re
+import weakref
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from lain_server.languages.decoding import decoded
 from lain_server.languages.library import Blob
 from lain_server.languages.memo import Memo
-from lain_server.languages.reading import MAX_BYTES, TOO_LARGE, Skipped, read_inside
-from lain_server.languages.symbols import SourceFile
-from lain_server.languages.tree import ANY_KEY, EXISTS, INSIDE, KEY, LISTING, NAMED, Change, Tree
+from lain_server.languages.reading import MAX_BYTES, Skipped
+from lain_server.languages.symbols import Address, SourceFile, Symbol
+from lain_server.languages.tree import (
+    ANY_KEY,
+    HOLDERS,
+    INSIDE,
+    KEY,
+    LISTING,
+    NAMED,
+    Tree,
+    existence_of,
+    keys_of,
+)
 
-_KEPT_TEXTS = 64
+_KEPT_TEXTS = 16
+_BYTES_PER_FILE, _BYTES_PER_LIST = 500, 200
 
 
 class Project:
     """Paths are relative, with `/`. The root folder is the empty string."""
 
     def __init__(self, root: Path, tree: Tree | None = None) -> None:
-        self.root = root
+        self._root = root
         self.tree = tree or Tree()
         self.memo = Memo()
         self._files: dict[Blob, SourceFile] = {}
+        self._decoded: dict[SourceFile, int] = {}
         self._lines: dict[str, list[str]] = {}
+        self._having: dict[str, list[str]] = {}
+
+    @property
+    def root(self) -> Path:
+        return self._root
 
     def file(self, path: str) -> SourceFile | None:
         self.memo.reads.add(path)
@@ -31,11 +51,11 @@ class Project:
 
     def exists(self, path: str) -> bool:
         """Whether this is a listed file, source or not."""
-        self.memo.reads.add(EXISTS + path)
+        self.memo.reads.add(existence_of(path))
         return self.tree.has(path)
 
     def is_folder(self, path: str) -> bool:
-        self.memo.reads.add(EXISTS + path)
+        self.memo.reads.add(existence_of(path))
         return path in self.tree.by_folder
 
     def files_named(self, ending: str) -> list[str]:
@@ -44,6 +64,11 @@ class Project:
 
     def folders_named(self, ending: str) -> list[str]:
         return sorted(path for path in self._named(ending) if path in self.tree.by_folder)
+
+    def count_named(self, name: str) -> int:
+        """How many files and folders have this name."""
+        self.memo.reads.add(NAMED + name)
+        return len(self.tree.by_name.get(name, ()))
 
     def files_in(self, folder: str) -> list[str]:
         """The files directly in a folder."""
@@ -61,12 +86,7 @@ class Project:
     def source(self, path: str, limit: int = MAX_BYTES) -> bytes:
         """A listed file's bytes. Raises `Skipped` for one that cannot be read."""
         self.memo.reads.add(path)
-        if not self.tree.has(path):
-            raise Skipped("it is ignored or missing")
-        content = self.tree.contents.get(path)
-        if content is not None and len(content) > limit:
-            raise Skipped(TOO_LARGE)
-        return read_inside(self.root, path, limit) if content is None else content
+        return self.tree.read(self._root, path, limit)
 
     def text(self, path: str) -> str:
         """A listed file's text, or nothing. Keep what you parse from it in the `memo`."""
@@ -86,18 +106,38 @@ class Project:
     def having(self, key: str) -> list[SourceFile]:
         """The files found under a key of `symbols`, such as `DEFINES + name`, by path."""
         paths, sources = self.paths_having(key), self.tree.sources
-        self.memo.reads.update(paths)
+        self.memo.reads.add(HOLDERS + key)
         return [self._open(sources[path]) for path in sorted(paths)]
 
     def paths_having(self, key: str) -> Collection[str]:
         """`having`, for a caller that does not depend on what else the files say."""
         self.memo.reads.add(KEY + key)
-        return self.tree.library.paths_having(key, self.tree.sources)
+        paths = self._having.get(key)
+        if paths is None:
+            paths = self._having[key] = self.tree.library.paths_having(key, self.tree.sources)
+            self.memo.weight += _BYTES_PER_LIST + 8 * len(paths)
+        return paths
 
-    def keys(self, mark: str) -> list[str]:
+    def opened(self, path: str) -> SourceFile:
+        """`file` without the read, for a caller that has read the `HOLDERS` of one of its keys."""
+        return self._open(self.tree.sources[path])
+
+    def symbol_at(self, address: Address) -> Symbol:
+        path, name, ordinal = address
+        self.memo.reads.add(path)
+        return self._open(self.tree.sources[path]).scopes.named[name][ordinal]
+
+    def count_having(self, key: str) -> int:
+        """For a caller that goes through very many keys: nothing is kept for each."""
         self.memo.reads.add(ANY_KEY)
-        listed = (blob.packed.keys.split("\n") for blob in self.tree.sources.values())
-        return list({key[1:] for keys in listed for key in keys if key[:1] == mark})
+        return len(self.tree.library.paths_having(key, self.tree.sources))
+
+    def keys(self, mark: str, paths: Collection[str] | None = None) -> list[str]:
+        """Those of all files or of these, without the mark."""
+        self.memo.reads.add(ANY_KEY)
+        sources, marked = self.tree.sources, re.compile(f"\n{re.escape(mark)}(.+)")
+        blobs = sources.values() if paths is None else map(sources.__getitem__, paths)
+        return list({key for blob in blobs for key in marked.findall(blob.packed.keys)})
 
     def sources(self) -> Collection[str]:
         self.memo.reads.add(LISTING)
@@ -107,43 +147,74 @@ class Project:
         self.memo.reads.add(LISTING)
         return self.tree.others.keys()
 
-    def update(self, changes: Mapping[str, Change]) -> None:
-        self.move_to(self.tree.changed(changes))
-
-    def move_to(self, tree: Tree) -> None:
-        if tree is self.tree:
+    def move_to(self, tree: Tree, also_changed: Collection[str] = ()) -> None:
+        if tree is self.tree and not also_changed:
             return
         if not self.memo.is_empty:
-            self.memo.invalidate(self.tree.differences(tree))
-        self.tree, self._lines = tree, {}
-        self._files = {v: f for v, f in self._files.items() if tree.sources.get(v.path) is v}
+            self.memo.invalidate(self.tree.differences(tree).union(also_changed))
+        for blob in filter(None, map(self.tree.sources.get, self.tree.paths_unlike(tree))):
+            self._files.pop(blob, None)
+        self.tree, self._lines, self._having = tree, {}, {}
+
+    def forget(self) -> None:
+        """Everything. Only between questions, when no symbol is in use."""
+        self.memo.shrink(0)
+        self._files, self._decoded, self._lines, self._having = {}, {}, {}, {}
+
+    def shrink(self, share: float) -> None:
+        """Forget all but this share of what is remembered, even in the middle of a question."""
+        self.memo.shrink(share)
+        self._lines.clear()
+        self._having.clear()
+        for file in self._decoded:
+            file.release()
+        gc.collect()  # Symbols refer to each other.
+        self._decoded = {f: size for f, size in self._decoded.items() if f.has_symbols_in_use}
+        self.memo.weight += sum(self._decoded.values())
+        # A file that anything still refers to must stay the one object for its content.
+        held = weakref.WeakValueDictionary(self._files)
+        self._files.clear()
+        self._files.update(held)
+        self.memo.weight += _BYTES_PER_FILE * len(self._files)
 
     @contextmanager
-    def visiting(self, tree: Tree, *files: SourceFile) -> Iterator[None]:
+    def visiting(
+        self, tree: Tree, files: Collection[SourceFile] = (), also_changed: Collection[str] = ()
+    ) -> Iterator[None]:
         """Answer for another tree, and forget nothing of this one. `files` keep their symbols."""
-        own = self.tree, self._lines
+        own = self.tree, self._lines, self._having
         opened = {tree.sources[file.path]: file for file in files}
-        changed = self.tree.differences(tree)
-        changed.update(b.path for b, file in opened.items() if self._files.get(b) is not file)
+        changed = self.tree.differences(tree).union(also_changed)
+        for blob, file in opened.items():
+            if self._files.get(blob) is not file:
+                changed.update([blob.path, *(HOLDERS + key for key in keys_of(blob))])
         visitors = filter(None, map(tree.sources.get, changed))
         before = {blob: self._files.get(blob) for blob in visitors}
-        self.tree, self._lines = tree, {}
+        self.tree, self._lines, self._having = tree, {}, {}
         self._files |= opened
         try:
             with self.memo.apart(changed):
                 yield
         finally:
-            self.tree, self._lines = own
-            for blob, file in before.items():
+            self.tree, self._lines, self._having = own
+            for blob, former in before.items():
                 self._files.pop(blob, None)
-                if file:
-                    self._files[blob] = file
+                if former:
+                    self._files[blob] = former
 
     def _open(self, blob: Blob) -> SourceFile:
         file = self._files.get(blob)
         if file is None:
-            file = self._files[blob] = SourceFile(blob.path, blob.digest, blob.packed)
+            file = self._files[blob] = self._new_file(blob)
+            self.memo.weight += _BYTES_PER_FILE
         return file
+
+    def _new_file(self, blob: Blob) -> SourceFile:
+        return SourceFile(blob.path, blob.digest, blob.packed, self._note_growth)
+
+    def _note_growth(self, file: SourceFile, size: int) -> None:
+        self._decoded[file] = self._decoded.get(file, 0) + size
+        self.memo.weight += size
 
     def _named(self, ending: str) -> list[str]:
         parts, tail = ending.split("/"), f"/{ending}"

@@ -1,32 +1,31 @@
-"""A file's facts as bytes. A question needs few of its references, so they are decoded by name."""
+"""A file's facts as bytes. A question needs few of them, so each part is decoded when needed."""
 
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
 import msgspec
 from msgspec import Raw
 from msgspec.msgpack import Decoder, encode
 
+from lain_server.common.lazy import lazy
 from lain_server.languages.expressions import Expr
 from lain_server.languages.facts import FILE, Definition, Demand, FileFacts, Outline, Reference
 
 T = TypeVar("T")
+Locals = list[tuple[int, Expr]]
 _LOCALS_PER_CHUNK = 16
+_OUTLINE, _REFERENCES, _LOCALS, _DEMANDS = range(4)
+_GROWTH = (11, 5, 4, 12)
+"""Bytes of objects for each stored byte of a part, as measured on large Python and Java code."""
 
-
-class _Layout(msgspec.Struct, array_like=True):
-    outline: Raw
-    references: dict[str, Raw]
-    locals: list[Raw]
-    demands: Raw
-
-
-_layout_decoder = Decoder(_Layout)
+_parts_decoder = Decoder(list[memoryview])
 _outline_decoder = Decoder(Outline)
+_names_decoder: Decoder[dict[str, Raw]] = Decoder(dict[str, Raw])
+_chunks_decoder: Decoder[list[Raw]] = Decoder(list[Raw])
 _references_decoder = Decoder(list[Reference])
 _demands_decoder = Decoder(list[Demand])
-_locals_decoder: Decoder[list[tuple[int, Expr]]] = Decoder(list[tuple[int, Expr]])
+_locals_decoder: Decoder[Locals] = Decoder(Locals)
 
 
 def store(facts: FileFacts) -> bytes:
@@ -36,23 +35,21 @@ def store(facts: FileFacts) -> bytes:
     starts = range(0, len(facts.locals), _LOCALS_PER_CHUNK)
     chunks = [facts.locals[start : start + _LOCALS_PER_CHUNK] for start in starts]
     outline = Outline(*(getattr(facts, field) for field in Outline.__struct_fields__))
-    return zlib.compress(encode((outline, named, chunks, facts.demands)), 1)
+    parts = outline, named, chunks, facts.demands
+    return encode([zlib.compress(encode(part), 1) for part in parts])
 
 
 class Stored(Mapping[str, list[Reference]]):
     """Reads what `store` wrote. As a mapping, it has the references by name."""
 
-    def __init__(self, body: bytes) -> None:
-        empty = Outline([Definition("", "file", FILE, "", 1, 1, 1, (0, 0))])
-        layout = _decoded(_layout_decoder, zlib.decompress(body)) if body else None
-        outline = _decoded(_outline_decoder, layout.outline) if layout else None
-        self.outline = outline or msgspec.structs.replace(empty, error_line=1 if body else 0)
-        self._references: dict[str, Raw | list[Reference]] = {}
-        self._locals: list[Raw | list[tuple[int, Expr]]] = []
-        self._demands = layout.demands if layout and outline else None
-        if layout and outline:
-            self._references.update(layout.references)
-            self._locals += layout.locals
+    def __init__(self, body: bytes, grown: Callable[[int], None]) -> None:
+        """`grown` is told about how many bytes of memory each decoded part takes."""
+        self._body, self._grown = body, grown
+
+    @lazy
+    def outline(self) -> Outline:
+        whole = Definition("", "file", FILE, "", 1, 1, 1, (0, 0))
+        return self._outline or Outline([whole], error_line=1 if self._body else 0)
 
     def __getitem__(self, name: str) -> list[Reference]:
         found = self._references[name]
@@ -76,7 +73,7 @@ class Stored(Mapping[str, list[Reference]]):
         return found[position] if found else (FILE, None)
 
     def demands(self) -> list[Demand]:
-        return (self._demands and _decoded(_demands_decoder, self._demands)) or []
+        return (self._part(_DEMANDS, _demands_decoder) or []) if self._outline else []
 
     def whole(self) -> FileFacts:
         return FileFacts(
@@ -86,8 +83,26 @@ class Stored(Mapping[str, list[Reference]]):
             demands=self.demands(),
         )
 
-    def _chunk(self, number: int) -> list[tuple[int, Expr]]:
-        found = self._locals[number]
+    @lazy
+    def _outline(self) -> Outline | None:
+        return self._part(_OUTLINE, _outline_decoder) if self._body else None
+
+    @lazy
+    def _references(self) -> dict[str, Raw | list[Reference]]:
+        return {**(self._part(_REFERENCES, _names_decoder) or {})} if self._outline else {}
+
+    @lazy
+    def _locals(self) -> list[Raw | Locals]:
+        chunks = self._part(_LOCALS, _chunks_decoder) if self._body else []
+        return list(chunks or ())
+
+    def _part(self, number: int, decoder: Decoder[T]) -> T | None:
+        data = zlib.decompress(_parts_decoder.decode(self._body)[number])
+        self._grown(len(data) * _GROWTH[number])
+        return _decoded(decoder, data)
+
+    def _chunk(self, number: int) -> Locals:
+        found = self._locals[number] if self._locals else []
         if isinstance(found, Raw):
             found = self._locals[number] = _decoded(_locals_decoder, found) or []
         return found

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from lain_server.common.lazy import lazy
 from lain_server.languages.expressions import Expr, last_name
 from lain_server.languages.facts import (
+    CALLABLES,
     FILE,
     READ_AS,
     Definition,
     Demand,
     FileFacts,
+    Import,
     Outline,
     Reference,
 )
@@ -29,8 +32,12 @@ if TYPE_CHECKING:
 
 # Each kind of key under which a file can be found starts with its own mark.
 USES, DEFINES, EXTENDS, NAMESPACE, IMPORTS, UNPARSED, NOTE = "u", "d", "e", "n", "i", "?", "#"
-SKIPPED = "!"
+TOP_LEVEL, SKIPPED = "t", "!"
 
+Address = tuple[str, str, int]
+"""A symbol as plain data: its path, its name, and how many before it in the file have that name."""
+
+_NOTHING: dict[str, Any] = {}
 _WORD = re.compile(r"\w+")
 
 
@@ -55,8 +62,13 @@ def pack(facts: FileFacts, other_keys: Iterable[str] = ()) -> Packed:
     for each in facts.imports:
         words = _WORD.findall(each.module)
         keys.update(IMPORTS + word for word in [*(words[-3:] or ["."]), each.name] if word)
+        if each.exported and each.alias not in ("", each.name):
+            keys.add(TOP_LEVEL + each.alias)
+    keys.update(TOP_LEVEL + name for name in facts.exports)
     for definition in facts.definitions:
         keys.add(DEFINES + definition.name)
+        if definition.owner == FILE and definition.exported and definition.name:
+            keys.add(TOP_LEVEL + definition.name)
         if definition.receiver is not None:
             keys.add(EXTENDS + last_name(definition.receiver))
     for namespace in {definition.namespace for definition in facts.definitions}:
@@ -70,31 +82,59 @@ def pack(facts: FileFacts, other_keys: Iterable[str] = ()) -> Packed:
 class Symbol:
     """A definition, or a whole file. Valid until that file changes."""
 
-    __slots__ = ("children", "definition", "file", "imports", "index", "owner")
+    __slots__ = (
+        "_kept",
+        "children",
+        "definition",
+        "file",
+        "imports",
+        "index",
+        "name",
+        "ordinal",
+        "owner",
+    )
 
     def __init__(
-        self, file: SourceFile, index: int, definition: Definition, owner: Symbol | None
+        self, file: SourceFile, scopes: Scopes, definition: Definition, ordinal: int
     ) -> None:
         self.file = file
-        self.index = index
+        self.index = len(scopes)
         self.definition = definition
-        self.owner = owner
-        self.children: dict[str, list[Symbol]] = {}
+        self.name = definition.name
+        self.ordinal = ordinal
+        self.owner: Symbol | None = scopes[definition.owner] if self.index else None
+        self.children: Mapping[str, list[Symbol]] = _NOTHING
         """The definitions that bind a name directly in this one."""
-        self.imports: dict[str, list[int]] = {}
+        self.imports: Mapping[str, list[int]] = _NOTHING
         """This scope's imports by the name that they bind, or under `*`."""
+        self._kept = scopes
 
     @property
     def path(self) -> str:
         return self.file.path
 
     @property
-    def name(self) -> str:
-        return self.definition.name
+    def address(self) -> Address:
+        return self.file.path, self.name, self.ordinal
+
+    @property
+    def label(self) -> str:
+        """The qualified name of the nearest named definition. Empty at the top of a file."""
+        return next((each.qualified for each in self.outward() if each.name), "")
 
     @property
     def qualified(self) -> str:
         return self.definition.qualified
+
+    @property
+    def carrier(self) -> Symbol:
+        """The definition whose own users feel a change to something that this one uses."""
+        found = None
+        for each in self.outward():
+            if each.definition.kind in CALLABLES:
+                found = None  # What is inside a function is local to it.
+            found = found or (each if each.name else None)
+        return found or self.file.top
 
     def outward(self) -> Iterator[Symbol]:
         """This symbol, then its owners, ending with the file."""
@@ -107,38 +147,98 @@ class Symbol:
         return f"{self.path}::{self.qualified}"
 
 
+class Scopes(list[Symbol]):
+    """One symbol for each of an outline's definitions. Any of them keeps all of them alive."""
+
+    def __init__(self, file: SourceFile, outline: Outline, kind: type[Symbol] = Symbol) -> None:
+        self.outline = outline
+        seen: dict[str, int] = {}
+        children: dict[int, dict[str, list[Symbol]]] = {}
+        imports: dict[int, dict[str, list[int]]] = {}
+        for definition in outline.definitions:
+            ordinal = seen[definition.name] = seen.get(definition.name, -1) + 1
+            self.append(symbol := kind(file, self, definition, ordinal))
+            if symbol.index and definition.receiver is None:
+                children.setdefault(definition.owner, {}).setdefault(symbol.name, []).append(symbol)
+        for index, each in enumerate(outline.imports):
+            if binds := bound_by(each):
+                imports.setdefault(each.scope, {}).setdefault(binds, []).append(index)
+        for index, members in children.items():
+            self[index].children = members
+        for index, bound in imports.items():
+            self[index].imports = bound
+
+    @lazy
+    def named(self) -> dict[str, list[Symbol]]:
+        named: dict[str, list[Symbol]] = {}
+        for symbol in self[:]:
+            named.setdefault(symbol.name, []).append(symbol)
+        return named
+
+    @lazy
+    def by_line(self) -> list[Symbol]:
+        definitions = self.outline.definitions
+        found = [self[FILE]] * (max(each.end_line for each in definitions) + 1)
+        for symbol, each in zip(self[:], definitions, strict=True):
+            found[each.start_line : each.end_line + 1] = [symbol] * (
+                each.end_line + 1 - each.start_line
+            )
+        return found
+
+
+def bound_by(imported: Import) -> str:
+    return "*" if imported.name == "*" else imported.alias
+
+
 class SourceFile:
-    def __init__(self, path: str, digest: str, packed: Packed) -> None:
+    def __init__(
+        self,
+        path: str,
+        digest: str,
+        packed: Packed,
+        grown: Callable[[SourceFile, int], None] = lambda *_: None,
+    ) -> None:
+        """`grown` is told about how many bytes of memory each decoded part takes."""
         self.path = path
         self.digest = digest
         self.packed = packed
+        self._grown = grown
+        self._released: Callable[[], Scopes | None] = _none
 
-    @cached_property
+    @lazy
     def language(self) -> Language:
         read_as = self.facts.notes[READ_AS][0] if self.has(NOTE + READ_AS) else ""
         return language_of(f".{read_as}" if read_as else self.path)
 
-    @cached_property
+    @lazy
     def facts(self) -> Outline:
-        return self._stored.outline
+        scopes = self._released()
+        return scopes.outline if scopes else self._stored.outline
 
-    @cached_property
+    @lazy
     def _stored(self) -> Stored:
-        return Stored(self.packed.body)
+        return Stored(self.packed.body, lambda size: self._grown(self, size))
 
-    @cached_property
-    def scopes(self) -> list[Symbol]:
+    @lazy
+    def scopes(self) -> Scopes:
         """One symbol for each of `facts.definitions`, so the file itself comes first."""
-        symbols: list[Symbol] = []
-        for index, definition in enumerate(self.facts.definitions):
-            owner = symbols[definition.owner] if index else None
-            symbols.append(Symbol(self, index, definition, owner))
-            if owner and definition.receiver is None:
-                owner.children.setdefault(definition.name, []).append(symbols[-1])
-        for index, each in enumerate(self.facts.imports):
-            if binds := "*" if each.name == "*" else each.alias:
-                symbols[each.scope].imports.setdefault(binds, []).append(index)
-        return symbols
+        if (scopes := self._released()) is None:
+            scopes = self._new_scopes()
+            self._released = weakref.ref(scopes)
+        self._grown(self, 0)
+        return scopes
+
+    def _new_scopes(self) -> Scopes:
+        return Scopes(self, self.facts)
+
+    def release(self) -> None:
+        """Let go of what was decoded. Symbols that are still in use stay the file's own."""
+        for name in ("facts", "_stored", "scopes", "symbols_by_name", "demands"):
+            self.__dict__.pop(name, None)
+
+    @property
+    def has_symbols_in_use(self) -> bool:
+        return self._released() is not None
 
     def has(self, key: str) -> bool:
         return f"\n{key}\n" in self.packed.keys
@@ -152,8 +252,8 @@ class SourceFile:
         """Every named definition, at any depth."""
         return [each for each in self.scopes if each.name and each.definition.kind != "extension"]
 
-    @cached_property
-    def symbols_by_name(self) -> dict[str, list[Symbol]]:
+    @lazy
+    def symbols_by_name(self) -> Mapping[str, list[Symbol]]:
         named: dict[str, list[Symbol]] = {}
         for symbol in self.symbols:
             named.setdefault(symbol.name, []).append(symbol)
@@ -172,7 +272,7 @@ class SourceFile:
         """What a `Local` stands for, after the scope that it is evaluated in."""
         return self._stored.local(index)
 
-    @cached_property
+    @lazy
     def demands(self) -> list[Demand]:
         return self._stored.demands()
 
@@ -181,9 +281,9 @@ class SourceFile:
 
     def scope_at(self, line: int) -> Symbol:
         """The innermost definition around a line, or else the file."""
-        around = (
-            each
-            for each in reversed(self.scopes)
-            if each.definition.start_line <= line <= each.definition.end_line
-        )
-        return next(around, self.top)
+        by_line = self.scopes.by_line
+        return by_line[line] if 0 < line < len(by_line) else self.top
+
+
+def _none() -> None:
+    return None

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TypeVar
 
 from lain_server.languages.library import Blob, Library
+from lain_server.languages.reading import MAX_BYTES, TOO_LARGE, Skipped, read_inside
 from lain_server.languages.symbols import SourceFile
 
 T = TypeVar("T")
@@ -16,6 +18,8 @@ Change = SourceFile | Blob | bool
 
 # Besides a path, for its content, a computation can depend on these. No path starts with "/".
 LISTING, ANY_KEY, KEY, EXISTS, NAMED, INSIDE = "/all", "/keys", "/key/", "/is/", "/named/", "/in/"
+HOLDERS = "/holders/"
+"""With a key: the content of any file that has it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,15 @@ class Tree:
 
     def has(self, path: str) -> bool:
         return path in self.sources or path in self.others
+
+    def read(self, root: Path, path: str, limit: int = MAX_BYTES) -> bytes:
+        """A listed file's bytes. Raises `Skipped` for one that cannot be read."""
+        if not self.has(path):
+            raise Skipped("it is ignored or missing")
+        content = self.contents.get(path)
+        if content is not None and len(content) > limit:
+            raise Skipped(TOO_LARGE)
+        return read_inside(root, path, limit) if content is None else content
 
     def changed(
         self, changes: Mapping[str, Change], contents: Mapping[str, bytes] | None = None
@@ -56,14 +69,19 @@ class Tree:
         )
         return tree._relisted([path for path in changes if tree.has(path) != self.has(path)])
 
+    def paths_unlike(self, other: Tree) -> set[str]:
+        return {*_unlike(self.others, other.others), *_unlike(self.sources, other.sources)}
+
     def differences(self, other: Tree) -> set[str]:
         """What a computation that was made for one of the two trees must not have read."""
-        changed = {*_unlike(self.others, other.others)}
-        for path in _unlike(self.sources, other.sources):
-            changed.add(path)
-            if keys := keys_of(self.sources.get(path)) ^ keys_of(other.sources.get(path)):
-                changed.update([ANY_KEY, *(KEY + key for key in keys)])
-        for path in [path for path in changed if self.has(path) != other.has(path)]:
+        paths = self.paths_unlike(other)
+        changed = set(paths)
+        for path in paths:
+            ours, theirs = keys_of(self.sources.get(path)), keys_of(other.sources.get(path))
+            changed.update([HOLDERS + key for key in ours | theirs])
+            if ours != theirs:
+                changed.update([ANY_KEY, *(KEY + key for key in ours ^ theirs)])
+        for path in (path for path in paths if self.has(path) != other.has(path)):
             changed.update(listing_reads(path))
             while path := path.rpartition("/")[0]:
                 if (path in self.by_folder) != (path in other.by_folder):
@@ -99,11 +117,25 @@ def keys_of(blob: Blob | None) -> set[str]:
     return set(blob.packed.keys.split("\n")) - {""} if blob else set()
 
 
+def folders_of(paths: Collection[str]) -> set[str]:
+    folders: set[str] = set()
+    for path in paths:
+        while (path := path.rstrip("/").rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
+
+
+def existence_of(path: str) -> str:
+    """One read for all extensions, because an import may try dozens."""
+    dot = path.find(".", path.rfind("/") + 2)
+    return EXISTS + (path if dot < 0 else path[:dot])
+
+
 def listing_reads(path: str) -> list[str]:
     """The reads whose result changes when this file or folder comes or goes."""
     parts = path.split("/")
     endings = (NAMED + parts[-1], NAMED + "/".join(parts[-2:]))
-    return [LISTING, EXISTS + path, INSIDE + "/".join(parts[:-1]), *endings]
+    return [LISTING, existence_of(path), INSIDE + "/".join(parts[:-1]), *endings]
 
 
 def _updated(table: dict[str, T], changes: Mapping[str, T | None]) -> dict[str, T]:

@@ -1,5 +1,6 @@
 """One tool call: who makes it, and about which checkout."""
 
+import asyncio
 import os
 from collections.abc import Awaitable, Callable
 from functools import cached_property
@@ -24,6 +25,7 @@ from lain_server.repo.locations import Location
 from lain_server.store.database import UnsavedStateError
 
 Result = TypeVar("Result")
+_HANG_UP_POLL_SECS = 0.25
 
 
 class Arguments(msgspec.Struct, kw_only=True):
@@ -123,8 +125,16 @@ class Call:
         return checkouts.locate(spelling, self.origin, self._base_of(spelling))
 
     async def ask(self, question: Callable[[Graph], Result], *paths: str) -> Result:
-        """Run `question` in a thread, on a fresh graph of the call's checkout."""
-        return await self.lain.checkouts.ask(str(self.checkout(*paths).root), question)
+        """Run `question` in a thread, on a fresh graph of the call's checkout, while it waits."""
+        root = str(self.checkout(*paths).root)
+        answer = asyncio.ensure_future(self.lain.checkouts.ask(root, question))
+        try:
+            while not (await asyncio.wait([answer], timeout=_HANG_UP_POLL_SECS))[0]:
+                if await self.hung_up():
+                    raise LainError("The caller has gone, so the question was dropped.")
+            return answer.result()
+        finally:
+            answer.cancel()
 
     def require_token(self, action: str) -> None:
         if not self.origin.trusted:

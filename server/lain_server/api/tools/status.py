@@ -16,21 +16,28 @@ async def get_health(call: Call, _: Arguments) -> Answer:
     checkouts, checkout = call.lain.checkouts, call.find_checkout()
     in_view = [checkout] if checkout else checkouts.attached()
     progress = [checkouts.attach(each).progress() for each in in_view]
-    state = "indexing" if any(each.state == "indexing" for each in progress) else "ready"
+    is_read = all(each.state == "ready" for each in progress)
+    is_linking = is_read and any(each.linked is not None for each in progress)
+    state = "ready" if is_read and not is_linking else "indexing"
     files, done = sum(each.files for each in progress), sum(each.done for each in progress)
-    problems = call.lain.problems()
+    problems, linking = call.lain.problems(), {}
     summary = (
         f"is ready, with {counted(files, 'file')}"
         if state == "ready"
         else f"has read {done} of {files} files"
     )
+    if is_linking:
+        linking["linked"] = sum(e.files if e.linked is None else e.linked for e in progress)
+        summary += (
+            f" and linked {linking['linked']}. Until that is done, answers are whole but slow"
+        )
     return Answer(
         " ".join([f"The index {summary}.", *problems]),
         {
             "version": __version__,
             "pid": os.getpid(),
             "workspace": str(checkout.root) if checkout else None,
-            "index": {"state": state, "files": files, "done": done},
+            "index": {"state": state, "files": files, "done": done, **linking},
             "store": "postgresql" if call.lain.team.is_shared else "sqlite",
             "problems": problems,
         },

@@ -1,7 +1,6 @@
 """A file's bytes as the grammars read them, and where a word stands in them."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 from lain_server.common.errors import LainError
 from lain_server.index.graph import Graph
@@ -18,7 +17,9 @@ _WORD_BYTES = frozenset(b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQ
 def source_of(graph: Graph, path: str) -> bytes:
     """Empty for a file that the index skipped, so that one which hangs a parser is left alone."""
     file = graph.file(path)
-    return _read(graph, file) if file and not file.packed.skipped else b""
+    if not file or file.packed.skipped:
+        return b""
+    return graph.remember(("dispatch.source", file), lambda: _read(graph, file))
 
 
 def files_quoting(graph: Graph, keys: Iterable[str]) -> list[str]:
@@ -36,7 +37,6 @@ def find_word(source: bytes, word: str, span: Span = WHOLE_FILE) -> Iterator[int
         at = source.find(needle, end, span[1])
 
 
-@lru_cache(maxsize=32)
 def _read(graph: Graph, file: SourceFile) -> bytes:
     try:
         code = code_in(file.path, graph.source(file.path))

@@ -29,7 +29,9 @@ class MemberChange:
         self.is_newly_required = any(each.required for each in self.news) and not was_required
 
     def at(self, scope: Symbol, verdict: Verdict, line: int = 0) -> Finding:
-        return Use(scope, self.holder, line or scope.definition.line, "resolved", "base"), verdict
+        return Use.by(
+            scope, self.holder, line or scope.definition.line, "resolved", "base"
+        ), verdict
 
     def missing_from(self, type_: Symbol | None = None) -> Verdict:
         lacking = f"{type_.name} lacks {self.new_name}, which" if type_ and type_.name else ""

@@ -1,25 +1,25 @@
-"""Search a checkout's code. The table is built by the first search, then kept up by digest."""
+"""Search a checkout's code: in its link table, and in a table of the files which that lacks."""
 
+import sqlite3
 import weakref
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from contextlib import suppress
 
 import msgspec
 
 from lain_server.common.errors import LainError
 from lain_server.common.text import plain
-from lain_server.impact.rows import is_local
-from lain_server.impact.similar.ranking import Chunk, ChunkTable, Entry
-from lain_server.impact.similar.terms import terms_of
+from lain_server.impact.similar.ranking import Source, ranked
 from lain_server.index.graph import Graph
-from lain_server.languages.facts import CALLABLES, TYPES
+from lain_server.index.passages import Chunk, Passages, passages_of
+from lain_server.index.table.reader import DamagedTable
+from lain_server.index.terms import terms_of
 from lain_server.languages.registry import LANGUAGES, is_test_file, language_name
 from lain_server.languages.symbols import SourceFile
 
-_LOOSE_LINES = 40
 _TEST_WEIGHT = 0.8
 """A test repeats the words of the code that it tests, which is what the caller is after."""
 _MAX_QUERY = 50_000
-_CHUNK_KINDS = CALLABLES | TYPES | {"property"}
 _OTHER_NAMES = {"javascript": "js", "c++": "cpp", "c#": "cs", "golang": "go"}
 
 
@@ -28,11 +28,31 @@ class Match(msgspec.Struct, frozen=True):
     score: float
 
 
-@dataclass(slots=True)
 class _Catalogue:
-    table: ChunkTable = field(default_factory=ChunkTable)
-    digests: dict[str, str] = field(default_factory=dict)
-    version: int | None = None
+    """Built by the first search, then kept up by digest."""
+
+    def __init__(self) -> None:
+        # With no name, SQLite moves what outgrows its cache to a temporary file.
+        database = sqlite3.connect("", check_same_thread=False)
+        weakref.finalize(self, database.close)
+        self._passages = Passages.create(database)
+        self._digests: dict[str, str] = {}
+
+    def of(self, graph: Graph, paths: Collection[str]) -> Passages:
+        sources = graph.project.tree.sources
+        wanted = {path: sources[path].digest for path in paths if path in sources}
+        for path, _ in self._digests.items() - wanted.items():
+            graph.checkpoint()
+            self._passages.remove(path)
+            del self._digests[path]
+        for path in sorted(wanted.keys() - self._digests.keys()):
+            graph.checkpoint()
+            # Read through a copy, so that the graph is not left holding every file decoded.
+            file = SourceFile(path, wanted[path], sources[path].packed)
+            self._passages.add(passages_of(file, graph.text(path)))
+            self._digests[path] = wanted[path]
+        self._passages.finish()
+        return self._passages
 
 
 _catalogues: weakref.WeakKeyDictionary[Graph, _Catalogue] = weakref.WeakKeyDictionary()
@@ -47,7 +67,7 @@ def similar_code(graph: Graph, code: str, language: str = "", path_hint: str = "
     def wanted(path: str) -> bool:
         return hint in path.casefold() and wanted_language in (None, language_name(path))
 
-    hits = _fresh_table(graph).search(terms, wanted) if terms else []
+    hits = _hits(graph, terms, wanted) if terms else []
     matches = [
         Match(chunk, round(score * (_TEST_WEIGHT if is_test_file(chunk.path) else 1), 3))
         for score, chunk in hits
@@ -64,42 +84,14 @@ def _language(typed: str) -> str:
     raise LainError(f"language must be one of {', '.join(LANGUAGES)}, not {plain(typed, 40)}.")
 
 
-def _fresh_table(graph: Graph) -> ChunkTable:
+def _hits(
+    graph: Graph, terms: set[str], wanted: Callable[[str], bool]
+) -> list[tuple[float, Chunk]]:
     catalogue = _catalogues.get(graph) or _catalogues.setdefault(graph, _Catalogue())
-    changed = None if catalogue.version is None else graph.changed_since(catalogue.version)
-    for path in {*graph.files(), *catalogue.digests} if changed is None else changed:
-        file = graph.file(path)
-        if not file:
-            catalogue.table.replace(path, [])
-            catalogue.digests.pop(path, None)
-        elif catalogue.digests.get(path) != file.digest:
-            catalogue.table.replace(path, _entries(graph, file))
-            catalogue.digests[path] = file.digest
-    catalogue.version = (
-        graph.version if graph.complete and not graph.project.memo.is_apart else None
-    )
-    return catalogue.table
-
-
-def _entries(graph: Graph, file: SourceFile) -> list[Entry]:
-    """Each line counts once: for its function, its class or a run of loose lines."""
-    if file.packed.skipped or not file.language.family:
-        return []
-    lines = graph.text(file.path).split("\n")
-    # Read through a copy, so that the graph is not left holding every file decoded.
-    symbols = SourceFile(file.path, file.digest, file.packed).symbols
-    entries = []
-    for symbol in reversed(symbols):
-        definition = symbol.definition
-        if definition.kind in _CHUNK_KINDS and not is_local(symbol):
-            span = slice(definition.start_line - 1, definition.end_line)
-            name_terms = terms_of(symbol.name)
-            chunk = Chunk(file.path, symbol.qualified, definition.start_line, definition.end_line)
-            entries.append(Entry(chunk, name_terms, name_terms | terms_of("\n".join(lines[span]))))
-            lines[span] = [""] * len(lines[span])
-    for start in range(0, len(lines), _LOOSE_LINES):
-        run = lines[start : start + _LOOSE_LINES]
-        if used := [number for number, line in enumerate(run, start + 1) if line.strip()]:
-            chunk = Chunk(file.path, "", used[0], used[-1])
-            entries.append(Entry(chunk, set(), terms_of("\n".join(run))))
-    return [entry for entry in entries if entry.terms]
+    if coverage := graph.coverage:
+        table, changed = coverage.table, coverage.changed
+        stored = Source(table.passages, lambda path: path not in changed and wanted(path))
+        fresh = Source(catalogue.of(graph, changed), wanted)
+        with suppress(DamagedTable), table.searching():
+            return ranked(terms, [stored, fresh])
+    return ranked(terms, [Source(catalogue.of(graph, graph.files()), wanted)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from lain_server.languages.expressions import last_name
@@ -25,6 +26,9 @@ from lain_server.languages.values import (
 if TYPE_CHECKING:
     from lain_server.languages.resolver.core import Resolver
 
+MAX_GENERATIONS = 32
+_EASY_DEPTH = 16
+
 
 def type_of(value: Value | None) -> Symbol | None:
     """The repository's type that a value is, or is an instance of."""
@@ -40,6 +44,7 @@ class Members:
         self._resolver = resolver
         self._project = resolver.project
         self._memo = resolver.project.memo
+        self._is_climbing = False
 
     def of(self, base: Value, name: str) -> Values:
         """`base.name`. What a type may inherit from outside the repository is `Foreign`."""
@@ -75,10 +80,12 @@ class Members:
             return self._resolver.names.in_namespace(family, self.full_name(type_), name)
         return ()
 
-    def own(self, type_: Symbol) -> dict[str, list[Symbol]]:
+    def own(self, type_: Symbol) -> Mapping[str, list[Symbol]]:
         """A type's members by name, wherever they are declared, without inherited ones."""
 
-        def gather() -> dict[str, list[Symbol]]:
+        def gather() -> Mapping[str, list[Symbol]]:
+            if self.parts(type_) == [type_] and type_.definition.kind in TYPES:
+                return type_.children
             found: dict[str, list[Symbol]] = {}
             for part in self.parts(type_):
                 is_block = part.definition.kind in TYPES or part.definition.kind == "extension"
@@ -103,13 +110,43 @@ class Members:
 
     def lineage(self, type_: Symbol) -> Values:
         """The type and all its bases in search order, in terms of its own type parameters."""
-        own = self._generic(type_)
+        return self._descent(type_)[0]
 
-        def gather() -> Values:
-            lines = [self.ancestry(base) for base in self.direct_bases(type_)]
-            return type_.file.language.linearize(own, lines)
+    def is_too_deep(self, type_: Symbol) -> bool:
+        """Then its lineage has only the nearest bases, and ends in an unknown one."""
+        return self._descent(type_)[1] > MAX_GENERATIONS
 
-        return self._memo.get(("lineage", type_), gather, (own,))
+    def _descent(self, type_: Symbol) -> tuple[Values, int]:
+        """The lineage, and how many generations of bases there are."""
+
+        def gather() -> tuple[Values, int]:
+            bases = self.direct_bases(type_)
+            if self._memo.depth > _EASY_DEPTH and not self._is_climbing:
+                self._start_from_the_top(type_)
+            depth = max(
+                (self._descent(e.type)[1] + 1 for e in bases if isinstance(e, Object)), default=0
+            )
+            lines = [self.ancestry(base) for base in bases]
+            if depth > MAX_GENERATIONS:
+                lines = [*(line[:MAX_GENERATIONS] for line in lines), UNKNOWN]
+            return type_.file.language.linearize(self._generic(type_), lines), depth
+
+        return self._memo.get(("lineage", type_), gather, None) or ((self._generic(type_),), 0)
+
+    def _start_from_the_top(self, type_: Symbol) -> None:
+        """Work out a long chain's farthest bases first, so that no step has to recurse far."""
+        chain, seen = [type_], {type_}
+        for each in chain:
+            for base in filter(None, map(type_of, self.direct_bases(each))):
+                if base not in seen and not self._memo.has(("lineage", base)):
+                    seen.add(base)
+                    chain.append(base)
+        self._is_climbing = True
+        try:
+            for each in reversed(chain[1:]):
+                self._descent(each)
+        finally:
+            self._is_climbing = False
 
     def ancestry(self, value: Value) -> Values:
         """`lineage` with an object's type arguments filled in."""

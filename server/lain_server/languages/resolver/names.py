@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from lain_server.languages.facts import FILE, TYPES, Import
 from lain_server.languages.registry import language_of
-from lain_server.languages.symbols import DEFINES, NAMESPACE, SourceFile, Symbol
+from lain_server.languages.symbols import IMPORTS, NAMESPACE, TOP_LEVEL, SourceFile, Symbol
 from lain_server.languages.values import (
     UNKNOWN,
     Entity,
@@ -73,7 +73,22 @@ class Names:
 
         own = entities(each for each in module.children.get(name, ()) if each.definition.exported)
         found = union([own, *(self.imported(file, index) for index in public(name))])
-        return found or self._through_stars(module, public("*"), name)
+        if found or not (stars := public("*")):
+            return found
+        # Through the memo, because files may pass each other on.
+        return self._project.memo.get(
+            ("passed on", module, name), lambda: self._through_stars(module, stars, name)
+        )
+
+    def may_export(self, module: Symbol, name: str, catch_all: str) -> bool:
+        """False only if `exported` would find nothing, nor a `catch_all` that offers any name.
+
+        It spares a search through the hundreds of files that a barrel may pass on with `*`.
+        """
+        paths, having = self._starred_files(module, catch_all), self._project.paths_having
+        return not paths or not all(
+            paths.isdisjoint(having(k + name)) for k in (TOP_LEVEL, IMPORTS)
+        )
 
     def namespace(self, scope: Symbol) -> str:
         """The namespace that code in `scope` belongs to."""
@@ -120,6 +135,23 @@ class Names:
         file = self._project.file(path) if self._project.exists(path) else None
         return (Entity(file.top),) if file else ()
 
+    def _starred_files(self, module: Symbol, catch_all: str) -> frozenset[str]:
+        """The file and those that it passes on with `*`. Empty if names may come from elsewhere."""
+
+        def gather() -> frozenset[str]:
+            if module.index != FILE or self.exported(module, catch_all):
+                return frozenset()
+            stars = [module.file.facts.imports[index] for index in module.imports.get("*", ())]
+            parts = [
+                self._starred_files(each.symbol, catch_all) if isinstance(each, Entity) else ()
+                for star in stars
+                if star.exported
+                for each in self.module(module, star)
+            ]
+            return frozenset([module.path]).union(*parts) if all(parts) else frozenset()
+
+        return self._project.memo.get(("starred files", module), gather, frozenset())
+
     def _through_stars(self, scope: Symbol, imports: Iterable[int], name: str) -> Values:
         star_imported = scope.file.language.star_imported
         return union(
@@ -140,7 +172,7 @@ class Names:
 
     def _by_namespace(self, family: str, name: str) -> dict[str, list[Symbol]]:
         found: dict[str, list[Symbol]] = {}
-        for file in self._project.having(DEFINES + name):
+        for file in self._project.having(TOP_LEVEL + name):
             for symbol in file.top.children.get(name, ()) if file.language.family == family else ():
                 if symbol.definition.exported:
                     found.setdefault(self.namespace(symbol), []).append(symbol)

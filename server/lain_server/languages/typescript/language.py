@@ -102,7 +102,12 @@ class TypeScript(Language):
         return file is symbol.file or not symbol.name.startswith("#")
 
     def star_imported(self, resolver: Resolver, module: Value, name: str) -> Values:
-        return () if name in self.module_slots else resolver.member(self, module, name)
+        if name in self.module_slots or (
+            isinstance(module, Entity)
+            and not resolver.names.may_export(module.symbol, name, WHOLE_EXPORT)
+        ):
+            return ()
+        return resolver.member(self, module, name)
 
     def call(
         self, resolver: Resolver, scope: Symbol, callee: Value, arguments: Arguments

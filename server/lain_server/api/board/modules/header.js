@@ -17,8 +17,9 @@ function checkoutChoice({ checkouts, workspace }) {
   return h("select", { "aria-label": "Checkout", title: workspace }, options);
 }
 
-function indexState({ state, files, done }) {
+function indexState({ state, files, done, linked }) {
   if (state === "ready") return quiet(`${counted(files, "file")} indexed`);
+  if (linked !== undefined) return quiet(`${counted(files, "file")} indexed, ${linked} linked`);
   const bar = h("progress", {
     "aria-label": "Indexing",
     max: files || 1,

@@ -1,5 +1,6 @@
 """get_blast_radius."""
 
+from itertools import chain
 from typing import Annotated
 
 import msgspec
@@ -8,6 +9,7 @@ from lain_server.api.tools import recording
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.evidence import wording
 from lain_server.api.tools.evidence.arguments import MAX_DEPTH, Count, SymbolName, spelled
+from lain_server.api.tools.evidence.pages import CursorText, Page
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.api.tools.worktrees import with_other_worktrees
 from lain_server.common.text import counted
@@ -30,6 +32,7 @@ class Radius(Arguments):
     depth: Count | None = None
     include_coupling: bool = False
     include_weak_edges: Annotated[bool | None, msgspec.Meta(description=_WEAK_EDGES)] = None
+    cursor: CursorText = ""
 
 
 @tool()
@@ -45,9 +48,11 @@ async def get_blast_radius(call: Call, given: Radius) -> Answer:
 def _answer(graph: Graph, symbol: str, given: Radius) -> tuple[Answer, Target, Finding]:
     target = find_target(graph, symbol)
     depth = given.depth or (_SYMBOL_DEPTH if target.symbols else _FILE_DEPTH)
-    radius = blast_radius(graph, target, min(depth, MAX_DEPTH))
-    has_dependents = any(row.filepath != target.path for row in radius.direct + radius.indirect)
-    caveats = caveats_of(graph, target) + [wording.STOPPED_EARLY] * radius.exhausted
+    page = Page.at(graph, given.cursor, (target.key, depth, given.include_weak_edges))
+    radius = blast_radius(graph, target, min(depth, MAX_DEPTH), page.stretch)
+    rows = chain(radius.direct, radius.indirect)
+    has_dependents = any(row.filepath != target.path for row in rows)
+    caveats = caveats_of(graph, target) + page.caveats + [wording.STOPPED_EARLY] * radius.exhausted
     if given.include_weak_edges is False:
         radius, dropped = without_guesses(radius)
         if dropped:
@@ -61,24 +66,38 @@ def _answer(graph: Graph, symbol: str, given: Radius) -> tuple[Answer, Target, F
             "No other file has a static edge to it, which does not mean that nothing is affected. "
             "Call explain_dispatch on it next."
         )
-    direct = [*radius.direct, *dynamic]
+    direct, passed = [*radius.direct, *dynamic], page.number * _MAX_ROWS
+    cursor = page.following(
+        _MAX_ROWS,
+        max(len(radius.indirect), len(radius.tests)),
+        radius.steps,
+        exhausted=radius.exhausted,
+        has_more=passed + _MAX_ROWS < len(direct),
+    )
+    shown = [
+        spread_over_files(direct, _MAX_ROWS, passed),
+        spread_over_files(radius.indirect, _MAX_ROWS, page.skipped),
+    ]
+    tests = radius.tests[page.skipped :][:_MAX_ROWS]
     fields = {
         "target": {"filepath": target.path, "symbol": target.name},
-        "direct": spread_over_files(direct, _MAX_ROWS),
-        "indirect": spread_over_files(radius.indirect, _MAX_ROWS),
-        "tests": radius.tests[:_MAX_ROWS],
+        "direct": shown[0],
+        "indirect": shown[1],
+        "tests": tests,
         "caveats": caveats,
-        "truncated": wording.any_longer(_MAX_ROWS, direct, radius.indirect, radius.tests, partners),
+        "truncated": bool(cursor) or len(partners) > _MAX_ROWS,
+        "nextCursor": cursor,
         "directCount": len(direct),
         "indirectCount": len(radius.indirect),
         "testCount": len(radius.tests),
         **({"partners": partners[:_MAX_ROWS], "partnerCount": len(partners)} if coupling else {}),
     }
     prose = wording.paragraphs(
-        _users(target, direct, radius),
-        wording.tests_line(radius.tests),
+        _more(target, *shown) if given.cursor else _users(target, direct, radius),
+        "" if given.cursor and not tests else wording.tests_line(radius.tests[page.skipped :]),
         wording.partners_line(partners),
         wording.notes(caveats),
+        wording.continuation(cursor),
     )
     finding = Finding(has_dependents, {"co_change": bool(partners)} if coupling else {})
     return Answer(prose, fields), target, finding
@@ -92,3 +111,11 @@ def _users(target: Target, direct: list[Row], radius: BlastRadius) -> list[str]:
         lines.append(f"Through those, {wording.uses_in_files(radius.indirect)}:")
         lines += wording.by_file(radius.indirect, 4)
     return lines
+
+
+def _more(target: Target, direct: list[Row], indirect: list[Row]) -> list[str]:
+    lines = []
+    for kind, rows in (("direct", direct), ("indirect", indirect)):
+        if rows:
+            lines += [f"More {kind} uses of {target}:", *wording.by_file(rows, _MAX_ROWS)]
+    return lines or [f"This part of the search found no further use of {target}."]

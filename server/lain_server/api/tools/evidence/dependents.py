@@ -8,6 +8,7 @@ from lain_server.api.tools import recording
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.evidence import follow_up, wording
 from lain_server.api.tools.evidence.arguments import MAX_DEPTH, Count, spelled
+from lain_server.api.tools.evidence.pages import CursorText, Page
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.api.tools.worktrees import with_other_worktrees
 from lain_server.common.text import counted
@@ -23,6 +24,7 @@ from lain_server.operations.learning import Finding
 _MAX_USAGES = 20
 _USAGE_BUDGET = 300
 _MAX_SNIPPET = 160
+_LISTED = 12
 
 
 class Dependents(Arguments):
@@ -30,6 +32,7 @@ class Dependents(Arguments):
     symbol: Annotated[str, msgspec.Meta(description="Only users of this name in the file.")] = ""
     depth: Count = 1
     max_nodes: Count = msgspec.field(default=500, name="maxNodes")
+    cursor: CursorText = ""
 
 
 @tool()
@@ -44,20 +47,23 @@ async def get_dependents(call: Call, given: Dependents) -> Answer:
 
 def _answer(graph: Graph, path: str, given: Dependents) -> tuple[Answer, Target, Finding]:
     target = find_target(graph, path) if "::" in path else target_in(graph, path, given.symbol)
-    found = dependent_files(graph, target, min(given.depth, MAX_DEPTH))
-    shown = found.files[: given.max_nodes]
+    page = Page.at(graph, given.cursor, (target.key, given.depth))
+    found = dependent_files(graph, target, min(given.depth, MAX_DEPTH), page.stretch)
+    shown = [(file, file.usages) for file in found.files[page.skipped :][: given.max_nodes]]
+    cursor = page.following(len(shown), len(found.files), found.steps, exhausted=found.exhausted)
     usages = max(2, min(_MAX_USAGES, _USAGE_BUDGET // (len(shown) or 1)))
-    caveats = caveats_of(graph, target) + [wording.STOPPED_EARLY] * found.exhausted
+    caveats = caveats_of(graph, target) + page.caveats + [wording.STOPPED_EARLY] * found.exhausted
     # With a dependent in hand, the checks could not change the gate's answer.
-    checks = None if shown else run_checks(graph, target)
+    checks = None if shown or given.cursor else run_checks(graph, target)
     if checks:
         caveats += [*checks.caveats, "No static edge was found, which does not mean it is unused."]
     fields: dict[str, object] = {
         "filepath": target.path,
         "symbol": target.name,
-        "dependents": [_row(graph, file, usages) for file in shown],
+        "dependents": [_row(graph, *each, usages) for each in shown],
         "dependentCount": len(found.files),
-        "truncated": len(shown) < len(found.files) or any(len(f.usages) > usages for f in shown),
+        "truncated": bool(cursor) or any(len(rows) > usages for _, rows in shown),
+        "nextCursor": cursor,
         "riskLevel": found.risk_level,
         "caveats": caveats,
     }
@@ -66,12 +72,14 @@ def _answer(graph: Graph, path: str, given: Dependents) -> tuple[Answer, Target,
         fields |= follow_up.fields(checks) | {"next_step": next_step}
         lines = [f"No other file names {target}.", *follow_up.findings(checks), next_step]
     else:
-        lines = _summary(target, found)
-    answer = Answer(wording.paragraphs(lines, wording.notes(caveats)), fields)
-    return answer, target, follow_up.finding(checks, has_dependents=bool(shown))
+        lines = _summary(target, found, page)
+    answer = Answer(
+        wording.paragraphs(lines, wording.notes(caveats), wording.continuation(cursor)), fields
+    )
+    return answer, target, follow_up.finding(checks, has_dependents=not checks)
 
 
-def _row(graph: Graph, file: DependentFile, most: int) -> dict[str, object]:
+def _row(graph: Graph, file: DependentFile, usages: list[Row], most: int) -> dict[str, object]:
     return {
         "filepath": file.filepath,
         "isTestFile": is_test_file(file.filepath),
@@ -83,19 +91,22 @@ def _row(graph: Graph, file: DependentFile, most: int) -> dict[str, object]:
                 "line": usage.line,
                 "snippet": graph.line(file.filepath, usage.line).strip()[:_MAX_SNIPPET],
             }
-            for usage in file.usages[:most]
+            for usage in usages[:most]
         ],
-        "usageCount": len(file.usages),
+        "usageCount": len(usages),
     }
 
 
-def _summary(target: Target, found: DependentFiles) -> list[str]:
+def _summary(target: Target, found: DependentFiles, page: Page) -> list[str]:
     tests = sum(is_test_file(file.filepath) for file in found.files)
     further = sum(file.hops > 1 for file in found.files)
     details = [counted(tests, "test file"), *([f"{further} indirect"] if further else [])]
-    rows: list[Row] = [usage for file in found.files for usage in file.usages]
+    files = found.files[page.skipped :]
+    sites = wording.by_file([row for file in files[:_LISTED] for row in file.usages], _LISTED)
+    bullets = [each.removeprefix("- ") for each in sites] + [""] * (len(files) - _LISTED)
+    noun = "dependent file" if page.is_first_stretch else "further dependent file"
     return [
-        f"{target} has {counted(len(found.files), 'dependent file')} ({', '.join(details)}). "
+        f"{target} has {counted(len(found.files), noun)} ({', '.join(details)}). "
         f"Risk: {found.risk_level}.",
-        *wording.by_file(rows, 12),
+        *wording.bullets(bullets, _LISTED, "file"),
     ]

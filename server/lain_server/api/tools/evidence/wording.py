@@ -6,7 +6,7 @@ from lain_server.common.text import counted, listed, plain
 from lain_server.impact.co_change import Partner
 from lain_server.impact.rows import FILE_LEVEL, Row
 
-STOPPED_EARLY = "There were too many dependents to follow them all, so further ones are missing."
+STOPPED_EARLY = "The direct uses are complete, but too many to follow: indirect ones are missing."
 
 
 def any_longer(limit: int, *lists: Sized) -> bool:
@@ -53,6 +53,10 @@ def tests_line(tests: Sequence[str]) -> str:
 def partners_line(partners: Sequence[Partner]) -> str:
     named = [f"{plain(each.filepath)} ({counted(each.count, 'commit')})" for each in partners]
     return f"Often changed with: {listed(named)}." if partners else ""
+
+
+def continuation(cursor: str | None) -> str:
+    return f'For more, call again with cursor "{cursor}".' if cursor else ""
 
 
 def notes(caveats: Iterable[str]) -> list[str]:

@@ -1,0 +1,110 @@
+"""Finds the links of a name: in the link table where that still holds, else by resolving."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+from lain_server.index.links import IMPORTED, Link, import_links, links_named
+from lain_server.index.table.coverage import Coverage
+from lain_server.index.table.reader import DOUBTFUL, DamagedTable
+from lain_server.languages.resolver import Resolver
+from lain_server.languages.symbols import IMPORTS, USES, SourceFile
+from lain_server.languages.tree import HOLDERS
+
+COVERAGE = "/coverage"
+"""Read by whatever used the link table. It changes when other parts of the table stop holding."""
+
+
+class Finder:
+    def __init__(self, resolver: Resolver) -> None:
+        self.coverage: Coverage | None = None
+        self._resolver = resolver
+        self._project = resolver.project
+
+    def links(
+        self, name: str, about: Collection[str], among: Collection[str] | None = None
+    ) -> Iterator[Link]:
+        """At least those whose target or receiver is in a file that they are `about`.
+
+        `about` may also hold `DOUBTFUL` or `STRUCTURAL`. A link may come more than once.
+        """
+        resolver, mentioning = self._resolver, self._project.paths_having(USES + name)
+        resolver.memo.reads.add(HOLDERS + USES + name)
+        paths = mentioning if among is None else set(among).intersection(mentioning)
+        return self._find(
+            name,
+            about,
+            paths,
+            lambda path: links_named(resolver, self._project.opened(path), name),
+            is_all=among is None,
+        )
+
+    def importers(self, file: SourceFile) -> Iterator[Link]:
+        """The imports of a file, in other files."""
+        words = file.language.import_words(self._resolver, file.path)
+        for link in self._imports(self.likely_importers(file) - {file.path}, words, file.path):
+            if file.top.address in link.meaning.targets:
+                yield link
+
+    def unresolved(self, file: SourceFile, names: Collection[str]) -> Iterator[Link]:
+        """Imports in other files that lead nowhere, and may be meant for this file or its names."""
+        suspects = self.likely_importers(file).union(*map(self._importing, names)) - {file.path}
+        return (link for link in self._imports(suspects, names, DOUBTFUL) if link.meaning.doubt)
+
+    def likely_importers(self, file: SourceFile) -> set[str]:
+        words = file.language.import_words(self._resolver, file.path)
+        # An import with no word in it, such as `..`, can only name a folder above.
+        folder = file.path[: file.path.rfind("/") + 1]
+        below = {path for path in self._importing(".") if path.startswith(folder)}
+        return below.union(*map(self._importing, words))
+
+    def _importing(self, word: str) -> Collection[str]:
+        self._resolver.memo.reads.add(HOLDERS + IMPORTS + word)
+        return self._project.paths_having(IMPORTS + word)
+
+    def _imports(self, paths: set[str], words: Collection[str], about: str) -> Iterator[Link]:
+        """The imports in these files that have one of the words, or have none at all."""
+
+        def mentions(module: str, name: str) -> bool:
+            return not module.strip("./") or name in words or any(w in module for w in words)
+
+        def resolved(path: str) -> Iterable[Link]:
+            file = self._project.file(path)
+            assert file
+            written = enumerate(file.facts.imports)
+            indexes = [index for index, each in written if mentions(each.module, each.name)]
+            return import_links(self._resolver, file, indexes)
+
+        for link in self._find(IMPORTED, [about], paths, resolved):
+            if mentions(link.meaning.base or "", link.meaning.alias):
+                yield link
+
+    def _find(
+        self,
+        name: str,
+        about: Collection[str],
+        paths: Collection[str],
+        resolved: Callable[[str], Iterable[Link]],
+        is_all: bool = False,
+    ) -> Iterator[Link]:
+        memo = self._resolver.memo
+        memo.reads.add(COVERAGE)
+        memo.checkpoint()
+        if paths and (coverage := self.coverage):
+            try:
+                stored = coverage.table.links(name, about)
+            except DamagedTable:
+                pass
+            else:
+                stale = coverage.stale_among(paths, name)
+                # A file that no longer has the name is not among the paths, but has changed.
+                outdated = coverage.changed.union(stale) if stale else coverage.changed
+                for link in stored:
+                    sites = link.sites
+                    if outdated:
+                        sites = [each for each in sites if each.path not in outdated]
+                    if not is_all:
+                        sites = [each for each in sites if each.path in paths]
+                    if sites:
+                        yield Link(link.meaning, sites)
+                paths = stale
+        for path in sorted(paths):
+            yield from resolved(path)

@@ -1,0 +1,65 @@
+"""A type and all that descend from it, by address, so that few of their files are decoded."""
+
+from collections.abc import Callable
+
+import msgspec
+
+from lain_server.index.links import Subtype, subtype_of
+from lain_server.languages.resolver import Resolver
+from lain_server.languages.resolver.members import MAX_GENERATIONS
+from lain_server.languages.symbols import Address, Symbol
+
+
+class Hierarchy(msgspec.Struct, frozen=True):
+    types: dict[Address, Subtype]
+    """The type itself comes first."""
+    owners: dict[str, set[Address]]
+    """For each of the type's own members, all here and among their bases that have the name."""
+    bases: set[Address]
+    """Every base of these types that is not one of them."""
+    is_cut: bool = False
+    """There are more generations of subtypes than are followed."""
+
+    def heirs(self, name: str, holders: set[Address]) -> list[Address]:
+        """The types on whose instances the name means the member that the holders have."""
+        owners = self.owners.get(name, set())
+        if owners <= holders:
+            return list(self.types) if owners else []
+        return [
+            address
+            for address, each in self.types.items()
+            if next(filter(owners.__contains__, each.lineage), None) in holders
+        ]
+
+    def bases_of(self, types: list[Address]) -> set[Address]:
+        """Their bases, but for those that are among them."""
+        if len(types) == len(self.types):
+            return self.bases
+        return set().union(*(self.types[each].lineage for each in types)).difference(types)
+
+
+def hierarchy_of(
+    resolver: Resolver, root: Symbol, below: Callable[[Address], list[Subtype]]
+) -> Hierarchy:
+    """`below` gives the types whose declarations name a type as a base."""
+    types = {root.address: subtype_of(resolver, root)}
+    parts = {each.address for each in resolver.members.parts(root)}
+    level = [root.address]
+    for _ in range(MAX_GENERATIONS):
+        children = [
+            each
+            for parent in level
+            for each in below(parent)
+            if parent in each.lineage or not parts.isdisjoint(each.lineage)
+        ]
+        fresh = {each.lineage[0]: each for each in children if each.lineage[0] not in types}
+        types |= fresh
+        if not (level := list(fresh)):
+            break
+    bases = set().union(*(each.lineage for each in types.values())).difference(types)
+    owners: dict[str, set[Address]] = {name: set() for name in types[root.address].members}
+    members = {at: resolver.members.own(resolver.project.symbol_at(at)) for at in bases}
+    for address, names in (*((at, each.members) for at, each in types.items()), *members.items()):
+        for name in filter(owners.__contains__, names):
+            owners[name].add(address)
+    return Hierarchy(types, owners, bases, is_cut=any(map(below, level)))

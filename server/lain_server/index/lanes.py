@@ -1,0 +1,169 @@
+"""Runs questions side by side, each on a graph of its own, with hooks ahead of tools.
+
+A lane is a graph that one question holds at a time. Hooks have lanes apart from tools, so they
+never wait for one. All share the interpreter, so a tool's question also pauses for a hook's.
+"""
+
+from __future__ import annotations
+
+import gc
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from lain_server.common.errors import LainError
+from lain_server.index.graph import Graph
+from lain_server.languages.memo import Interrupted
+
+ROOM = 75_000_000
+"""Bytes for what all graphs together remember."""
+CPU_SECONDS = 60.0
+_KEPT_SHARE = 0.2
+_LANES = 2
+_QUEUE_SECS = {True: 0.05, False: 0.25}
+"""How long a warm lane is worth waiting for, by urgency."""
+_PAUSE_SECS, _TURN_SECS = 0.2, 0.02
+"""A tool's question still gets a turn after each pause, so hooks cannot starve it."""
+_STEPS_PER_LOOK = 32
+
+
+class TooSlowError(LainError):
+    """The question used up its budget."""
+
+
+class _OverBudget(Interrupted):
+    pass
+
+
+@dataclass
+class Terms:
+    """On which a question runs."""
+
+    urgent: bool = False
+    cpu_seconds: float = CPU_SECONDS
+    is_dropped: Callable[[], bool] = lambda: False
+    """Once it is true, the question stops with `Interrupted`."""
+
+
+@dataclass(eq=False)
+class _Lane:
+    graph: Graph
+    lock: threading.RLock = field(default_factory=threading.RLock)
+    is_held: bool = False
+    used: float = 0.0
+
+
+class Road:
+    """What the lanes of all checkouts share: the interpreter, and the room for memory."""
+
+    def __init__(self, room: int = ROOM) -> None:
+        self._room = room
+        self._lanes = weakref.WeakSet[_Lane]()
+        self._lock = threading.Lock()
+        self._hurrying = 0
+        self._calm = threading.Event()
+        self._calm.set()
+
+    @contextmanager
+    def hurry(self) -> Iterator[None]:
+        """Questions that are not urgent pause meanwhile."""
+        with self._lock:
+            self._hurrying += 1
+            self._calm.clear()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._hurrying -= 1
+                if not self._hurrying:
+                    self._calm.set()
+
+    def add(self, graph: Graph) -> _Lane:
+        with self._lock:
+            self._lanes.add(lane := _Lane(graph))
+        return lane
+
+    def pacer(self, lane: _Lane, terms: Terms) -> Callable[[], None]:
+        """What a question calls between its steps."""
+        deadline = time.thread_time() + terms.cpu_seconds
+        steps, turn_end, floor = 0, 0.0, 0
+        calm, yields = self._calm, not terms.urgent
+
+        def checkpoint() -> None:
+            nonlocal steps, turn_end, floor
+            must_pause = yields and not calm.is_set() and time.monotonic() > turn_end
+            if must_pause and not calm.wait(_PAUSE_SECS):
+                turn_end = time.monotonic() + _TURN_SECS
+            steps += 1
+            if not steps % _STEPS_PER_LOOK:
+                if terms.is_dropped():
+                    raise Interrupted
+                if time.thread_time() > deadline:
+                    raise _OverBudget
+                # What a question still holds cannot be freed, so it must grow before the next try.
+                if lane.graph.weight > floor and self.make_room(lane):
+                    floor = lane.graph.weight + self._room // 3
+
+        return checkpoint
+
+    def make_room(self, own: _Lane) -> bool:
+        """Empties the lanes that were used longest ago. True if it had to shrink this one."""
+        with self._lock:
+            lanes = list(self._lanes)
+        excess = sum(each.graph.weight for each in lanes) - self._room
+        if excess <= 0:
+            return False
+        excess += self._room // 4
+        emptied = False
+        for lane in sorted(lanes, key=lambda each: each.used):
+            if excess > 0 and lane.graph.weight and lane.lock.acquire(blocking=False):
+                if not lane.is_held:
+                    excess -= lane.graph.weight
+                    lane.graph.project.forget()
+                    emptied = True
+                lane.lock.release()
+        if must_shrink := excess > 0:
+            own.graph.project.shrink(_KEPT_SHARE)
+        elif emptied:
+            gc.collect()
+        return must_shrink
+
+
+class Lanes:
+    """Those of one checkout."""
+
+    def __init__(self, road: Road, new_graph: Callable[[], Graph]) -> None:
+        self._road, self._new_graph = road, new_graph
+        self._lanes: dict[bool, list[_Lane]] = {True: [], False: []}
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def taken(self, terms: Terms) -> Iterator[Graph]:
+        lane = self._take(terms)
+        memo, was_held = lane.graph.project.memo, lane.is_held
+        outer, memo.checkpoint = memo.checkpoint, self._road.pacer(lane, terms)
+        lane.is_held = True
+        try:
+            yield lane.graph
+        except _OverBudget:
+            raise TooSlowError(
+                f"The index could not answer within {terms.cpu_seconds:g} s, so the answer is "
+                "unknown. Ask about one symbol, or with a smaller depth."
+            ) from None
+        finally:
+            memo.checkpoint, lane.is_held, lane.used = outer, was_held, time.monotonic()
+            lane.lock.release()
+
+    def _take(self, terms: Terms) -> _Lane:
+        lanes, patience = self._lanes[terms.urgent], _QUEUE_SECS[terms.urgent]
+        while not terms.is_dropped():
+            for number in range(_LANES):
+                with self._lock:
+                    if number == len(lanes):
+                        lanes.append(self._road.add(self._new_graph()))
+                if lanes[number].lock.acquire(timeout=0 if number else patience):
+                    return lanes[number]
+        raise Interrupted

@@ -1,0 +1,170 @@
+"""The table's file, and reading it."""
+
+import json
+import sqlite3
+import sys
+import threading
+import weakref
+import zlib
+from array import array
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from lain_server.index.links import Link
+from lain_server.index.passages import Passages
+from lain_server.languages.symbols import Packed, SourceFile
+from lain_server.languages.tree import folders_of
+
+DOUBTFUL, STRUCTURAL = "/doubtful", "/structural"
+"""Besides a path, what a link can be about."""
+SUBJECTS = {DOUBTFUL: -1, STRUCTURAL: -2}
+FILES_PER_PART = 500
+GROUP = 0xFFF
+"""In place of a file: the entry ends in the number of a group of reads."""
+SCHEMA = """
+PRAGMA journal_mode = OFF;
+CREATE TABLE files (number INTEGER PRIMARY KEY, keys TEXT, body BLOB, skipped TEXT);
+CREATE TABLE links (name TEXT, about INTEGER, data BLOB);
+CREATE TABLE readers (bucket INTEGER, part INTEGER, data BLOB);
+CREATE TABLE summary (data BLOB);
+"""
+INDEXES = """
+CREATE INDEX links_by_name ON links (name, about);
+CREATE INDEX readers_by_bucket ON readers (bucket);
+"""
+_links_decoder = msgspec.msgpack.Decoder(list[Link])
+
+
+class Summary(msgspec.Struct):
+    root: str
+    sources: dict[str, str]
+    """Each path with its digest, in the order of `files.number`."""
+    others: list[str]
+    texts: dict[str, str] = {}
+    """The digests of files that were read from disk, such as `tsconfig.json`."""
+    unlinked: list[str] = []
+    """Files that took too long."""
+    reads_root: bool = False
+    """Whether the name of the checkout's folder mattered."""
+
+
+class DamagedTable(Exception):
+    pass
+
+
+def encoded(value: object) -> bytes:
+    """Compression also gives it a checksum."""
+    return zlib.compress(msgspec.msgpack.encode(value), 1)
+
+
+def name_bit(name: str) -> int:
+    """Stands for a file's links of this name, and of one in 32 others."""
+    return 1 << (zlib.crc32(name.encode()) & 31)
+
+
+def reader_code(read: str) -> tuple[int, int]:
+    """A bucket, and the top 20 bits of its entries. Below them are a file's 12 and `name_bit`s."""
+    code = zlib.crc32(read.encode(errors="surrogatepass"))
+    return code & 0xFFF, code >> 12 << 44
+
+
+def group_read(number: int) -> str:
+    return f"/group/{number}"
+
+
+class LinkTable:
+    """Any thread may read it. Whatever fails raises `DamagedTable`, and deletes the file."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self.is_damaged = False
+        self._lock = threading.Lock()
+        self._search_lock = threading.Lock()
+        with self._guarded():
+            self._database = self._connect()
+            self.summary = summary_in(self._database)
+            self.passages = Passages(self._connect())
+            """Use it while `searching`. A search takes long, so it has its own connection."""
+        self.paths = [sys.intern(path) for path in self.summary.sources]
+        self.others = frozenset(map(sys.intern, self.summary.others))
+        self.summary.others.clear()
+        self._numbers = {path: number for number, path in enumerate(self.paths)} | SUBJECTS
+        self.folders = folders_of([*self.paths, *self.others])
+        self.consequences: dict[tuple[str, str], frozenset[str]] = {}
+        """For `coverage`, by path and digest."""
+
+    def links(self, name: str, about: Collection[str]) -> list[Link]:
+        numbers = [self._numbers[each] for each in about if each in self._numbers]
+        query = (
+            "SELECT data FROM links WHERE name = ? AND about IN (SELECT value FROM json_each(?))"
+        )
+        with self._guarded():
+            rows = self._database.execute(query, (name, json.dumps(numbers))).fetchall()
+            return [link for (row,) in rows for link in _links_decoder.decode(zlib.decompress(row))]
+
+    def readers(self, read: str) -> dict[str, int]:
+        """The files whose links depend on this, each with the `name_bit`s of those links."""
+        found: dict[str, int] = {}
+        pending, groups = [read], set[int]()
+        while pending:
+            for part, entry in self._entries(pending.pop()):
+                place, rest = entry >> 32 & 0xFFF, entry & 0xFFFFFFFF
+                if place != GROUP:
+                    path = self.paths[part * FILES_PER_PART + place]
+                    found[path] = found.get(path, 0) | rest
+                elif rest not in groups:
+                    groups.add(rest)
+                    pending.append(group_read(rest))
+        return found
+
+    def is_read(self, read: str) -> bool:
+        return bool(self._entries(read))
+
+    def _entries(self, read: str) -> list[tuple[int, int]]:
+        bucket, first = reader_code(read)
+        query, found = "SELECT part, data FROM readers WHERE bucket = ?", []
+        with self._guarded():
+            for part, data in self._database.execute(query, (bucket,)).fetchall():
+                entries = array("Q", zlib.decompress(data))
+                start, end = bisect_left(entries, first), bisect_left(entries, first + (1 << 44))
+                found += [(part, entry) for entry in entries[start:end]]
+        return found
+
+    def source(self, path: str) -> SourceFile:
+        with self._guarded():
+            packed = packed_in(self._database, self._numbers[path])
+        return SourceFile(path, self.summary.sources[path], packed)
+
+    def searching(self) -> AbstractContextManager[None]:
+        return self._guarded(self._search_lock)
+
+    def _connect(self) -> sqlite3.Connection:
+        uri = f"{self.file.absolute().as_uri()}?immutable=1"
+        database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        weakref.finalize(self, database.close)
+        return database
+
+    @contextmanager
+    def _guarded(self, lock: AbstractContextManager[object] | None = None) -> Iterator[None]:
+        with lock or self._lock:
+            try:
+                yield
+            except (sqlite3.Error, zlib.error, ValueError, TypeError, IndexError) as error:
+                self.is_damaged = True
+                with suppress(OSError):
+                    self.file.unlink()
+                raise DamagedTable from error
+
+
+def summary_in(database: sqlite3.Connection) -> Summary:
+    [(data,)] = database.execute("SELECT data FROM summary")
+    return msgspec.msgpack.decode(zlib.decompress(data), type=Summary)
+
+
+def packed_in(database: sqlite3.Connection, number: int) -> Packed:
+    [row] = database.execute("SELECT keys, body, skipped FROM files WHERE number = ?", (number,))
+    return Packed(*row)

@@ -1,0 +1,90 @@
+"""Answers that are too long for one page, names that are too common, and absurd hierarchies."""
+
+import pytest
+
+from lain_server.impact import reach
+from lain_server.impact.blast_radius import blast_radius
+from lain_server.impact.dependents import caveats_of
+from lain_server.impact.targets import find_target
+from tests.support.coordinator import Coordinator, ToolError
+from tests.support.graph import graph_of
+
+CROWD = 230
+FILES = {
+    "hub.py": "def log(): ...\n",
+    **{f"near/n{n}.py": "from hub import log\ndef go():\n    log()\n" for n in range(CROWD)},
+    **{f"far/f{n}.py": f"from near.n{n} import go\ndef run():\n    go()\n" for n in range(CROWD)},
+}
+
+
+def pages(lain, tool, **arguments):
+    found = [lain.call(tool, **arguments)]
+    while cursor := found[-1]["nextCursor"]:
+        assert found[-1]["truncated"]
+        found.append(lain.call(tool, **arguments, cursor=cursor))
+    return found
+
+
+def test_a_cut_answer_is_continued_until_every_user_has_come_once(tmp_path, repo):
+    repo.write(FILES)
+    near, far = (sorted(path for path in FILES if path.startswith(f)) for f in ("near", "far"))
+    with Coordinator(tmp_path / "home", repo.root) as lain:
+        radii = pages(lain, "get_blast_radius", symbol="hub.py")
+        assert radii[0]["directCount"] == CROWD
+        assert "indirect ones are missing" in radii[0]["caveats"][0]
+        assert sorted(row["filepath"] for page in radii for row in page["direct"]) == near
+        assert sorted(row["filepath"] for page in radii for row in page["indirect"]) == far
+
+        lists = pages(lain, "get_dependents", filepath="hub.py", depth=2, maxNodes=150)
+        paths = [row["filepath"] for page in lists for row in page["dependents"]]
+        assert (sorted(paths[:CROWD]), sorted(paths[CROWD:])) == (near, far)
+
+        cursor = radii[0]["nextCursor"]
+        for wrong in ({"symbol": "log", "cursor": cursor}, {"symbol": "hub.py", "cursor": "2"}):
+            with pytest.raises(ToolError, match="same arguments"):
+                lain.call("get_blast_radius", **wrong)
+        repo.write({"new.py": ""})
+        later = lain.call("get_blast_radius", symbol="hub.py", cursor=cursor)
+        assert "Files have changed" in later["caveats"][0]
+
+
+def test_direct_uses_are_complete_however_small_the_budget(repo, monkeypatch):
+    monkeypatch.setattr(reach, "_USES", 1)
+    graph = graph_of(repo, FILES)
+    radius = blast_radius(graph, find_target(graph, "log"), 3)
+    assert (len(radius.direct), radius.indirect, radius.exhausted) == (CROWD, [], True)
+
+
+def test_a_common_member_name_does_not_tie_sibling_packages_together(repo):
+    plugin = """
+        from base.climate import Climate
+        class {0}Climate(Climate):
+            def mode(self): ...
+            def report(self, device, climate):
+                return device.mode(), climate.mode(), self.state(), super().state()
+    """
+    files = {f"{name}/climate.py": plugin.format(name.title()) for name in "abcdefg"}
+    files["base/climate.py"] = "class Climate:\n def mode(self): ...\n def state(self): self.mode()"
+    files["app.py"] = "from base.climate import Climate\ndef show(it: Climate): it.state()\n"
+    files["a/setup.py"] = "def start(climate): climate.mode()\n"
+    files["tool.py"] = "import a.climate\ndef probe(thing): thing.mode()\n"
+    graph = graph_of(repo, files)
+    for text in ("a/climate.py", "AClimate.mode"):
+        radius = blast_radius(graph, find_target(graph, text), 2)
+        direct = {row.filepath for row in radius.direct} - {"a/climate.py"}
+        assert direct == {"base/climate.py", "a/setup.py", "tool.py"}
+        assert {row.filepath for row in radius.indirect} == {"app.py"}
+
+
+@pytest.mark.parametrize("text", ["chain.py", "C0.root", "C300.step"])
+def test_an_absurd_chain_of_classes_is_answered_with_a_caveat(repo, text):
+    chain = "".join(f"class C{n + 1}(C{n}):\n    def step(self): ...\n" for n in range(300))
+    files = {
+        "chain.py": f"class C0:\n    def root(self): ...\n{chain}",
+        "app.py": "from chain import C300\nC300().root()\nC300().step()\n",
+    }
+    graph = graph_of(repo, files)
+    target = find_target(graph, text)
+    assert "app.py" in {row.filepath for row in blast_radius(graph, target, 1).direct}
+    assert "generations deep" in " ".join(caveats_of(graph, target))
+    assert len(graph.resolver.members.lineage(graph.definitions("C300")[0])) < 40

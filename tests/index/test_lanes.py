@@ -1,0 +1,111 @@
+"""Questions side by side: priority, budgets, cancellation and memory."""
+
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext, suppress
+
+import pytest
+
+from lain_server.index.checkouts import Checkouts
+from lain_server.index.lanes import Lanes, Road, Terms, TooSlowError
+from lain_server.languages.memo import Interrupted
+from lain_server.repo.checkout import find_checkout
+from lain_server.store.database import Database
+from tests.index.asking import CLOCK, START, TICKS, answers, users
+from tests.support.graph import graph_of
+
+
+def endless(graph):
+    while True:
+        graph.checkpoint()
+
+
+@pytest.fixture
+def index(indexes, repo):
+    repo.commit(CLOCK | {"app.py": TICKS})
+    users(indexes, repo)
+    return indexes.attach(find_checkout(repo.root))
+
+
+def test_a_hook_sees_a_new_edit_while_tools_hold_their_own_snapshots(index, repo):
+    held, done = threading.Barrier(3), threading.Event()
+
+    def slow_tool():
+        with index.graph(60) as graph:
+            held.wait(60)
+            done.wait(60)
+            return {use.path for use in graph.file_users("clock.py")}
+
+    with ThreadPoolExecutor(2) as threads:
+        tools = [threads.submit(slow_tool) for _ in range(2)]
+        held.wait(60)
+        repo.write({"job.py": TICKS})
+        with index.graph(60, Terms(urgent=True)) as graph:
+            seen = {use.path for use in graph.file_users("clock.py")}
+        done.set()
+    assert seen == {"app.py", "job.py"}
+    assert [tool.result() for tool in tools] == [{"app.py"}] * 2
+
+
+def test_only_a_question_that_is_not_urgent_pauses_for_a_hook(repo, monkeypatch):
+    road, pauses = Road(), []
+    lanes = Lanes(road, lambda: graph_of(repo))
+    monkeypatch.setattr(road._calm, "wait", lambda seconds: not pauses.append(seconds))
+    for urgent, is_hurried, expected in [(False, False, 0), (True, True, 0), (False, True, 1)]:
+        with lanes.taken(Terms(urgent)) as graph, road.hurry() if is_hurried else nullcontext():
+            graph.checkpoint()
+        assert len(pauses) == expected
+
+
+def test_a_question_past_its_budget_says_that_the_answer_is_unknown(index, indexes, repo):
+    with (
+        pytest.raises(TooSlowError, match="unknown"),
+        index.graph(60, Terms(cpu_seconds=0)) as graph,
+    ):
+        endless(graph)
+    assert users(indexes, repo) == ["app.py"]
+
+
+def test_a_question_stops_when_its_caller_gives_up(tmp_path, repo):
+    started, stopped = threading.Event(), threading.Event()
+
+    def question(graph):
+        started.set()
+        with suppress(Interrupted):
+            endless(graph)
+        stopped.set()
+
+    async def give_up(checkouts):
+        asking = asyncio.ensure_future(checkouts.ask(str(repo.root), question))
+        await asyncio.to_thread(started.wait, 60)
+        asking.cancel()
+        return await asyncio.to_thread(stopped.wait, 30)
+
+    with (
+        closing(Database(tmp_path / "state")) as database,
+        closing(Checkouts(database, lambda: 0, tmp_path / "home")) as checkouts,
+    ):
+        assert asyncio.run(give_up(checkouts))
+
+
+def test_answers_are_the_same_when_memory_runs_out_in_the_middle_of_them(repo, monkeypatch):
+    expected, shrunk = answers(graph_of(repo, START)), []
+    with Lanes(Road(room=60_000), lambda: graph_of(repo)).taken(Terms()) as graph:
+        shrink = graph.project.shrink
+        monkeypatch.setattr(graph.project, "shrink", lambda share: shrunk.append(shrink(share)))
+        [held] = graph.definitions("C.m")
+        assert answers(graph) == expected
+        assert shrunk
+        assert graph.definitions("C.m") == [held]
+
+
+def test_an_idle_lane_is_emptied_before_a_busy_one_is_shrunk(repo):
+    full = graph_of(repo, START)
+    answers(full)
+    lanes = Lanes(Road(room=full.weight * 3 // 2), lambda: graph_of(repo))
+    with lanes.taken(Terms(urgent=True)) as idle:
+        answers(idle)
+    with lanes.taken(Terms()) as busy:
+        answers(busy)
+    assert (idle.weight, busy.weight) == (0, full.weight)
