@@ -153,6 +153,10 @@ class Graph:
         """The uses of a base's member whose receiver may be of this subtype."""
         return self._users.on(member, subtype)
 
+    def patchers(self, symbol: Symbol) -> list[Use]:
+        """Tests that replace a definition by its name. They are not among its `users`."""
+        return self._users.patching(symbol)
+
     def subtypes(self, type_: Symbol) -> list[Symbol]:
         """The type and all that descend from it."""
         return list(map(self.project.symbol_at, self._users.hierarchy(type_).types))

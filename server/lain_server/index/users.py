@@ -48,6 +48,14 @@ class Users:
 
         return self._memo.get(("users on", member, type_), lambda: _ordered(find()), [])
 
+    def patching(self, symbol: Symbol) -> list[Use]:
+        return [
+            use
+            for name, link in self._links_to(symbol.address, [symbol.name])
+            if link.meaning.kind == "patch" and symbol.address in link.meaning.targets
+            for use in self._uses(name, link.meaning, link.sites, symbol, "resolved")
+        ]
+
     def of_file(self, path: str) -> list[Use]:
         file = self._project.file(path)
         if file is None:
@@ -164,7 +172,8 @@ class Users:
         is_mentioned = self._project.paths_having(USES + symbol.name)
         subjects = matcher.subjects() if is_mentioned else [symbol.path]
         for name, link in self._links_to(symbol.address, names, subjects, among):
-            for confidence, sites in matcher.matches(name, link):
+            is_use = link.meaning.kind != "patch"
+            for confidence, sites in matcher.matches(name, link) if is_use else ():
                 yield from self._uses(name, link.meaning, sites, symbol, confidence)
 
     def _links_to(

@@ -23,7 +23,8 @@ Kind = Literal[
 TYPES = frozenset({"class", "interface"})
 CALLABLES = frozenset({"function", "method", "constructor"})
 
-UseKind = Literal["call", "import", "export", "base", "type", "value", "write", "override"]
+UseKind = Literal["call", "import", "export", "base", "type", "value", "write", "override", "patch"]
+"""A test that `patch`es a definition runs none of it, and needs only its name to be there."""
 ParameterKind = Literal["positional", "either", "keyword", "variadic", "keywords"]
 
 INLINE_TESTS = "tests"

@@ -41,7 +41,7 @@ def uses_of_change(
     if change.kind == "signature" or not change.may_break:
         return _present_uses(graph, path, change, symbols)
     if symbols and not (change.hidden and before):
-        uses = _users(graph, symbols)
+        uses = _namers(graph, symbols)
     elif before:
         uses = [use for use in _left_dangling(graph, before, change) if use.path != path]
         if file and not change.hidden and _last(change) in file.references_by_name:
@@ -139,6 +139,10 @@ def _users(graph: Graph, symbols: list[Symbol]) -> list[Use]:
     return [use for symbol in symbols for use in graph.users(symbol)]
 
 
+def _namers(graph: Graph, symbols: list[Symbol]) -> list[Use]:
+    return [*_users(graph, symbols), *(use for each in symbols for use in graph.patchers(each))]
+
+
 def _qualified(file: SourceFile | None, qualified: str) -> list[Symbol]:
     same_name = file.symbols_by_name.get(qualified.rpartition(".")[2], []) if file else []
     return [symbol for symbol in same_name if symbol.qualified == qualified]
@@ -168,7 +172,7 @@ def _still_sees(graph: Graph, use: Use, symbols: list[Symbol]) -> bool:
 def _left_dangling(graph: Graph, having: SourceFile, change: Change) -> list[Use]:
     """The uses that a version with the name has, but for those that now find it elsewhere."""
     with graph.assuming(having):
-        uses = _users(graph, _named(having, change))
+        uses = _namers(graph, _named(having, change))
         naming = [(use, [each.expr for each in references_of(graph, use)]) for use in uses]
     present = graph.file(having.path)
 

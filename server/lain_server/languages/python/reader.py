@@ -255,9 +255,11 @@ class Reader:
         match arguments.positional:
             case (Text(path) as target, *_) if _DOTTED.fullmatch(path):
                 name, self.builder.facts.notes[PATCHES] = path.rpartition(".")[2], []
-                self.builder.refer(Special("patched", (target,)), parts(node)[0], name=name)
+                self.builder.refer(
+                    Special("patched", (target,)), parts(node)[0], "patch", name=name
+                )
             case (owner, Text(name), *_) if not function.endswith(b"patch"):
-                self.builder.refer(Attr(owner, name), parts(node)[1])
+                self.builder.refer(Attr(owner, name), parts(node)[1], "patch")
 
     def _enclosing_class(self) -> str:
         return self.builder.current.qualified.rpartition(".")[0].rpartition(".")[2]

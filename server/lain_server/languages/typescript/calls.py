@@ -62,7 +62,7 @@ def _call(reader: Reader, node: Node) -> Expr:
     is_tagged = listed is not None and listed.type == "template_string"
     arguments = _arguments(reader, callee, given)
     if len(arguments.positional) > 1 and callee in _SPIES and (spied := literal(given[1])):
-        reader.builder.refer(Attr(arguments.positional[0], spied), given[1])
+        reader.builder.refer(Attr(arguments.positional[0], spied), given[1], "patch")
     if place:
         reader.builder.refer(callee, place, "call", None if is_tagged else arguments, name=name)
         callee = callee.operands[0] if isinstance(callee, Special) else callee
