@@ -10,6 +10,7 @@ from tree_sitter import Node
 from lain_server.languages import syntax
 from lain_server.languages.expressions import (
     NULL,
+    OPERATION,
     Arguments,
     Attr,
     Builtin,
@@ -21,6 +22,7 @@ from lain_server.languages.expressions import (
     Lambda,
     Local,
     Opaque,
+    Special,
     Text,
     This,
     last_name,
@@ -198,9 +200,11 @@ class FactsBuilder:
     def unpack(self, value: Expr, count: int, node: Node) -> None:
         self.demand(UNPACKED, value, node, Text(str(count)))
 
-    def operate(self, operator: str, left: Expr, right: Expr, node: Node) -> None:
+    def operate(self, operator: str, left: Expr, right: Expr, node: Node) -> Expr:
+        """Returns what arithmetic on the two gives."""
         self.demand(operator, left, node, right)
         self.demand(operator, right, node, left)
+        return Special(OPERATION, (left, right)) if left and right else None
 
     def add_import(
         self, module: str, name: str, alias: str, node: Node, *, exported: bool = False

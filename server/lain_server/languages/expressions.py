@@ -181,6 +181,8 @@ Expr: TypeAlias = (
 NULL = Either()
 OTHER_FIELDS = "..."
 """Ends the fields of a record that may have more."""
+OPERATION = "operation"
+"""The form of a `Special` that is arithmetic on its operands. No name is resolved through one."""
 PARTIAL = "Partial"
 """A last type argument, which says that a value of the type need not have every member."""
 MARK = "`"

@@ -30,6 +30,10 @@ class TypeRules:
     """Operators whose sides must be of one family."""
     numeric: frozenset[str] = frozenset()
     """Operators that take no text."""
+    gives: Mapping[str, str] = field(default_factory=dict)
+    """By type, a pattern for the full names of the library's functions and fields that give it."""
+    takes: Mapping[str, str] = field(default_factory=dict)
+    """The same for the functions whose first argument must be of it."""
     iterating: frozenset[str] = frozenset()
     """Built-in functions whose argument must have elements."""
     library_methods: Mapping[str, int] = field(default_factory=dict)

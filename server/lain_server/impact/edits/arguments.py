@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lain_server.impact.edits.compatibility import is_shifted, takes_as_much, takes_every_call
 from lain_server.impact.edits.contracts import Contract, Slot
+from lain_server.impact.edits.library_types import value_of
 from lain_server.impact.edits.types import Types, is_plain
 from lain_server.impact.edits.verdicts import FITS, Verdict, best, worst
 from lain_server.languages.calls import fits, misfit
@@ -55,7 +56,7 @@ def judge_value(
     """One value, where a type that took it has become another."""
     if takes_as_much(types, old, new):
         return FITS
-    values = types.graph.evaluate(scope, given)
+    values = value_of(types.graph, scope, given)
     if old.keys != new.keys and new.keys:
         return _judge_keys(types, values, old, new)
     reason = f"{name} is now {new.shown}"
@@ -148,7 +149,7 @@ class _Call:
     def _absolute(self, contract: Contract) -> bool | None:
         types, graph = self._types, self._types.graph
         answers = {
-            types.accepts(contract.slot(each).values(graph), graph.evaluate(self._scope, given))
+            types.accepts(contract.slot(each).values(graph), value_of(graph, self._scope, given))
             for given, each in zip(flattened(self._given), self._landing(contract), strict=True)
             if each and each.kind != "variadic"
         }

@@ -14,6 +14,7 @@ from lain_server.impact.edits.types import Types
 from lain_server.impact.edits.verdicts import FITS, Verdict, worst
 from lain_server.languages.facts import DROPPED, GIVEN, RETURNED
 from lain_server.languages.type_rules import PROMISE
+from lain_server.languages.values import Placeholder
 
 _SCHEDULERS = frozenset(
     """run gather wait wait_for create_task ensure_future as_completed shield run_until_complete
@@ -67,6 +68,8 @@ def _takes_promise(types: Types, consumer: Consumer) -> bool | None:
         return types.rules.unawaited == "runs" and (types.rules.structural or None)
     if consumer.form in (ARGUMENT, GIVEN, RETURNED):
         wanted = wanted_by(types.graph, consumer)
+        if consumer.form == RETURNED and all(isinstance(each, Placeholder) for each in wanted):
+            return False
         return PROMISE in map(types.family, wanted) or types.accepts(wanted, (types.promise,))
     return None if consumer.form == DROPPED else False
 

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 
 from lain_server.impact.edits.arguments import judge_value
-from lain_server.impact.edits.contracts import INFERRED, contract_of_value
+from lain_server.impact.edits.contracts import INFERRED, contract_of, contract_of_value
 from lain_server.impact.edits.flows import scopes_near
 from lain_server.impact.edits.member_change import MemberChange
 from lain_server.impact.edits.types import is_partial
 from lain_server.impact.edits.verdicts import FITS, Finding, Verdict, best
-from lain_server.languages.expressions import PARTIAL, Arguments, Call
+from lain_server.languages.expressions import PARTIAL, Arguments, Call, Text
 from lain_server.languages.facts import BUILT, CALLABLES
 from lain_server.languages.symbols import Symbol
 from lain_server.languages.type_rules import RECORD
-from lain_server.languages.values import Foreign, Function, Object, Value, Values
+from lain_server.languages.values import Entity, Foreign, Function, Object, Value, Values
 
 _NOT_PROPS = frozenset({"key", "ref", "children"})
 
@@ -59,6 +59,8 @@ def _judge(member: MemberChange, scope: Symbol, literal: Call) -> Verdict:
     if not (member.is_newly_required or is_positional or member.name in fields):
         return FITS
     wanted = member.graph.evaluate(scope, literal.callee)
+    if len(wanted) > 1:
+        wanted = tuple(each for each in wanted if _has_tags(member, each, given))
     ours = [
         each
         for each in wanted
@@ -86,6 +88,17 @@ def _judge(member: MemberChange, scope: Symbol, literal: Call) -> Verdict:
     if is_supplied or not member.is_newly_required or all(map(is_partial, ours)):
         return FITS
     return _without(member, scope, given, tuple(each for each in wanted if each not in ours))
+
+
+def _has_tags(member: MemberChange, option: Value, given: Arguments) -> bool:
+    """Whether `type: "add"` and the like leave this option of a union open."""
+    for name, value in given.keywords:
+        for field in member.members.defined(option, name) if isinstance(value, Text) else ():
+            if isinstance(field, Entity) and isinstance(value, Text):
+                tags = contract_of(member.graph, field.symbol).result.options
+                if all(each[:1] == '"' for each in tags) and f'"{value.value}"' not in tags:
+                    return False
+    return True
 
 
 def _without(member: MemberChange, scope: Symbol, given: Arguments, rivals: Values) -> Verdict:

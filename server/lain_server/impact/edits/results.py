@@ -17,6 +17,7 @@ from lain_server.impact.edits.flows import (
     sure_consumers,
     wanted_by,
 )
+from lain_server.impact.edits.library_types import taken_by, value_of
 from lain_server.impact.edits.types import Types, any_of, is_plain
 from lain_server.impact.edits.verdicts import FITS, Verdict
 from lain_server.languages.expressions import Text, last_name
@@ -84,7 +85,10 @@ def _unguarded(types: Types, consumers: list[Consumer]) -> Consumer | None:
         return None
 
     def fails(each: Consumer) -> bool:
-        if each.form in (MEMBER, UNPACKED, CALLED, *types.rules.numeric) or each not in whole:
+        if (
+            each.form in (MEMBER, UNPACKED, CALLED, "+", "<", ">", *types.rules.numeric)
+            or each not in whole
+        ):
             return True
         slot = each.form in (ARGUMENT, GIVEN, RETURNED) and declaration_met(types.graph, each)
         return bool(slot and types.refuses_null(slot))
@@ -151,7 +155,7 @@ def _suits(types: Types, value: Value, consumer: Consumer, slot: Slot) -> bool |
     if form in rules.numeric and family in (TEXT, LIST if rules.structural else TEXT, VOID):
         return False
     if form in rules.alike and family:
-        others = types.graph.evaluate(consumer.scope, consumer.other)
+        others = value_of(types.graph, consumer.scope, consumer.other)
         # Another type may define the operator for itself.
         if others and (not rules.dynamic or all(map(types.family, others))):
             return any_of([types.accepts(others, (value,)), types.accepts((value,), others)])
@@ -169,6 +173,14 @@ def _unpacks(types: Types, value: Value, count: int, length: int) -> bool | None
 
 def _is_taken(types: Types, value: Value, consumer: Consumer) -> bool | None:
     graph, wanted = types.graph, wanted_by(types.graph, consumer)
+    call = consumer.call
+    if (
+        wanted == UNKNOWN
+        and call
+        and call.arguments
+        and call.arguments.positional[:1] == (consumer.other,)
+    ):
+        wanted = taken_by(graph, consumer.scope, call.expr) or UNKNOWN
     if wanted == UNKNOWN and consumer.callee in types.rules.iterating:
         return None if types.family(value) in _CONTAINERS else False
     if consumer.form == RETURNED and all(types.family(each) == PROMISE for each in wanted):

@@ -36,6 +36,8 @@ from lain_server.languages.values import (
 _OPEN = ("", RECORD, ABSTRACT)
 """Families that say too little to rule anything out."""
 _CATCH_ALLS = ("__getattr__", "(index)")
+_PLAIN_BASES = re.compile(r"(?:\b(?:Enum|BaseModel|Model|Struct|Exception)|Error)$")
+"""Bases from libraries that are known to be no built-in value."""
 _POINTERS = frozenset({"Box", "Rc", "Arc", "Cow", "Pin"})
 _TYPE_NAME = re.compile(r"(?:^|\.)[A-Z]\w*(?:[a-z]|IO|UID|URL)\w*$")
 _DISGUISED = re.compile(
@@ -190,7 +192,11 @@ class Types:
         if given.type.definition.type is not None:  # a name for another type, as in Go
             return wanted in (LIST, MAP, "chan")
         if self.rules.dynamic:
-            return wanted == PROMISE or self._inherits_unseen(given)
+            bases = (
+                each for each in self._members.lineage(given.type) if not isinstance(each, Object)
+            )
+            plain = (isinstance(each, Foreign) and _PLAIN_BASES.search(each.name) for each in bases)
+            return wanted == PROMISE or not all(plain)
         return self._dereferences(given)
 
     def _as_ours(self, wanted: Object, given: Value) -> bool | None:

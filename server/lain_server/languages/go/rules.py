@@ -18,6 +18,17 @@ RULES = TypeRules(
     anything=frozenset({"any", "interface { }"}),
     alike=operators("== != < <= > >= + - * / % & | && ||"),
     numeric=operators("- * / % & | << >>"),
+    gives={
+        "string": r"fmt\.Sprint\w*|strings\.(Join|To\w+|Trim\w*|Replace\w*|Repeat)|strconv\.Itoa"
+        r"|(path|path/filepath)\.(Join|Base|Dir|Ext|Clean)|os\.Getenv",
+        "bool": r"(strings|bytes)\.(Has\w+|Contains\w*|Equal\w*)",
+        "int": r"(strings|bytes)\.(\w*Index\w*|Count)",
+    },
+    takes={
+        "string": r"strings\.(?!Join|Map)\w+|strconv\.(Atoi|Parse\w+|Quote)|errors\.New"
+        r"|(path|path/filepath)\.(Join|Base|Dir|Ext|Clean)|os\.(Open|ReadFile|Stat|Getenv)",
+        "int": r"strconv\.Itoa",
+    },
     library_methods={"Error": 0, "Len": 0, "Read": 1, "Write": 1}
     | dict.fromkeys(["Less", "Swap", "ServeHTTP"], 2),
     library_takers=dict.fromkeys(["Len", "Less", "Swap"], r"sort\.(Sort|Stable|Rev|Int)|\S*heap\.")

@@ -21,7 +21,7 @@ class StatementReader(ExpressionReader):
         self.on("if_statement", self._if)
         self.on("assignment_statement", self._assignment)
         self.on("return_statement", self._return)
-        self.on("expression_statement", self._statement)
+        self.on("expression_statement defer_statement go_statement", self._statement)
         self.on("range_clause", self._range)
         self.on("type_switch_statement", self._type_switch)
 

@@ -182,9 +182,9 @@ class JavaReader(Reader):
         value = self.value(node)
         for each in reversed(chain):
             operator, right = text(each.child_by_field_name("operator")), self.field(each, "right")
-            self.builder.operate(operator, value, right, each)
+            result = self.builder.shared(self.builder.operate(operator, value, right, each))
             is_text = any(isinstance(side, Text) or side == _STRING for side in (value, right))
-            value = _BOOLEAN if operator in _COMPARISONS else _STRING if is_text else None
+            value = _BOOLEAN if operator in _COMPARISONS else _STRING if is_text else result
         return value
 
     def _unary(self, node: Node) -> Expr:

@@ -46,6 +46,11 @@ JAVA = replace(
     r"|.*\b(Object|Number|Comparable|Serializable|CharSequence|Cloneable)",
     alike=operators("== != < <= > >= - * / % && ||"),
     numeric=operators("- * / % < <= > >= << >>"),
+    gives={
+        "int": r".*\.(size|length|indexOf|hashCode)",
+        "String": r".*\.toString|.*String\.(trim|substring|to\w+Case|replace\w*|format|valueOf)",
+        "boolean": r".*\.(isEmpty|equals\w*|contains\w*|(starts|ends)With)",
+    },
     library_methods=dict.fromkeys(["toString", "hashCode", "iterator", "hasNext", "next"], 0)
     | dict.fromkeys(["close", "run", "call", "clone", "size"], 0)
     | {"equals": 1, "compareTo": 1, "compare": 2},

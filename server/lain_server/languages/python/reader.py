@@ -61,6 +61,7 @@ class Reader:
             "string": self._string,
             "subscript": self._subscript,
             "await": lambda node: self.awaited(self._last(node), node),
+            "unary_operator": self._last,
             "not_operator": self._negation,
             "comparison_operator": self._comparison,
             "parenthesized_expression": self._last,
@@ -201,7 +202,7 @@ class Reader:
             self.builder.demand(DROPPED, right and Each(right), node)
         else:
             self.builder.operate(operator, left, right, node)
-        return None
+        return BOOL
 
     def _given(self, condition: Node | None, holds: bool, node: Node | None) -> Expr:
         if condition is None or b"isinstance" not in (condition.text or b""):
@@ -220,11 +221,10 @@ class Reader:
             operands.append(inner[1])
         operands += [node] if operands else reversed(parts(node))
         first, second, *_ = [*map(self.value, reversed(operands)), None, None]
-        if operator:
-            self.builder.operate(operator, first, second, node)
+        result = self.builder.operate(operator, first, second, node) if operator else None
         if isinstance(first, Text):
             return STR
-        return first if isinstance(first, Builtin) and first.name in ("str", "list") else None
+        return first if isinstance(first, Builtin) and first.name in ("str", "list") else result
 
     def _call(self, node: Node) -> Expr:
         function, given = node.child(0), node.child_by_field_name("arguments")

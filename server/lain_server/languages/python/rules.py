@@ -40,6 +40,21 @@ RULES = TypeRules(
     anything=frozenset({"", "Any", "object"}),
     alike=operators("+ - / // < <= > >="),
     numeric=operators("- // **"),
+    gives={
+        "str": r"os\.path\.(join|\w+name|\w+path|expand\w+)|os\.(getcwd|fsdecode)|json\.dumps|chr"
+        r"|(str|string)\.([lr]?strip|lower|upper|replace|format|join|title|[lr]just|center)"
+        r"|bytes\.decode|pathlib\.\w+\.(name|stem|suffix|read_text|as_posix)",
+        "int": r"ord|hash|(str|string|list)\.(count|index|r?find)",
+        "float": r"time\.(time|monotonic|perf_counter)",
+        "bool": r"isinstance|issubclass|hasattr|callable|any|all|os\.path\.(exists|is\w+)"
+        r"|(str|string)\.(is\w+|\w+with)|pathlib\.\w+\.(exists|is_\w+)",
+        "bytes": r"(str|string)\.encode|pathlib\.\w+\.read_bytes",
+        "pathlib.Path": r"pathlib\.\w+\.(parent|resolve|absolute|expanduser|joinpath|with_\w+|cwd)",
+    },
+    takes={
+        "float": r"range|chr|time\.sleep|math\.(ceil|floor|sqrt)",
+        "str": r"(str|string)\.split",
+    },
     iterating=frozenset({"len", "sorted", "list", "tuple", "set", "join", "extend", "zip", "any"}),
     universal=frozenset(dir(object)),
     dynamic=True,

@@ -2,7 +2,7 @@
 
 import sys
 
-from lain_server.languages.expressions import Arguments, Instance, Special, Text
+from lain_server.languages.expressions import OPERATION, Arguments, Instance, Special, Text
 from lain_server.languages.python import modules
 from lain_server.languages.python.fixtures import fixtures_named
 from lain_server.languages.python.records import is_typed_dict
@@ -184,6 +184,8 @@ def _container_method(container: Foreign, name: str) -> Values:
 
 def special(resolver: Resolver, scope: Symbol, expr: Special) -> Values:
     operand = expr.operands[0]
+    if expr.form == OPERATION:
+        return UNKNOWN
     if isinstance(operand, Text) and expr.form == "fixture":
         return fixtures_named(resolver, scope, operand.value) or (Foreign(operand.value),)
     if isinstance(operand, Text) and expr.form == "patched":

@@ -93,8 +93,8 @@ class ExpressionReader(PatternReader):
         value = self.value(node)
         for each in reversed(chain):
             operator = text(each.child_by_field_name("operator"))
-            self.builder.operate(operator, value, self.field(each, "right"), each)
-            value = BOOL if operator in _COMPARISONS else None
+            result = self.builder.operate(operator, value, self.field(each, "right"), each)
+            value = BOOL if operator in _COMPARISONS else self.builder.shared(result)
         return value
 
     def _assignment(self, node: Node) -> Expr:

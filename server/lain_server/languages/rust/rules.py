@@ -59,6 +59,12 @@ RULES = TypeRules(
     broad=rf"(?!(std|core|alloc)\.).*|.*\b(?:{any_word(_TRAITS)}|[a-z]\w*)",
     alike=operators("== != < <= > >= - * / % && ||"),
     numeric=operators("- * / % << >>"),
+    gives={
+        "usize": r".*\.(len|count)",
+        "String": r".*\.(to_string|to_(lower|upper)case|as_str|trim)|String\.(new|from)",
+        "bool": r".*\.(is_(empty|some|none|ok|err)|contains\w*|(starts|ends)_with)",
+    },
+    takes={"str": r".*String\.push_str"},
     library_methods=dict.fromkeys(["fmt", "from", "from_str", "try_from", "eq", "cmp", "hash"], 1)
     | dict.fromkeys(["partial_cmp", "read", "write", "seek", "index", "add", "serialize"], 1)
     | dict.fromkeys(["next", "default", "clone", "drop", "deref", "deref_mut", "flush"], 0)

@@ -113,7 +113,10 @@ def _assignment(reader: Reader, node: Node) -> Expr:
     target, place = (
         reader.locate(targets[-1]) if targets[-1].type == "member_expression" else (None, None)
     )
-    given = reader.builder.shared(reader.expecting(value, target))
+    declared = reader.declared(text(targets[-1]))
+    given = reader.builder.shared(reader.expecting(value, target or declared))
+    if declared:
+        reader.builder.demand(GIVEN, given, node, declared)
     given = documented or given
     if place:
         _store_member(reader, target, place, given, value)

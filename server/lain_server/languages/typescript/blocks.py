@@ -8,13 +8,13 @@ from lain_server.languages.expressions import (
     NULL,
     Attr,
     Await,
+    Builtin,
     Call,
     Each,
     Expr,
     Instance,
     Special,
     Text,
-    either,
 )
 from lain_server.languages.facts import DROPPED, TESTED
 from lain_server.languages.syntax import child, parts, text
@@ -163,17 +163,18 @@ def _binary(reader: Reader, node: Node) -> Expr:
             reader.tested[node.id] = (known, {}) if operator == "&&" else ({}, known)
         return values[-1] if operator == "&&" else reader.any_of(values)
     values = [reader.value(each) for each in operands]
+    result: Expr = None
     if operator in ("??", "instanceof") or NULL in values:
         reader.builder.demand(TESTED, values[0], node)
     elif len(values) > 1:
-        reader.builder.operate(operator, values[0], values[1], node)
+        result = reader.builder.operate(operator, values[0], values[1], node)
     if operator == "??":
         return reader.any_of(values)
     if operator == "instanceof":
         reader.tested[node.id] = _narrow(reader, first, Instance(values[-1])), {}
     is_text = any(isinstance(each, Text) or each == STRING for each in values)
     if operator == "+":
-        return STRING if is_text else either(NUMBER, STRING)
+        return STRING if is_text else result or Builtin("")
     return BOOLEAN if operator in _COMPARISONS else NUMBER
 
 

@@ -1,5 +1,6 @@
 """Evaluates the forms that only TypeScript has: types from context, guards and type arguments."""
 
+from lain_server.languages import expressions
 from lain_server.languages.calls import fits
 from lain_server.languages.expressions import PARTIAL, Attr, Call, Special, Text
 from lain_server.languages.facts import CALLABLES
@@ -32,6 +33,8 @@ def evaluate(resolver: Resolver, scope: Symbol, expr: Special) -> Values:
             # A literal implements a method, and does not use it.
             named = (each for each in resolver.named(scope, first) if isinstance(each, Entity))
             return tuple(each for each in named if each.symbol.definition.kind != "method")
+        case expressions.OPERATION, _, _:
+            return (Foreign(""),)
         case "partial", _, _:
             return union(map(_partial, resolver.evaluate(scope, first)))
         case "argument", Call(), _:

@@ -142,6 +142,11 @@ class Reader(Walker):
         if annotated:
             self._annotated.add(slot.index)
 
+    def declared(self, name: str) -> Expr:
+        """A local variable, if its type is written."""
+        slot = self.builder.variables.get(name)
+        return slot if isinstance(slot, Local) and slot.index in self._annotated else None
+
     def narrow(self, known: Narrowing) -> None:
         """For the rest of the current block."""
         block = self.builder.variables.maps[0]

@@ -65,6 +65,17 @@ RULES = TypeRules(
     alike=operators("=== !== == != < <= > >= - * / %"),
     numeric=operators("- * / % ** & | << >>"),
     universal=frozenset(_OBJECT.split()),
+    gives={
+        "number": r"(string|Array|tuple)\.length|(Map|Set)\.size|Math\.\w+|Date\.now|Number"
+        r"|parse(Int|Float)|Date\.getTime|performance\.now",
+        "string": r"String|encodeURI\w*|(node:)?path\.(join|resolve|relative|\w+name)|process\.cwd",
+        "boolean": r"Boolean|Array\.isArray|RegExp\.test",
+    },
+    takes={
+        "number": r"Math\.\w+|(string|Array)\.(slice|at|substring|charAt)",
+        "string": r"JSON\.parse|parse(Int|Float)|(node:)?path\.(join|resolve|relative|\w+name)"
+        r"|string\.(startsWith|endsWith|includes|indexOf)|RegExp\.(test|exec)",
+    },
     dynamic=True,
     structural=True,
     converts=False,

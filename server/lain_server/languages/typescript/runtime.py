@@ -116,11 +116,13 @@ def _result(resolver: Resolver, function: Value) -> Values:
 
 
 def callback(resolver: Resolver, scope: Symbol, method: Foreign, earlier: Arguments) -> Values:
-    """The function that a built-in container's method takes after the `earlier` arguments."""
+    """The function, or the element, that a built-in container's method takes next."""
     held, name = container(resolver, method.receiver), method.name.rpartition(".")[2]
     if method.name == "Array.from" and earlier.positional:
         sources = resolver.concrete(scope, earlier.positional[0])
         return (Function((), (union(each(resolver, source) for source in sources),)),)
+    if held and (name in ("push", "unshift", "add") or (name == "set" and earlier.positional)):
+        return _elements(held)
     if held is None or name in ("catch", "finally") or earlier.positional:
         return ()
     element = _elements(held)

@@ -99,6 +99,10 @@ def _operation(reader: Reader, node: Node) -> Expr:
     return _UNARY_RESULTS.get(operator, NUMBER)
 
 
+def _spread(reader: Reader, node: Node) -> Expr:
+    return reader.builder.demand(DROPPED, Each(reader.last(node)), node)
+
+
 def _awaited(reader: Reader, node: Node) -> Expr:
     return reader.builder.demand(DROPPED, Await(reader.last(node)), node)
 
@@ -132,7 +136,7 @@ HANDLERS: Handlers = {
     "regex": always(Builtin("RegExp")),
     "jsx_closing_element": always(None),
     "array": _array,
-    "spread_element": lambda reader, node: Each(reader.last(node)),
+    "spread_element": _spread,
     "await_expression": _awaited,
     "expression_statement": _statement,
     "parenthesized_expression": _parenthesized,
