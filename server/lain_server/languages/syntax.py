@@ -35,6 +35,14 @@ def parts(node: Node | None) -> list[Node]:
     return [each for each in node.named_children if not each.is_extra] if node else []
 
 
+def left_chain(node: Node) -> list[Node]:
+    """The operations of `a + b + c`, which nest as deep as they are long, from the innermost."""
+    chain = [node]
+    while (inner := chain[-1].children[0]).type == node.type:
+        chain.append(inner)
+    return chain[::-1]
+
+
 def errors(root: Node) -> Iterator[Node]:
     """The outermost nodes that the parser skipped or made up, in order."""
     pending = [root] if root.has_error else []

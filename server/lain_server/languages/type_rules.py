@@ -11,6 +11,8 @@ Excuse = Literal["name", "call", "type"]
 TEXT, NUMBER, BOOL, LIST, MAP, PROMISE = "text", "number", "bool", "list", "map", "promise"
 VOID, RECORD, ABSTRACT = "void", "record", "abstract"
 """Nothing, an object of no named type, and an interface that the repository's types may meet."""
+CONDITIONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
+"""The operators that give a boolean, in the languages that take after C."""
 
 
 @dataclass(frozen=True)

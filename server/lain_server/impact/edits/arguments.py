@@ -98,8 +98,8 @@ def _judge_keys(types: Types, values: Values, old: Slot, new: Slot) -> Verdict:
                 is_sure = present == {False}
                 verdicts.append(Verdict(False if is_sure else None, f"{name} is now required"))
     for name in was.keys() - now.keys():
-        literals = [each for each in values if isinstance(each, Foreign | Object)]
-        if any(name in (record_fields(e.name) or ()) for e in literals if isinstance(e, Foreign)):
+        literals = (record_fields(each.name) for each in values if isinstance(each, Foreign))
+        if any(name in (keys or ()) for keys in literals):
             is_sure = bool(new.written) or bool(now.keys() - was.keys())
             verdicts.append(Verdict(False if is_sure else None, f"it no longer takes {name}"))
     return worst(verdicts)
@@ -120,24 +120,16 @@ class _Call:
             reason = misfit(new.parameters or (), given)
             was_wrong_alike = old.parameters is not None and misfit(old.parameters, given) == reason
             return Verdict(None if was_wrong_alike else False, reason)
-        if is_rival or self._counts(old) is False:
-            # It was written for these parameters, so only plain evidence counts against it.
+        if is_rival:
             answer = self._absolute(new)
-            if answer is False and is_rival:
-                return Verdict(False, "no overload takes these arguments", "type")
-            return (
-                Verdict(None, "it may have meant the overload that changed")
-                if is_rival and not answer
-                else FITS
-            )
+            return FITS if answer else Verdict(answer, "the overload for it has changed", "type")
+        if self._counts(old) is False:  # it was written for the new parameters
+            return FITS
+        verdicts = self._changes(old, new)
         if counts is None and not takes_every_call(self._types, old, new):
-            unseen = (
-                "its arguments are not all in sight"
-                if new.parameters is not None
-                else "what it takes is not known"
-            )
-            return worst([*self._changes(old, new), Verdict(None, unseen)])
-        return worst(self._changes(old, new))
+            unseen = "its arguments" if new.parameters is not None else "the parameters"
+            verdicts.append(Verdict(None, f"{unseen} are not all in sight"))
+        return worst(verdicts)
 
     def _counts(self, contract: Contract) -> bool | None:
         parameters = contract.parameters

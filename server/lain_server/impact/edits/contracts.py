@@ -13,10 +13,10 @@ from lain_server.impact.edits.headers import (
     split,
 )
 from lain_server.index.graph import Graph
-from lain_server.languages.expressions import Builtin, Either, Expr
+from lain_server.languages.expressions import Builtin, Either, Expr, record_fields
 from lain_server.languages.facts import CALLABLES, TYPES, Definition, Kind, Parameter
 from lain_server.languages.symbols import Symbol
-from lain_server.languages.type_rules import PROMISE, TypeRules
+from lain_server.languages.type_rules import PROMISE, RECORD, TEXT, VOID, TypeRules
 from lain_server.languages.values import (
     UNKNOWN,
     Entity,
@@ -144,15 +144,14 @@ def tuple_length(definition: Definition) -> int:
 
 def family(rules: TypeRules, value: Value) -> str:
     """Of a built-in value, or else nothing."""
-    name = (
-        "string" if isinstance(value, String) else value.name if isinstance(value, Foreign) else ""
-    )
-    if isinstance(value, String) or name == "void":
-        return "void" if name == "void" else "text" if rules.families else ""
-    if name.startswith("{") and not name.endswith("}"):
-        return "record"
-    is_member = isinstance(value, Foreign) and value.receiver is not None
-    return "" if is_member else rules.families.get(name.rpartition(".")[2], "")
+    if isinstance(value, String):
+        return TEXT if rules.families else ""
+    if not isinstance(value, Foreign) or value.receiver is not None:
+        return ""
+    if value.name == VOID:
+        return VOID
+    known = rules.families.get(value.name.rpartition(".")[2], "")
+    return known or (RECORD if record_fields(value.name) is not None else "")
 
 
 def _result(
@@ -170,7 +169,7 @@ def _result(
         not written and rules.pointers and definition.kind in CALLABLES
     )
     if is_void:
-        return Slot("void", (Type("void"),)), is_async
+        return Slot(VOID, (Type(VOID),)), is_async
     length = tuple_length(definition) if rules.exact_tuples else 0
     text = " ".join(written) or (f"{length} values" if length else INFERRED)
     return Slot(text, _portable(values)), is_async

@@ -72,14 +72,9 @@ def _with_contracts(
 def _contracts(graph: Graph, group: Group, version: Version | None = None) -> tuple[Contract, ...]:
     found = [contract_of(graph, each, version.header(each) if version else None) for each in group]
     # TypeScript's callers see only the overloads, which the implementation's facts repeat.
-    is_repeat = len(found) > 1 and group[0].file.language.rules.structural
-    return tuple(
-        found[:-1]
-        if is_repeat
-        and found[-1].parameters == found[-2].parameters
-        and found[-1].kind in CALLABLES
-        else found
-    )
+    is_overloaded = len(found) > 1 and found[-1].parameters == found[-2].parameters
+    is_hidden = is_overloaded and group[0].file.language.rules.structural
+    return tuple(found[:-1] if is_hidden and found[-1].kind in CALLABLES else found)
 
 
 def _successors(graph: Graph, difference: Difference, after: Version) -> Group | None:
@@ -100,9 +95,8 @@ def _succeeded(
 ) -> Change:
     """The name now leads to another definition, so its users break only if that one differs."""
     callables = [each for each in successors if each.definition.kind in CALLABLES]
-    if not callables or [e.parameters for e in olds] == [
-        e.definition.parameters for e in callables
-    ]:
+    taken = [each.definition.parameters for each in callables]
+    if not callables or taken == [each.parameters for each in olds]:
         return replace(change, kind="body", new_signature=change.old_signature)
     change = replace(change, kind="signature", new_signature=_signature(callables, old))
     return _with_contracts(graph, old[0], change, olds, _contracts(graph, callables))
@@ -126,10 +120,8 @@ def _overrides(graph: Graph, group: Group) -> bool:
     if symbol.name in language.rules.universal:
         return True
     if any(isinstance(each, Foreign) for each in lineage) and not language.rules.pointers:
-        is_marked = is_marked_override(symbol) and len(lineage) == 2
-        if is_marked or (
-            symbol.name in language.common_members and is_callable(symbol.definition.kind)
-        ):
+        is_common = symbol.name in language.common_members and is_callable(symbol.definition.kind)
+        if is_common or (is_marked_override(symbol) and len(lineage) == 2):
             return True
     inherited = Attr(Super(), group[0].name)
     scopes = {symbol.index for symbol in group}
@@ -139,14 +131,9 @@ def _overrides(graph: Graph, group: Group) -> bool:
 
 def _aliased(graph: Graph, old: Symbol, new: Symbol) -> Group:
     """What `old_name = new_name` keeps a definition's name for."""
-    if new.definition.kind == old.definition.kind or new.definition.kind not in (
-        "variable",
-        "field",
-        "alias",
-    ):
+    if old.definition.kind not in CALLABLES | TYPES or new.definition.kind in CALLABLES | TYPES:
         return []
-    found = graph.resolve(new.owner or new, new.definition.type)
-    return found if old.definition.kind in (*CALLABLES, *TYPES) else []
+    return graph.resolve(new.owner or new, new.definition.type)
 
 
 def _as_construction(

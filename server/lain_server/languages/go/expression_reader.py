@@ -17,10 +17,10 @@ from lain_server.languages.expressions import (
 )
 from lain_server.languages.facts import BUILT, DROPPED, GIVEN, Parameter, UseKind
 from lain_server.languages.go.type_reader import PREDECLARED, TypeReader, function_value
-from lain_server.languages.syntax import parts, text
+from lain_server.languages.syntax import left_chain, parts, text
+from lain_server.languages.type_rules import CONDITIONS
 
 BOOL, NUMBER = Builtin("bool"), Builtin("untyped number")
-_COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _MAX_TEXT = 200
 _INDEXED = {"index_expression": "operand", "generic_type": "type"}
 
@@ -126,16 +126,13 @@ class ExpressionReader(TypeReader):
 
     def _binary(self, node: Node) -> Expr:
         """Arithmetic keeps the type of its first typed operand."""
-        chain = []
-        while node.type == "binary_expression":
-            chain.append(node)
-            node = node.children[0]
-        value = self.value(node)
-        for each in reversed(chain):
+        chain = left_chain(node)
+        value = self.value(chain[0].children[0])
+        for each in chain:
             operator, right = text(each.child_by_field_name("operator")), self.field(each, "right")
             if right is not NULL:
                 self.builder.operate(operator, value, right, each)
-            if operator in _COMPARISONS:
+            if operator in CONDITIONS:
                 value = BOOL
             elif operator not in ("<<", ">>") and (value in (None, NUMBER) or type(value) is Text):
                 value = Builtin("untyped string") if isinstance(right, Text) else right

@@ -20,13 +20,13 @@ from lain_server.languages.expressions import (
 from lain_server.languages.facts import DROPPED, UseKind
 from lain_server.languages.nominal import forms, marks
 from lain_server.languages.nominal.reader import Argument, Mention, Reader, name_of
-from lain_server.languages.syntax import child, parts, text
+from lain_server.languages.syntax import child, left_chain, parts, text
+from lain_server.languages.type_rules import CONDITIONS
 
 _NAMED_TYPES = ("type_identifier", "scoped_type_identifier", "generic_type")
 _BLOCKS = """block constructor_body for_statement catch_clause try_with_resources_statement
     switch_rule"""
 _BOOLEAN, _STRING = Builtin("boolean"), Builtin("String")
-_COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 
 
 def array_of(element: Expr) -> Expr:
@@ -175,16 +175,13 @@ class JavaReader(Reader):
                 break
 
     def _binary(self, node: Node) -> Expr:
-        chain = []
-        while node.type == "binary_expression":
-            chain.append(node)
-            node = node.children[0]
-        value = self.value(node)
-        for each in reversed(chain):
+        chain = left_chain(node)
+        value = self.value(chain[0].children[0])
+        for each in chain:
             operator, right = text(each.child_by_field_name("operator")), self.field(each, "right")
             result = self.builder.shared(self.builder.operate(operator, value, right, each))
             is_text = any(isinstance(side, Text) or side == _STRING for side in (value, right))
-            value = _BOOLEAN if operator in _COMPARISONS else _STRING if is_text else result
+            value = _BOOLEAN if operator in CONDITIONS else _STRING if is_text else result
         return value
 
     def _unary(self, node: Node) -> Expr:

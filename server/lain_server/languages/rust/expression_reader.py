@@ -22,10 +22,10 @@ from lain_server.languages.expressions import (
 )
 from lain_server.languages.facts import DROPPED, GIVEN, RETURNED
 from lain_server.languages.rust.pattern_reader import PatternReader
-from lain_server.languages.syntax import child, parts, text
+from lain_server.languages.syntax import child, left_chain, parts, text
+from lain_server.languages.type_rules import CONDITIONS
 
 BOOL = Builtin("bool")
-_COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _MAX_TEXT = 200
 _MAX_OPTIONS = 8
 _PASSING_ON = """parenthesized_expression reference_expression unary_expression unsafe_block
@@ -86,15 +86,12 @@ class ExpressionReader(PatternReader):
         return NULL
 
     def _binary(self, node: Node) -> Expr:
-        chain = []
-        while node.type == "binary_expression":
-            chain.append(node)
-            node = node.children[0]
-        value = self.value(node)
-        for each in reversed(chain):
+        chain = left_chain(node)
+        value = self.value(chain[0].children[0])
+        for each in chain:
             operator = text(each.child_by_field_name("operator"))
             result = self.builder.operate(operator, value, self.field(each, "right"), each)
-            value = BOOL if operator in _COMPARISONS else self.builder.shared(result)
+            value = BOOL if operator in CONDITIONS else self.builder.shared(result)
         return value
 
     def _assignment(self, node: Node) -> Expr:
