@@ -106,6 +106,8 @@ class Term:
         forms = self.load()
         for form in forms:
             form.save()
+    def blank(self):
+        return self.forms["plain"]()  # >> Form
 """
 
 PROJECTS["a base URL and a version may both be unknown"] = """

@@ -1,13 +1,14 @@
 """Everything that a change to a definition or a file may reach."""
 
+from itertools import chain
+
 import msgspec
 from msgspec.structs import replace
 
 from lain_server.impact.dependents import reach_of
 from lain_server.impact.reach import WHOLE, Stretch
-from lain_server.impact.reaching_tests import tests_among
+from lain_server.impact.reaching_tests import tests_among, tests_of
 from lain_server.impact.rows import Row, rows_of
-from lain_server.impact.survey import tests_of
 from lain_server.impact.targets import Target
 from lain_server.index.graph import Graph
 
@@ -21,6 +22,7 @@ class BlastRadius(msgspec.Struct, frozen=True):
     exhausted: bool
     """There was more to follow than the walk's budget allows."""
     steps: int
+    tests_caveats: list[str]
 
 
 def blast_radius(graph: Graph, target: Target, depth: int, stretch: Stretch = WHOLE) -> BlastRadius:
@@ -59,5 +61,7 @@ def _measure(graph: Graph, target: Target, depth: int, stretch: Stretch) -> Blas
             if (row.filepath, row.symbol) not in listed:
                 listed.add((row.filepath, row.symbol))
                 indirect.append(row)
-    tests = list(dict.fromkeys([*tests_of(graph, target), *tests_among(reach.hops)]))
-    return BlastRadius(direct, indirect, tests, reach.exhausted, reach.steps)
+    reached = tests_of(graph, target)
+    further = [] if reached.complete else tests_among(chain.from_iterable(reach.hops))
+    tests = list(dict.fromkeys(reached.tests + further))
+    return BlastRadius(direct, indirect, tests, reach.exhausted, reach.steps, reached.caveats)

@@ -14,7 +14,7 @@ from lain_server.impact.edits.differences import Difference, differences, is_mid
 from lain_server.impact.edits.lost_exports import lost_exports
 from lain_server.impact.edits.renames import with_renames
 from lain_server.impact.edits.version import Version
-from lain_server.impact.reaching_tests import tests_reaching
+from lain_server.impact.reaching_tests import HOOK_SECS, tests_near
 from lain_server.impact.rows import is_local
 from lain_server.impact.unseen_users import caveats_of_changes, with_superproject
 from lain_server.index.edges import Use
@@ -26,8 +26,6 @@ from lain_server.languages.registry import is_test_file
 __all__ = ["Caller", "Change", "EditImpact", "callers_of_change", "edit_impact", "touched_symbols"]
 
 _MAX_BODIES = 25
-_TEST_SEARCH_SECS = 0.1
-"""On a cold graph, distant tests must not cost a hook its report of broken callers."""
 
 
 class EditImpact(msgspec.Struct, frozen=True):
@@ -68,14 +66,14 @@ def edit_impact(
             continue
         uses = uses_of_change(graph, path, change, old.file)
         changes.append(replace(change, callers=judged(graph, change, uses, path)))
-        reaching += uses or _uses_of_owner(graph, path, change)
+        reaching += uses
     if not is_mid_edit(old, new):
         lost = lost_exports(graph, old, new, {change.symbol for change in changes})
         lost += [] if new.exists else [Change(path, "removed", symbol_kind="file")]
         changes += _with_new_callers(graph, path, lost, changes)
     changes, unseen = with_superproject(graph, old.file, changes)
     changes.sort(key=lambda each: (not each.broken_callers, not each.may_break, not each.callers))
-    tests = _tests(graph, changes, reaching) if any(map(needs_tests, changes)) else []
+    tests = _tests(graph, path, changes, reaching) if any(map(needs_tests, changes)) else []
     caveats = _caveats(graph, path, changes, old, new, bodies)
     caveats += caveats_of_changes(graph, old.file, changes) + unseen
     return EditImpact(changes, tests, list(dict.fromkeys(caveats)))
@@ -138,15 +136,11 @@ def _shows_outside(difference: Difference) -> bool:
     )
 
 
-def _uses_of_owner(graph: Graph, path: str, change: Change) -> list[Use]:
-    """An operator or a hook is never called by name, but runs wherever its class is used."""
-    holder = change.symbol.rpartition(".")[0]
-    owners = graph.definitions(holder, path) if holder and change.kind == "body" else []
-    return [use for owner in owners for use in graph.users(owner)]
-
-
-def _tests(graph: Graph, changes: list[Change], reaching: list[Use]) -> list[str]:
-    tests = tests_reaching(graph, reaching, _TEST_SEARCH_SECS)
+def _tests(graph: Graph, path: str, changes: list[Change], reaching: list[Use]) -> list[str]:
+    """Only the nearest: on a cold graph, distant ones must not cost a hook its report."""
+    code = [each for change in changes for each in graph.definitions(change.symbol, path)]
+    code += [use.user.carrier for use in reaching if use.target.name and use.kind == "call"]
+    tests = tests_near(graph, code, reaching, HOOK_SECS).tests
     callers = (caller.filepath for change in changes for caller in change.broken_callers)
     return list(dict.fromkeys([*filter(is_test_file, callers), *tests]))
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
@@ -50,19 +50,14 @@ def walk(
     graph: Graph,
     direct: list[Use],
     depth: int,
-    budget: int = _DEFINITIONS,
     *,
-    seconds: float = _SECONDS,
     stretch: Stretch = WHOLE,
-    follow: Callable[[Use], bool] = lambda use: True,
-    is_enough: Callable[[list[list[Use]]], bool] = lambda hops: False,
 ) -> Reach:
-    """Looks up the users of at most `budget` further definitions, in `seconds` of CPU time."""
     callers = _Callers(graph)
-    allowance = _Allowance(stretch, budget, seconds, len(direct))
+    allowance = _Allowance(stretch, _DEFINITIONS, _SECONDS, len(direct))
     hops, seen = [direct], {(use.target.path, use.target.index) for use in direct}
-    while len(hops) < depth and hops[-1] and not is_enough(hops):
-        frontier = _carriers(filter(follow, hops[-1]), seen)
+    while len(hops) < depth and hops[-1]:
+        frontier = _carriers(hops[-1], seen)
         hops.append([])
         for use in frontier:
             if not allowance.takes_step():
@@ -99,10 +94,6 @@ def walk_files(graph: Graph, path: str, depth: int, stretch: Stretch = WHOLE) ->
 
 def weakened(use: Use, limit: Confidence) -> Use:
     return use if STRENGTH[use.confidence] <= STRENGTH[limit] else replace(use, confidence=limit)
-
-
-def carrier(user: Symbol) -> Symbol:
-    return user.carrier
 
 
 class _Callers:

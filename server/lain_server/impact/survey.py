@@ -6,14 +6,14 @@ from msgspec.structs import asdict
 from lain_server.impact.anchors import Anchor, hubs_in
 from lain_server.impact.boundaries.lookup import Boundary, boundaries_for, load_boundaries
 from lain_server.impact.co_change import Partner, co_change
-from lain_server.impact.dependents import caveats_of, direct_users, direct_uses
+from lain_server.impact.dependents import caveats_of, direct_users
 from lain_server.impact.dispatch.links import (
     BlindSpot,
     HeuristicCaller,
     blind_spots,
     heuristic_callers,
 )
-from lain_server.impact.reaching_tests import tests_reaching
+from lain_server.impact.reaching_tests import HOOK_SECS, tests_of
 from lain_server.impact.rows import Row
 from lain_server.impact.runtime.callers import RuntimeCaller, runtime_callers
 from lain_server.impact.targets import Target
@@ -43,7 +43,8 @@ def survey_file(graph: Graph, path: str, *, checks: bool) -> FileSurvey:
     target = Target(path)
     found = asdict(run_checks(graph, target) if checks else Checks())
     found["caveats"] = caveats_of(graph, target) + found["caveats"]
-    return FileSurvey(direct_users(graph, target), tests_of(graph, target), **found)
+    tests = tests_of(graph, target, HOOK_SECS).tests
+    return FileSurvey(direct_users(graph, target), tests, **found)
 
 
 def run_checks(graph: Graph, target: Target) -> Checks:
@@ -73,9 +74,3 @@ def dynamic_callers(graph: Graph, target: Target) -> list[Row]:
     static = {(row.filepath, row.line) for row in direct_users(graph, target)}
     sites = {(row.filepath, row.line): row for row in rows}
     return [row for site, row in sites.items() if site not in static]
-
-
-def tests_of(graph: Graph, target: Target) -> list[str]:
-    return graph.remember(
-        ("tests_of", target.key), lambda: tests_reaching(graph, direct_uses(graph, target))
-    )

@@ -190,7 +190,7 @@ def _in_sight(scope: Symbol, name: Name) -> list[Symbol]:
     for owner in scope.outward():
         is_class = owner.definition.kind in TYPES
         # Inside a method, a bare name that the index left alone is a local.
-        wanted = is_class if name.base else owner is scope or not is_class
+        wanted = is_class if name.base else not (is_class and _is_in_function(scope))
         if wanted and (children := owner.children.get(name.name)):
             return children
     return []

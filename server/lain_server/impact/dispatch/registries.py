@@ -134,10 +134,14 @@ def lookups_of(graph: Graph, table: Name) -> list[Site]:
             return other is variable
         is_spelled_alike = (form.path, form.name, label(form.base)) == spelling[:3]
         return is_spelled_alike and (
-            bool(variable or form.base) or _home(graph, form) is spelling[3]
+            bool(form.base) or _is_global(variable) or _home(graph, form) is spelling[3]
         )
 
     return graph.remember(("dispatch.lookups", variable or spelling), gather)
+
+
+def _is_global(variable: Symbol | None) -> bool:
+    return variable is not None and variable.definition.kind == "variable"
 
 
 def _home(graph: Graph, local: Name) -> Symbol | None:

@@ -31,6 +31,11 @@ class Reached(NamedTuple):
     between: set[str]
     """The files that the search passed through."""
 
+    @property
+    def caveats(self) -> list[str]:
+        cut = "The search for tests was cut short, so these are only the nearest."
+        return [] if self.complete else [cut]
+
 
 def reaching_tests(
     graph: Graph, starts: Iterable[Step], seconds: float, *, dispatch: bool = True

@@ -11,7 +11,6 @@ from lain_server.common.errors import LainError
 from lain_server.common.text import listed, plain
 from lain_server.impact.edit_diff import touched_symbols
 from lain_server.impact.edits.version import Version
-from lain_server.impact.reach import carrier
 from lain_server.impact.rows import label
 from lain_server.impact.runtime.store import DURING, calls_into, has_traces
 from lain_server.impact.suite.exclusion import ruled_out
@@ -59,8 +58,7 @@ def select_tests(graph: Graph, edits: Edits, seconds: float = SEARCH_SECS) -> Se
         skipped = [plain(e) for e in edits if (file := graph.file(e)) and file.packed.skipped]
     if skipped:
         caveats.append(f"Tests of {listed(skipped, _SHOWN)} may be missing: it is not indexed.")
-    if not reached.complete:
-        caveats.append("The search for tests was cut short, so these are only the nearest.")
+    caveats += reached.caveats
     return Selection([each for each in reached.tests if each not in spared], caveats)
 
 
@@ -106,7 +104,7 @@ def _starts(graph: Graph, path: str, before: bytes | None, after: bytes | None) 
     names = [*old.groups, *new.groups] if names is None else names
     file = graph.file(path)
     if file:
-        yield from (Step(carrier(each)) for each in file.symbols if each.qualified in names)
+        yield from (Step(each.carrier) for each in file.symbols if each.qualified in names)
         yield from map(Step, _using_changed_imports(old.file, file))
         yield from [Step(file.top)] if loads_otherwise else ()
     lost = [each for name in names if name not in new.groups for each in old.groups.get(name, ())]
@@ -133,7 +131,7 @@ def _using_changed_imports(old: SourceFile, new: SourceFile) -> Iterator[Symbol]
     was, now = ({(e.alias, e.module, e.name) for e in each.facts.imports} for each in (old, new))
     for alias in sorted({alias for alias, _, _ in was ^ now}):
         uses = (each for each in new.references_by_name.get(alias, ()) if each.kind != "import")
-        yield from (carrier(new.scopes[each.scope]) for each in uses)
+        yield from (new.scopes[each.scope].carrier for each in uses)
 
 
 def _former_users(graph: Graph, old: SourceFile, lost: list[Symbol]) -> Iterator[Step]:
@@ -141,10 +139,10 @@ def _former_users(graph: Graph, old: SourceFile, lost: list[Symbol]) -> Iterator
     if not lost:
         return
     with graph.assuming(old):
-        users = [step.to for each in lost for step in steps_from(graph, carrier(each))]
+        users = [step.to for each in lost for step in steps_from(graph, each.carrier)]
         imports = [use for each in lost for use in graph.users(each) if use.kind == "import"]
         places = [(each.path, each.qualified) for each in users]
-        places += [(use.path, carrier(use.user).qualified) for use in imports]
+        places += [(use.path, use.user.carrier.qualified) for use in imports]
     yield from _named(graph, places)
 
 
@@ -162,7 +160,7 @@ def _traced_before(graph: Graph, old: SourceFile, names: list[str]) -> Iterator[
                 yield from [Step(caller.top)] if caller and caller is not old else ()
             elif caller and caller.digest == call.caller_digest:
                 scope = caller.scope_at(call.line)
-                yield from _named(graph, [(caller.path, carrier(scope).qualified)])
+                yield from _named(graph, [(caller.path, scope.carrier.qualified)])
                 if caller is old and label(scope) not in seen:
                     seen.add(label(scope))
                     pending.append(label(scope))

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lain_server.impact.dispatch.effort import check_effort
 from lain_server.impact.dispatch.links import heuristic_callers
-from lain_server.impact.reach import carrier
 from lain_server.impact.runtime.callers import runtime_callers
 from lain_server.impact.suite.files import is_in_test, sets_up_tests, tests_under
 from lain_server.impact.text_search import lines_with
@@ -88,10 +88,11 @@ def dispatch_steps(graph: Graph, symbol: Symbol) -> list[Step]:
 
 def code_at(graph: Graph, path: str, line: int) -> list[Symbol]:
     file = graph.file(path)
-    return [carrier(file.scope_at(line))] if file else []
+    return [file.scope_at(line).carrier] if file else []
 
 
 def _steps_of_use(graph: Graph, use: Use) -> Iterator[Step]:
+    check_effort()
     target = use.target
     is_member = target.definition.kind != "constructor" and not target.definition.static
     is_sure = use.confidence == "resolved"
@@ -102,15 +103,15 @@ def _steps_of_use(graph: Graph, use: Use) -> Iterator[Step]:
 
 def _running(graph: Graph, use: Use) -> list[Symbol]:
     """The definitions that run the line of a use."""
-    file, user = use.user.file, carrier(use.user)
+    file, user = use.user.file, use.user.carrier
     definition = user.definition
-    if guard := _guard_around(graph, use.path, use.line):
+    if definition.kind not in CALLABLES and (guard := _guard_around(graph, use.path, use.line)):
         return _launchers(graph, use.path) if guard["main"] else []
     if definition.kind in CALLABLES | TYPES and use.line < definition.line and user.owner:
-        return [user, carrier(user.owner) if user.owner.definition.kind in CALLABLES else file.top]
+        return [user, user.owner.carrier if user.owner.definition.kind in CALLABLES else file.top]
     if definition.kind in CALLABLES or use.kind == "base":
         return [user]
-    holder = carrier(file.scope_at(use.line)) if definition.kind != "field" else user
+    holder = file.scope_at(use.line).carrier if definition.kind != "field" else user
     start = holder.definition.start_line if holder.index != FILE else use.line
     is_deferred = any(_DEFERRED.search(graph.line(use.path, n)) for n in {start, use.line})
     return [holder, file.top] if use.kind == "call" and not is_deferred else [holder]
@@ -149,7 +150,7 @@ def _runners(graph: Graph, symbol: Symbol) -> Iterator[Step]:
 def _holder(graph: Graph, member: Symbol) -> Symbol | None:
     """Its class, or the definition that holds the object literal that it is in."""
     holder = graph.resolver.members.holder(member)
-    return holder and (holder if holder.name else carrier(holder))
+    return holder and (holder if holder.name else holder.carrier)
 
 
 def _is_registered(symbol: Symbol) -> bool:
@@ -162,6 +163,7 @@ def _imports_of(graph: Graph, top: Symbol) -> list[Use]:
 
 
 def _may_run(graph: Graph, use: Use) -> bool:
+    check_effort()
     target = use.target
     if use.kind == "type":  # a framework makes an instance for a declared type
         is_made = target.definition.decorators or target.file.language.family not in _MADE_BY_NAME
@@ -201,9 +203,10 @@ def _loaders(graph: Graph, top: Symbol) -> Iterator[Step]:
     path, name = top.path, posixpath.basename(top.path)
     imports = _imports_of(graph, top)
     for use in imports:
+        check_effort()
         is_type = re.match(r"\s*(import|export) type\b", graph.line(use.path, use.line))
         if not is_type and not _guard_around(graph, use.path, use.line):
-            yield Step(carrier(use.user))
+            yield Step(use.user.carrier)
     if name == "__init__.py":  # it runs before any module of its package
         folder = path.removesuffix(name)
         inside = [each for each in graph.files() if each.startswith(folder) and each != path]
@@ -225,7 +228,7 @@ def _fixture_users(graph: Graph, fixture: Symbol, holder: Symbol | None) -> Iter
     name = alias[1] if alias else fixture.name
     for file in graph.files_mentioning(name) if alias else ():
         references = file.references_by_name[name]
-        yield from (Step(carrier(file.scopes[each.scope])) for each in references)
+        yield from (Step(file.scopes[each.scope].carrier) for each in references)
     quoted = re.compile(rf"""["']{name}["']""")
     for file in {each for word in _ASKS_FOR_FIXTURES for each in graph.files_mentioning(word)}:
         for number, text in enumerate(graph.text(file.path).split("\n"), 1):
@@ -237,7 +240,7 @@ def _entered_from(graph: Graph, manifest: str, line: int) -> list[Symbol]:
     """For `name = "pkg.cli:main"`: the tests that give that name, and code that loads plugins."""
     key = re.search(r"""([\w.-]+)["']?\s*(?:=|:\s)""", graph.line(manifest, line))
     loaders = [
-        carrier(file.scopes[each.scope])
+        file.scopes[each.scope].carrier
         for word in _LOADS_PLUGINS
         for file in graph.files_mentioning(word)
         for each in file.references_by_name[word]

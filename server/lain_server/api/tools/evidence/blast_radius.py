@@ -53,6 +53,7 @@ def _answer(graph: Graph, symbol: str, given: Radius) -> tuple[Answer, Target, F
     rows = chain(radius.direct, radius.indirect)
     has_dependents = any(row.filepath != target.path for row in rows)
     caveats = caveats_of(graph, target) + page.caveats + [wording.STOPPED_EARLY] * radius.exhausted
+    caveats += radius.tests_caveats
     if given.include_weak_edges is False:
         radius, dropped = without_guesses(radius)
         if dropped:

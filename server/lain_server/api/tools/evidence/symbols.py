@@ -9,8 +9,8 @@ from lain_server.api.tools.registry import Answer, tool
 from lain_server.common.text import counted, plain
 from lain_server.impact.dependencies import dependencies
 from lain_server.impact.dependents import caveats_of, direct_users
+from lain_server.impact.reaching_tests import tests_of
 from lain_server.impact.rows import spread_over_files
-from lain_server.impact.survey import tests_of
 from lain_server.impact.targets import find_target, find_targets, unknown_name
 from lain_server.index.graph import Graph
 from lain_server.languages.facts import CALLABLES
@@ -86,9 +86,9 @@ def _explanation(graph: Graph, text: str) -> Answer:
     source = _source(graph, symbol) if symbol else []
     has_members = symbol and symbol.definition.kind not in CALLABLES
     members = list(symbol.children) if symbol and has_members else []
-    callers, tests = direct_users(graph, target), tests_of(graph, target)
+    callers, reached = direct_users(graph, target), tests_of(graph, target)
     used, _ = dependencies(graph, target, 1)
-    caveats = caveats_of(graph, target)
+    tests, caveats = reached.tests, caveats_of(graph, target) + reached.caveats
     lists: dict[str, Sized] = {"member": members, "caller": callers, "use": used, "test": tests}
     fields = {
         "filepath": target.path,
