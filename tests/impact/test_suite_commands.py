@@ -32,6 +32,11 @@ def covered(repo, command, paths):
         ),
         ({}, {"tests/test_a.py": CASE}, "python -m unittest tests/test_a.py"),
         ({"manage.py": ""}, {"shop/tests.py": CASE}, "python manage.py test shop.tests"),
+        (
+            {"t/runtests.py": "import django"},
+            {"t/a/tests.py": CASE},
+            "(cd t && python runtests.py a.tests)",
+        ),
         ({"package.json": manifest("jest")}, {"a.test.js": ""}, "npx jest a.test.js"),
         ({"package.json": manifest("mocha -r x")}, {"test/a.js": ""}, "npm test -- test/a.js"),
         ({"package.json": manifest("tap")}, {"test/a.js": ""}, "npm test"),

@@ -93,6 +93,10 @@ WAYS = {
         "web.py": "from core import fee\n@app.get('/fees')\ndef show(): fee()\n",
         "tests/a/test_it.py": "def test_it(client): client.get('/fees')",
     },
+    "a name that it is registered under": {
+        "filters.py": "from core import fee\n@register.filter\ndef money(n): fee()\n",
+        "tests/a/test_it.py": "def test_it(render): render('{{ 1|money }}')",
+    },
     "an override, where the test makes that class": {
         "tax.py": """
             from core import fee

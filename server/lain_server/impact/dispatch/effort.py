@@ -33,6 +33,12 @@ def within(seconds: float, find: Callable[[], T]) -> T | None:
         _deadline.reset(token)
 
 
+def spend(seconds: float) -> None:
+    """Count work that another process does."""
+    _deadline.set(_deadline.get() - seconds)
+    check_effort()
+
+
 def check_effort() -> None:
     if time.thread_time() > _deadline.get():
         raise _TooCostly

@@ -150,9 +150,12 @@ def _stem(path: str) -> str:
 def _python(graph: Graph, path: str) -> _Runner:
     project, file = graph.project, graph.file(path)
     folder = _nearest_folder(graph, path, *_PYTHON_PROJECTS) or ""
+    script = project.nearest(path, "runtests.py")
     launchers = (each for name, each in _PYTHON_LAUNCHERS.items() if project.nearest(path, name))
     has_own = (graph.root / folder / ".venv/bin/python").exists()
     python = next(launchers, ".venv/bin/python" if has_own else "python")
+    if script and "django" in graph.text(script) and "pytest" not in graph.text(script):
+        return _Runner(posixpath.dirname(script), "python runtests.py", _by_label)
     settings = [graph.text(posixpath.join(folder, name)) for name in _PYTHON_PROJECTS]
     is_case = file and any(each.definition.bases for each in file.symbols)
     if (

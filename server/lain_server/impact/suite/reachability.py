@@ -42,7 +42,18 @@ def reaching_tests(
 ) -> Reached:
     """Searches for about `seconds` of CPU time at most: near before far, and dispatch last."""
     search = _Search(graph, list(starts), dispatch)
-    complete = within(seconds, search.run) or False
+    memo = graph.project.memo
+    outer = memo.checkpoint
+
+    def checkpoint() -> None:  # one definition's users can take longer than the whole search may
+        outer()
+        check_effort()
+
+    memo.checkpoint = checkpoint
+    try:
+        complete = within(seconds, search.run) or False
+    finally:
+        memo.checkpoint = outer
     distances: dict[str, int] = {}
     in_tests = {each: far for each, far in search.distances.items() if is_in_test(each)}
     for symbol, distance in sorted(in_tests.items(), key=lambda pair: (pair[1], pair[0].path)):

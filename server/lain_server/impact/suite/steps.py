@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lain_server.impact.dispatch.effort import check_effort
+from lain_server.impact.dispatch.effort import check_effort, spend
 from lain_server.impact.dispatch.links import heuristic_callers
 from lain_server.impact.runtime.callers import runtime_callers
 from lain_server.impact.suite.files import is_in_test, sets_up_tests, tests_under
@@ -23,6 +23,7 @@ from lain_server.languages.registry import is_test_file
 from lain_server.languages.symbols import DEFINES, Symbol
 from lain_server.languages.values import Foreign
 
+_SEARCH_SECS_A_FILE = 2e-5
 _GUESS = 3
 """How many sure steps one guessed step counts for, in the order of tests."""
 _PLAIN_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "NamedTuple"})
@@ -81,8 +82,11 @@ def dispatch_steps(graph: Graph, symbol: Symbol) -> list[Step]:
     found = [each._replace(needs=holder) for each in _dispatchers(graph, symbol)]
     if symbol.index == FILE or symbol.name == "main":
         found += map(Step, _launchers(graph, symbol.path))
-    if not (found or holder) and _is_registered(symbol) and not graph.users(symbol):
-        found.append(Step(symbol.file.top, _GUESS))  # whatever took it may run it
+    if not (found or holder) and _is_registered(symbol):
+        # Whatever took it may run it by its name, as a template does a filter.
+        names = {symbol.name, symbol.name.replace("_", "-")}
+        found += (Step(each, 2) for each in _tests_with(graph, names, r"""["'`].*(?:NAME)"""))
+        found += [] if graph.users(symbol) else [Step(symbol.file.top, _GUESS)]
     return found
 
 
@@ -269,11 +273,15 @@ def _launchers(graph: Graph, path: str) -> list[Symbol]:
 
 def _tests_quoting(graph: Graph, names: set[str]) -> list[Symbol]:
     words = {*names, *(f"CARGO_BIN_EXE_{each}" for each in names)}
-    either = "|".join(map(re.escape, words))
-    in_string = re.compile(rf"""(?:["'`]|-m |["'`][^"'`\s]*/)(?:{either})["'`\s]""")
+    return _tests_with(graph, words, r"""(?:["'`]|-m |["'`][^"'`\s]*/)(?:NAME)["'`\s]""")
+
+
+def _tests_with(graph: Graph, words: set[str], shape: str) -> list[Symbol]:
+    spend(len(graph.files()) * _SEARCH_SECS_A_FILE + 0.005)
+    pattern = re.compile(shape.replace("NAME", "|".join(map(re.escape, words))))
     return [
         each
         for path, line in lines_with(graph.root, words)
-        if is_test_file(path) and in_string.search(graph.line(path, line))
+        if is_test_file(path) and pattern.search(graph.line(path, line)[:500])
         for each in code_at(graph, path, line)
     ]

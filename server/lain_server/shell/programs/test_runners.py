@@ -155,6 +155,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     "unittest": _Runner(filters="-k -p", valued="-t", chdir="-s", fillers="discover"),
     "manage.py": _Runner("test", filters="-k --tag", valued="--settings --parallel -v"),
+    "runtests.py": _Runner(filters="-k --tag", valued="--settings --parallel -v"),
     "node": _node,
     "deno": _Runner("test", filters="--filter"),
     "playwright": _Runner("test", filters="-g --grep"),
