@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.coordinator import Coordinator
+from tests.support.in_process import InProcess
 from tests.support.repo import Repo
 from tests.support.window import Window
 
@@ -29,6 +30,14 @@ def repo(tmp_path):
 @pytest.fixture
 def coordinator(tmp_path, repo):
     with Coordinator(tmp_path / "home", repo.root) as running:
+        yield running
+    assert "Traceback" not in running.log, running.log
+
+
+@pytest.fixture
+def in_process(tmp_path, repo):
+    """A folder of rule tests makes this its `coordinator`."""
+    with InProcess(tmp_path / "home", repo.root) as running:
         yield running
     assert "Traceback" not in running.log, running.log
 

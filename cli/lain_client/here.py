@@ -22,6 +22,8 @@ def root_here() -> Path:
 
 def from_here(path: str) -> str:
     """A path counts from this folder, as for git, unless only the checkout's root has it."""
+    if os.path.isabs(path):
+        return path
     if os.path.lexists(path):
         return os.path.join(os.getcwd(), path)
     checkout = checkout_here()

@@ -1,3 +1,3 @@
 """The coordinator: who holds which file, and whether its impact has been analysed."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

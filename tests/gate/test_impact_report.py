@@ -25,7 +25,8 @@ def test_checkout():
 
 
 @pytest.fixture(autouse=True)
-def _shop(repo):
+def _shop(repo, monkeypatch):
+    monkeypatch.setenv("LAIN_REPORT", "full")
     repo.commit({"price.py": PRICE, "cart.py": CART, "tests/test_cart.py": TEST, "notes.md": "a\n"})
 
 

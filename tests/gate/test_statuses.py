@@ -121,7 +121,10 @@ def test_settings_come_from_the_environment_then_the_plugin_then_the_file(window
 
 def test_a_bad_setting_is_named_to_the_user_once(window):
     alice = window(LAIN_GATE="blok")
-    assert "LAIN_GATE must be advise, block or off, not 'blok'" in alice.write("a.txt", "a").notice
+    assert (
+        "LAIN_GATE must be advise, block, strict or off, not 'blok'"
+        in alice.write("a.txt", "a").notice
+    )
     assert alice.write("a.txt", "b").notice == ""
 
 

@@ -75,7 +75,7 @@ def test_gemini_gets_its_context_after_the_tool(send, window):
     }
     assert list(send("gemini", "BeforeTool", **call)) == ["systemMessage"]
     context = send("gemini", "AfterTool", **call)["hookSpecificOutput"]["additionalContext"]
-    assert "alice changed price.py" in context and "cart.py:3" in context
+    assert "alice changed price.py" in context
 
 
 @pytest.mark.parametrize("event", ["preToolUse", "PreToolUse", "afterFileEdit"])

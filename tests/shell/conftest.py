@@ -4,6 +4,11 @@ PRICE = "RATE = 1\nTAX = 2\n"
 
 
 @pytest.fixture
+def coordinator(in_process):
+    return in_process
+
+
+@pytest.fixture
 def project(repo):
     files = {"left.py": "LEFT = 1\n", "right.py": "RIGHT = 1\n", "src/price.py": PRICE}
     repo.commit(files | {".gitignore": "*.env\nlocal/\n"})

@@ -223,7 +223,7 @@ def test_what_cannot_be_followed_is_opaque_and_names_no_file(command, folder):
         ("cd src && head -n 5 c.py", ["src/c.py"]),
         ("sed -n 1,9p a.py | nl", ["a.py"]),
         ("cat < a.py", ["a.py"]),
-        ("cat a.py > /dev/null; X=$(cat b.py); cat notes.md | grep x", []),
+        ("cat a.py > /dev/null; X=$(cat b.py); cat notes.md | wc -l", []),
     ],
 )
 def test_printed_files_count_as_read(command, expected, folder):

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import quote
 
 import httpx
 
@@ -30,6 +31,8 @@ class ToolError(Exception):
 
 
 class Coordinator:
+    is_in_process = False
+
     def __init__(self, home, *workspaces, prelude="", **environment):
         """`prelude` is Python that runs in the process first."""
         self.home, self.port = Path(home), free_port()
@@ -105,6 +108,16 @@ class Coordinator:
         body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
         headers = {"Lain-Token": self.token} if headers is None else headers
         return self.http.post("/mcp", content=json.dumps(body), headers=headers).json()["result"]
+
+    def hook(self, payload, environment):
+        """What a hook script would print on stdout and stderr, without starting one."""
+        prefixes = "LAIN_", "LIEN_", "CLAUDE_"
+        sent = {name: value for name, value in environment.items() if name.startswith(prefixes)}
+        headers = {f"Lain-Env-{name}": quote(value) for name, value in sent.items()}
+        headers |= {"Lain-Token": self.token, "Lain-Pid": str(os.getpid())}
+        route = "/hooks/claude-code?script=session"
+        response = self.http.post(route, content=json.dumps(payload), headers=headers)
+        return response.text, response.headers.get("lain-stderr", "")
 
     def call(self, tool, **arguments):
         return unwrap(self.raw(tool, arguments))

@@ -1,12 +1,13 @@
 """The reference pages, as the code says that they should read."""
 
+from inspect import getmodule
 from pathlib import Path
 
 import typer
 
 from lain_client.app import create_app
 from lain_server.api.tools.call import Arguments
-from lain_server.api.tools.catalog import TOOLS
+from lain_server.api.tools.catalog import MODULES, TOOLS
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
@@ -42,7 +43,9 @@ def tools_page():
     ]:
         rows = [
             (f"`{tool.name}`", _arguments(tool.input_schema()), tool.description)
-            for tool in TOOLS.values()
+            for tool in sorted(
+                TOOLS.values(), key=lambda tool: MODULES.index(getmodule(tool.handler))
+            )
             if tool.listed == listed
         ]
         sections += [f"## {title}\n", _table(("Tool", "Arguments", "Does"), rows)]

@@ -30,11 +30,12 @@ class Repo:
     def __truediv__(self, path):
         return self.root / path
 
-    def git(self, *arguments):
+    def git(self, *arguments, stdin=None):
         done = subprocess.run(
             ["git", *map(str, arguments)],
             cwd=self.root,
             env={"PATH": os.environ["PATH"], **GIT_ENV},
+            input=stdin,
             capture_output=True,
             text=True,
         )

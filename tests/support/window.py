@@ -1,4 +1,7 @@
-"""A Claude Code window as its hooks see it: the real scripts, fed the client's payloads."""
+"""A Claude Code window as its hooks see it: the client's payloads, through the real scripts.
+
+A coordinator in the test's own process is sent them directly.
+"""
 
 import json
 import os
@@ -37,6 +40,18 @@ class Said:
         )
 
 
+def said_in(stdout, stderr):
+    output = json.loads(stdout or "{}")
+    specific = output.get("hookSpecificOutput", {})
+    assert specific.get("permissionDecision") in (None, "deny")
+    return Said(
+        specific.get("permissionDecisionReason", ""),
+        specific.get("additionalContext", "") + output.get("reason", ""),
+        output.get("systemMessage", ""),
+        json.loads(stderr) if stderr else None,
+    )
+
+
 class Window:
     def __init__(self, coordinator, repo, name=None, *, session_id=None, agent_id=None, **env):
         self.coordinator, self.repo, self.agent_id = coordinator, repo, agent_id
@@ -70,6 +85,8 @@ class Window:
             "hook_event_name": event,
         }
         payload |= {"agent_id": self.agent_id} if self.agent_id else {}
+        if self.coordinator.is_in_process:
+            return said_in(*self.coordinator.hook(payload | fields, self.env))
         done = subprocess.run(
             [sys.executable, "-I", "-S", HOOKS / f"{script}.py"],
             input=json.dumps(payload | fields),
@@ -79,27 +96,19 @@ class Window:
             text=True,
         )
         assert done.returncode == 0
-        output = json.loads(done.stdout or "{}")
-        specific = output.get("hookSpecificOutput", {})
-        assert specific.get("permissionDecision") in (None, "deny")
-        return Said(
-            specific.get("permissionDecisionReason", ""),
-            specific.get("additionalContext", "") + output.get("reason", ""),
-            output.get("systemMessage", ""),
-            json.loads(done.stderr) if done.stderr else None,
-        )
+        return said_in(done.stdout, done.stderr)
 
     def before(self, tool, **given):
         """Begin a tool call. `after` finishes it."""
-        self._call = {
+        self.last_call = {
             "tool_name": tool,
             "tool_input": given,
             "tool_use_id": f"toolu_{uuid.uuid4().hex}",
         }
-        return self.hook("PreToolUse", **self._call)
+        return self.hook("PreToolUse", **self.last_call)
 
     def after(self, event="PostToolUse", **response):
-        return self.hook(event, **self._call, tool_response=response)
+        return self.hook(event, **self.last_call, tool_response=response)
 
     def begin_edit(self, path, old="", new=""):
         return self.before("Edit", file_path=str(self.repo / path), old_string=old, new_string=new)
@@ -123,11 +132,13 @@ class Window:
         file.write_text(content)
         return said + self.after(originalFile=original)
 
-    def read(self, path, **lines):
+    def read(self, path, first=1, count=None):
+        lines = (self.repo / path).read_text(errors="replace").split("\n")
+        shown = lines[first - 1 :][:count]
+        file = {"content": "\n".join(shown), "startLine": first, "numLines": len(shown)}
+        response = {"type": "text", "file": file | {"totalLines": len(lines)}}
         given = {"file_path": str(self.repo / path)}
-        return self.hook(
-            "PostToolUse", tool_name="Read", tool_input=given, tool_response={"file": lines}
-        )
+        return self.hook("PostToolUse", tool_name="Read", tool_input=given, tool_response=response)
 
     def bash(self, command):
         said = self.before("Bash", command=command)
@@ -147,7 +158,7 @@ class Window:
     def call(self, tool, **arguments):
         """An MCP call by the model, which its PreToolUse hook announces."""
         self.before(f"mcp__lain__{tool}", **arguments)
-        meta = {"claudecode/toolUseId": self._call["tool_use_id"]}
+        meta = {"claudecode/toolUseId": self.last_call["tool_use_id"]}
         return unwrap(self.coordinator.raw(tool, arguments, headers={}, meta=meta))
 
     def end_batch(self):

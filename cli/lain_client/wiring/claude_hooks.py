@@ -12,15 +12,17 @@ from lain_server.common.settings import PARSERS
 
 ROUTE = "/hooks/claude-code"
 TIMEOUT_SECONDS = 5
-_EDIT_TOOLS = "Edit|Write|MultiEdit|NotebookEdit"
+_WRITING_TOOLS = "Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|ExitWorktree"
 _LAIN_TOOLS = "^mcp__(plugin_lain_)?lain__"
 EVENTS = {
-    "PreToolUse": ("pre_edit.py", [f"{_EDIT_TOOLS}|Bash", _LAIN_TOOLS]),
-    "PostToolUse": ("post_edit.py", [f"{_EDIT_TOOLS}|Bash|Read"]),
-    "PostToolUseFailure": ("post_edit.py", [f"{_EDIT_TOOLS}|Bash|Read"]),
+    "PreToolUse": ("pre_edit.py", [_WRITING_TOOLS, _LAIN_TOOLS]),
+    "PostToolUse": ("post_edit.py", [f"{_WRITING_TOOLS}|Read"]),
+    "PostToolUseFailure": ("post_edit.py", [f"{_WRITING_TOOLS}|Read"]),
     "PostToolBatch": ("post_edit.py", [""]),
     "UserPromptSubmit": ("session.py", [""]),
     "Stop": ("session.py", [""]),
+    "StopFailure": ("session.py", [""]),
+    "TeammateIdle": ("session.py", [""]),
     "SubagentStart": ("session.py", [""]),
     "SubagentStop": ("session.py", [""]),
     "SessionStart": ("session.py", [""]),

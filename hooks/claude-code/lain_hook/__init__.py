@@ -4,7 +4,7 @@ Standard library only, from Python 3.9. A hook that gets its answer loads `relay
 `wire` and nothing else, since importing `os` or `json` would cost more than the whole exchange.
 """
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 
 
 class Unavailable(Exception):

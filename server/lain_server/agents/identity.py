@@ -23,6 +23,8 @@ class Window(msgspec.Struct, frozen=True):
     pid: int = 0
     follows_none: bool = False
     """A new session that cannot be an earlier one of its process under a new id."""
+    role: str = ""
+    """A subagent's type, which is a teammate's name."""
 
 
 def window_agent(agents: Agents, window: Window, name: str) -> Agent:
@@ -33,12 +35,23 @@ def window_agent(agents: Agents, window: Window, name: str) -> Agent:
         label = f"{parent.name[:60]}/{_short(window.subagent_id)}"
         agent = known or agents.create(handle, label, parent.kind, parent)
         agent.mode, agent.parent_session_id = "subagent", window.session_id
+        agent.role = plain(window.role, MAX_NAME_CHARS) or agent.role
         agents.renew(agent)
     return agent
 
 
 def is_known(agents: Agents, subagent: Window) -> bool:
     return agents.by_handle(_subagent_handle(subagent)) is not None
+
+
+def teammate(agents: Agents, window: Window, name: str) -> Agent | None:
+    """The subagent that an event names by id, or else by its teammate's name."""
+    if known := agents.by_handle(_subagent_handle(window)):
+        return known
+    session = agents.sessions.get(window.session_id)
+    children = agents.table.where("parent", session.agent_id) if session else []
+    named = [child for child in children if child.role == plain(name, MAX_NAME_CHARS)]
+    return max(named, key=lambda child: child.last_seen, default=None)
 
 
 def named_agent(agents: Agents, name: str, kind: str, parent_session_id: str = "") -> Agent:

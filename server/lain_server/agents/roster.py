@@ -39,6 +39,14 @@ class Agent(msgspec.Struct, omit_defaults=True):
     gate: GateMode | None = None
     gate_once: GateMode | None = None
     ending: Ending | None = None
+    context: int = 0
+    """Grows when its model's context is cleared or compacted."""
+    first_heads: dict[str, str] = {}
+    """The commit that each checkout was at when it came there, or when it last moved HEAD."""
+    role: str = ""
+    """A subagent's type, which is a teammate's name."""
+    is_teammate: bool = False
+    """A subagent that goes idle between its turns, and does not end."""
 
 
 class Session(msgspec.Struct, omit_defaults=True):
@@ -173,10 +181,3 @@ class Agents:
         if any(process and is_running(process) for process in processes):
             return True
         return False if processes and all(processes) else None
-
-
-def are_kin(one: Agent, other: Agent | None) -> bool:
-    """The same agent, or a parent and its subagent. Siblings are not kin."""
-    return other is not None and (
-        one.id in (other.id, other.parent_id) or one.parent_id == other.id
-    )

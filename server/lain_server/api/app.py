@@ -28,11 +28,11 @@ def create_app(lain: Coordinator, access: Access, stop: Callable[[], None]) -> A
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        lain.memory.run_aside(warm_up(lain))
-        lain.memory.run_aside(keep_tidy(lain))
-        lain.memory.run_aside(lain.team.run())
+        lain.background.start(warm_up(lain))
+        lain.background.start(keep_tidy(lain))
+        lain.background.start(lain.team.run())
         yield
-        for task in lain.memory.tasks:
+        for task in lain.background.tasks:
             task.cancel()
         await mcp.close()
 

@@ -2,17 +2,21 @@
 
 import json
 import logging
+from contextlib import suppress
 
 import msgspec
+from starlette.background import BackgroundTask
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from lain_server.api.origins import origin_of
 from lain_server.clients.adapters import ADAPTERS
+from lain_server.common.tasks import Deadline
 from lain_server.common.text import plain
 from lain_server.operations.coordinator import Coordinator
 from lain_server.operations.hook_events import Delivery
-from lain_server.operations.hooks import relay
+from lain_server.operations.hooks import ANSWER_SECS, relay
+from lain_server.store.database import UnsavedStateError
 
 log = logging.getLogger(__name__)
 
@@ -31,14 +35,24 @@ async def hook_route(request: Request) -> Response:
         query.get("path", ""),
     )
     try:
-        output, conflict = await relay(lain, ADAPTERS[client], delivery)
+        answer = await relay(lain, ADAPTERS[client], delivery, Deadline(ANSWER_SECS))
     except Exception:
         log.exception("a %s hook failed, so its tool call went ahead unchecked", client)
         return Response()
+    if (
+        answer.letters
+    ):  # This is saved after the answer has left, so a crash repeats a notice and loses none.
+        lain.outbox.settle(answer.letters, delivered=not await request.is_disconnected())
     # Only a script has a stderr, and an HTTP client may cap the size of headers.
-    stderr = json.dumps(msgspec.to_builtins(conflict)) if conflict and delivery.script else ""
+    conflict = answer.conflict if delivery.script else None
     return Response(
-        msgspec.json.encode(output) if output else b"",
-        headers={"lain-stderr": stderr} if stderr else None,
-        media_type="application/json" if output else None,
+        msgspec.json.encode(answer.output) if answer.output else b"",
+        headers={"lain-stderr": json.dumps(msgspec.to_builtins(conflict))} if conflict else None,
+        media_type="application/json" if answer.output else None,
+        background=BackgroundTask(_save, lain) if answer.letters else None,
     )
+
+
+async def _save(lain: Coordinator) -> None:
+    with suppress(UnsavedStateError):
+        lain.database.commit()

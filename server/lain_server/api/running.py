@@ -12,10 +12,8 @@ from pathlib import Path
 from lain_server import __version__
 from lain_server.api.access import Access
 from lain_server.common.clock import Clock
-from lain_server.common.errors import LainError
 from lain_server.operations.coordinator import Coordinator
 from lain_server.repo.checkout import Checkout
-from lain_server.team.solo import Team
 
 log = logging.getLogger(__name__)
 # How long a thread that answers an impact question can keep a claim waiting, at each turn.
@@ -28,9 +26,7 @@ def run(
     home: Path, clock: Clock, listener: socket.socket, access: Access, checkouts: Sequence[Checkout]
 ) -> None:
     sys.setswitchinterval(_THREAD_TURN_SECS)
-    with closing(Coordinator(home, clock)) as lain:
-        if url := os.environ.get("LAIN_STORE", "").strip():
-            lain.team = _shared_team(lain, url)
+    with closing(Coordinator(home, clock, os.environ.get("LAIN_STORE", "").strip())) as lain:
         lain.checkouts.starting = checkouts[0] if checkouts else None
         for checkout in checkouts:
             lain.checkouts.attach(checkout)
@@ -46,15 +42,3 @@ def run(
         gc.enable()
         with suppress(KeyboardInterrupt):
             server.run([listener])
-
-
-def _shared_team(lain: Coordinator, url: str) -> Team:
-    if not url.startswith(("postgresql://", "postgres://")):
-        raise LainError("LAIN_STORE must be a postgresql:// URL. Unset it to use SQLite alone.")
-    try:
-        from lain_server.operations.shared_team import SharedTeam
-    except ImportError as error:
-        raise LainError(
-            f"LAIN_STORE needs psycopg ({error}). Install lain with its `postgres` extra."
-        ) from None
-    return SharedTeam(lain, url)

@@ -8,8 +8,11 @@ from lain_server.operations.coordinator import Coordinator
 TOOL_CATALOG = "lain_server.api.tools.catalog"
 _DEFERRED = (
     "psutil",
-    "lain_server.operations.advice",
-    "lain_server.operations.shell.guard",
+    "lain_server.gate.advice",
+    "lain_server.shell.analysis",
+    "lain_server.operations.command_plans",
+    "lain_server.impact.suite.selection",
+    "lain_server.impact.suite.commands",
     TOOL_CATALOG,
 )
 _DELAY_SECS = 0.25

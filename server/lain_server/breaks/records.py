@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from lain_server.agents.roster import Agent
-from lain_server.changes.work import Edit
+from lain_server.changes.revisions import Revision
 from lain_server.impact.edit_diff import Change
 from lain_server.repo.locations import Location
 from lain_server.store.database import Database
@@ -51,22 +51,25 @@ class Breaks:
             repository=lambda row: row.place.repository,
             file=lambda row: row.place.identity,
         )
+        self.is_shared = False
+        self.elsewhere: Sequence[Break] = ()
+        """Those on other machines."""
         self.serial = max((row.serial for row in self.table), default=0)
 
     def add(
-        self, agent: Agent, edit: Edit, changes: Sequence[Change], *, alerting: bool
+        self, agent: Agent, revision: Revision, changes: Sequence[Change], *, alerting: bool
     ) -> list[Break]:
-        earlier = self.table.where("file", edit.place.identity)
+        earlier = self.table.where("file", revision.place.identity)
         former = {(row.change.symbol, row.change.old_signature) for row in earlier}
         added = [
             Break(
                 agent.id,
                 agent.name,
-                edit.place,
+                revision.place,
                 msgspec.structs.replace(change, callers=[]),
-                edit.at,
-                edit.before,
-                edit.after,
+                revision.at,
+                revision.before,
+                revision.after,
                 alerting,
                 reverses=change.kind == "signature"
                 and (change.symbol, change.new_signature) in former,
@@ -82,6 +85,3 @@ class Breaks:
         self.serial += 1
         row.serial = self.serial
         return row
-
-    def trim(self, oldest: float) -> None:
-        self.table.delete(*(row for row in self.table if row.at < oldest))

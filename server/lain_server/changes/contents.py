@@ -1,44 +1,76 @@
-"""File contents, saved by digest outside the checkout and readable by the user alone."""
+"""File contents: read from a checkout, and saved by digest where only the user can read them."""
 
 import hashlib
 import os
 import stat
 import threading
 import zlib
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from lain_server.common.limits import MAX_SAVED_BYTES, MAX_VERSION_BYTES, MIB
 
-ABSENT = ""
+Mode = Literal["", "executable", "link"]
+NO_DIGEST = ""
 """The digest of a file that does not exist."""
 
-_MAX_CACHED_BYTES = 16 * MIB
+_STAND_IN = b"\0lain stand-in: "
+_MAX_CACHED_BYTES = 32 * MIB
 
 
-def digest_of(content: bytes | None) -> str:
-    return ABSENT if content is None else hashlib.sha256(content).hexdigest()[:32]
+class Content(NamedTuple):
+    data: bytes | None
+    """None for no file. For a link, its target."""
+    mode: Mode = ""
 
 
-def read_content(file: str) -> bytes | None:
-    """None for a file that is missing, unreadable, too large, or a folder or a pipe."""
+ABSENT = Content(None)
+
+
+def digest_of(data: bytes | None) -> str:
+    return NO_DIGEST if data is None else hashlib.sha256(data).hexdigest()[:32]
+
+
+def stand_in(description: str) -> bytes:
+    """Takes the place of bytes that cannot be had, so that they never pass for no file."""
+    return _STAND_IN + description.encode()
+
+
+def stands_for(data: bytes | None) -> str:
+    """A stand-in's description, or nothing for real bytes."""
+    return data[len(_STAND_IN) :].decode() if data and data.startswith(_STAND_IN) else ""
+
+
+def read_file(file: str) -> Content:
+    """A folder or a pipe counts as no file. One that is too large or unreadable is a stand-in."""
     try:
-        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
-    except OSError:
-        return None
+        status = os.lstat(file)
+        if stat.S_ISLNK(status.st_mode):
+            return Content(os.readlink(os.fsencode(file)), "link")
+    except (OSError, ValueError):
+        return ABSENT
+    if not stat.S_ISREG(status.st_mode):
+        return ABSENT
+    mode: Mode = "executable" if status.st_mode & stat.S_IXUSR else ""
+    version = f"{status.st_size} {status.st_mtime_ns}"
+    if status.st_size > MAX_VERSION_BYTES:
+        return Content(stand_in(f"large {version}"), mode)
     try:
-        status = os.fstat(descriptor)
-        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_VERSION_BYTES:
-            return None
-        with open(descriptor, "rb", buffering=0, closefd=False) as stream:
-            return stream.read()
+        with open(os.open(file, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as stream:
+            return Content(stream.read(), mode)
+    except FileNotFoundError:
+        return ABSENT
     except OSError:
-        return None
-    finally:
-        os.close(descriptor)
+        return Content(stand_in(f"unreadable {version}"), mode)
 
 
-class Versions:
+def digest_now(file: str) -> str:
+    return digest_of(read_file(file).data)
+
+
+class SavedContents:
     """Recent contents also stay in memory, which is all there is when undo is off."""
 
     def __init__(self, home: Path) -> None:
@@ -47,30 +79,34 @@ class Versions:
         self._recent_bytes = 0
         self._lock = threading.Lock()
 
-    def save(self, content: bytes | None, *, to_disk: bool = True) -> str:
-        digest = digest_of(content)
-        if content is not None:
-            self._remember(digest, content)
+    def save(self, data: bytes | None, *, to_disk: bool = True) -> str:
+        digest = digest_of(data)
+        if data is not None:
+            self._remember(digest, data)
             if to_disk:
                 with suppress(OSError):  # A full disk must not stop the edit; see `is_saved`.
-                    self._write(digest, content)
+                    self._write(digest, data)
         return digest
 
     def is_saved(self, digest: str) -> bool:
         return bool(digest) and (self._folder / digest).exists()
 
     def load(self, digest: str) -> bytes | None:
-        if not digest or (content := self._recent.get(digest)) is not None:
-            return content if digest else None
+        """None for no file, and for a content that is missing or damaged."""
+        if not digest or (data := self._recent.get(digest)) is not None:
+            return data if digest else None
         try:
-            return zlib.decompress((self._folder / digest).read_bytes())
+            data = zlib.decompress((self._folder / digest).read_bytes())
         except (OSError, zlib.error):
             return None
+        return data if digest_of(data) == digest else None
 
     def saved_digests(self) -> set[str]:
         return set(os.listdir(self._folder)) if self._folder.exists() else set()
 
-    def trim(self, unused: set[str], room: int = MAX_SAVED_BYTES) -> None:
+    def trim(
+        self, unused: Container[str], needed: Container[str], room: int = MAX_SAVED_BYTES
+    ) -> None:
         """Delete `unused`, then the least recently saved until the rest fits in `room`."""
         files = []
         for name in self.saved_digests():
@@ -78,24 +114,24 @@ class Versions:
                 files.append((os.stat(self._folder / name), name))
         for status, name in sorted(files, key=lambda entry: -entry[0].st_mtime_ns):
             room -= 0 if name in unused else status.st_size
-            if name in unused or room < 0:
+            if name not in needed and (name in unused or room < 0):
                 (self._folder / name).unlink(missing_ok=True)
 
-    def _write(self, digest: str, content: bytes) -> None:
-        file = self._folder / digest
+    def _write(self, digest: str, data: bytes) -> None:
+        file = f"{self._folder}/{digest}"
         with suppress(FileNotFoundError):
             return os.utime(file)
         if not self._folder.exists():
             self._folder.parent.mkdir(0o700, exist_ok=True)
             self._folder.mkdir(0o700, exist_ok=True)
-        partial = f"{file}.partial"
+        partial = f"{file}.{threading.get_ident()}.partial"
         with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
-            stream.write(zlib.compress(content, 1))
+            stream.write(zlib.compress(data, 1))
         os.replace(partial, file)
 
-    def _remember(self, digest: str, content: bytes) -> None:
+    def _remember(self, digest: str, data: bytes) -> None:
         with self._lock:
-            self._recent_bytes += len(content) - len(self._recent.pop(digest, b""))
-            self._recent[digest] = content
+            self._recent_bytes += len(data) - len(self._recent.pop(digest, b""))
+            self._recent[digest] = data
             while self._recent_bytes > _MAX_CACHED_BYTES:
                 self._recent_bytes -= len(self._recent.pop(next(iter(self._recent))))

@@ -5,11 +5,9 @@ from collections.abc import Callable, Container, Iterable, Sequence
 import msgspec
 
 from lain_server.agents.roster import Agent, Agents
-from lain_server.claims.inbox import Inbox
 from lain_server.claims.patterns import Shape, overlap
 from lain_server.claims.rules import Claim, Verdict, judge, widened
 from lain_server.common.clock import Clock
-from lain_server.common.text import plain
 from lain_server.repo.locations import Location
 from lain_server.store.database import Database
 from lain_server.store.table import Table
@@ -26,8 +24,8 @@ def _key(claim: Claim) -> tuple[str, ...]:
 
 
 class Claims:
-    def __init__(self, database: Database, clock: Clock, agents: Agents, inbox: Inbox) -> None:
-        self._clock, self._agents, self._inbox = clock, agents, inbox
+    def __init__(self, database: Database, clock: Clock, agents: Agents) -> None:
+        self._clock, self._agents = clock, agents
         self._table = Table(
             database,
             "claim",
@@ -37,6 +35,7 @@ class Claims:
             file=lambda claim: claim.place.key if claim.shape == "file" else None,
         )
         self.on_release: list[Callable[[], None]] = []
+        self.on_revoke: Callable[[Claim, str], None] = lambda *_: None
         agents.on_end.append(self._release_ended)
 
     def judge(self, wanted: Sequence[Claim]) -> Verdict:
@@ -57,7 +56,6 @@ class Claims:
         for claim in () if verdict.conflicts else wanted:
             held = self._table.get(*_key(claim))
             self._table.put(widened(held, claim) if held and not self._expired(held) else claim)
-            self._inbox.withdraw(claim.agent_id, f"lost:{claim.place.file}")
             self._agents.log("claimed", claim.agent_id, claim.place, ", ".join(claim.symbols))
         return verdict
 
@@ -86,9 +84,7 @@ class Claims:
         """Take claims away from their holders, who are told if they had asked for them."""
         for claim in claims:
             if claim.hold == "deliberate":
-                path = plain(claim.place.path)
-                text = f"lain: you no longer hold {path}: {reason}. Claim it again if you need it."
-                self._inbox.send(claim.agent_id, f"lost:{claim.place.file}", text)
+                self.on_revoke(claim, reason)
         self._drop(claims, "revoked", reason)
 
     def move_to_repository(self, roots: Container[str], repository: str) -> None:
@@ -111,6 +107,10 @@ class Claims:
             if place.repository == claim.place.repository or place.root == claim.place.root
             if overlap(place.key, shape, claim.place.key, claim.shape) and self._stands(claim)
         ]
+
+    def holders_of(self, place: Location) -> list[Claim]:
+        """The claims to edit a file, in its own checkout."""
+        return [it for it in self.on(place) if it.intent == "edit" and it.place.root == place.root]
 
     def recorded(self) -> Iterable[Claim]:
         """Without asking whether each still stands, which takes a system call."""

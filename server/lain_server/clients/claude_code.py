@@ -9,14 +9,32 @@ from lain_server.clients.replies import hook_reply
 from lain_server.clients.sessions import session_event
 from lain_server.notices.reply import Reply
 from lain_server.operations.callers import client_pid
-from lain_server.operations.hook_events import Delivery, HookEvent, Kind, Payload, table_at, text_at
+from lain_server.operations.hook_events import (
+    Command,
+    Delivery,
+    HookEvent,
+    Kind,
+    Outcome,
+    Payload,
+    table_at,
+    text_at,
+)
 
 _EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+_SHELL_TOOLS = ("Bash", "PowerShell", "Monitor", "ExitWorktree")
+_PREVIEW_CHARS = 2000
+"""How much the model gets of output that the client saves to a file."""
+_GOES_ON = re.compile(r"monitor|background|interrupted", re.IGNORECASE)
 _LAIN_TOOL = re.compile(r"mcp__\S*lain\S*__\w+")
 _SCRIPT_EVENTS = {"pre": "PreToolUse", "post": "PostToolUse"}
 _TOOL_KINDS: dict[str, dict[str, Kind]] = {
     "PreToolUse": {"edit": "before_edit", "Bash": "before_command", "lain": "before_lain_tool"},
-    "PostToolUse": {"edit": "after_edit", "Bash": "after_command", "Read": "read"},
+    "PostToolUse": {
+        "edit": "after_edit",
+        "Bash": "after_command",
+        "Read": "read",
+        "Grep": "search",
+    },
     "PostToolUseFailure": {"edit": "failed_edit", "Bash": "after_command"},
 }
 
@@ -32,6 +50,7 @@ def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
         text_at(payload, "agent_id"),
         client_pid(delivery.origin),
         follows_none=source == "startup",
+        role=text_at(payload, "agent_type"),
     )
     event = HookEvent(
         "other", name, window, text_at(payload, "cwd"), text_at(payload, "tool_use_id")
@@ -45,6 +64,8 @@ def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
             False,
         )
         return event
+    if name == "PostToolBatch":
+        _add_batch(event, payload.get("tool_calls"))
     return session_event(event, payload)
 
 
@@ -57,12 +78,15 @@ def _tool_event(event: HookEvent, payload: Payload, argument: str) -> HookEvent 
     given, response = table_at(payload, "tool_input"), table_at(payload, "tool_response")
     path = argument or text_at(given, "file_path") or text_at(given, "notebook_path")
     tool = text_at(payload, "tool_name") or ("Edit" if path else "")
-    family = "edit" if tool in _EDIT_TOOLS else "lain" if _LAIN_TOOL.fullmatch(tool) else tool
+    family = "edit" if tool in _EDIT_TOOLS else "Bash" if tool in _SHELL_TOOLS else tool
+    family = "lain" if _LAIN_TOOL.fullmatch(tool) else family
     event.kind = _TOOL_KINDS[event.name].get(family, "other")
     if event.kind == "other":
         return event if event.window.session_id else None
     if family == "Bash":
-        event.text, event.output = text_at(given, "command"), text_at(response, "stdout")
+        event.command = _command(event, tool, given, response)
+    elif family == "Grep":
+        event.text, event.searched = text_at(response, "content"), [text_at(given, "path")]
     elif family == "edit":
         event.files, event.text = (
             [claude_files.edited(path, tool, given, response)],
@@ -71,3 +95,39 @@ def _tool_event(event: HookEvent, payload: Payload, argument: str) -> HookEvent 
     elif family == "Read":
         event.files = [claude_files.read(path, response)]
     return event if all(use.path for use in event.files) else None
+
+
+def _command(event: HookEvent, tool: str, given: Payload, response: Payload) -> Command:
+    text, output = text_at(given, "command"), text_at(response, "stdout")
+    if tool == "ExitWorktree":
+        discards = given.get("discard_changes") is True and given.get("action") != "keep"
+        text = "git worktree remove --force ." if discards else ":"
+    if response.get("persistedOutputPath"):
+        output = output[:_PREVIEW_CHARS].rpartition("\n")[0]
+    outcome: Outcome = "passed"
+    if event.name == "PostToolUseFailure" or response.get("interrupted") is True:
+        outcome = "failed"
+    elif (
+        response.get("backgroundTaskId")
+        or given.get("run_in_background") is True
+        or tool == "Monitor"
+    ):
+        outcome = "continues"
+    return Command(text, tool == "PowerShell", outcome, output)
+
+
+def _add_batch(event: HookEvent, calls: object) -> None:
+    """A call that had no report of its own was refused, unless its result says that it goes on."""
+    outcomes: dict[str, Outcome] = {}
+    searches = []
+    for call in calls if isinstance(calls, list) else ():
+        result = text_at(call, "tool_response")
+        goes_on = text_at(call, "tool_name") == "Monitor" and not result
+        if goes_on or _GOES_ON.search(result[:200]):
+            outcomes[text_at(call, "tool_use_id")] = "continues"
+        else:
+            outcomes[text_at(call, "tool_use_id")] = "failed" if result else "passed"
+        if text_at(call, "tool_name") == "Grep":
+            searches.append((text_at(table_at(call, "tool_input"), "path"), result))
+    event.outcomes, event.searched = outcomes, [path for path, _ in searches]
+    event.text = "\n".join(result for _, result in searches)

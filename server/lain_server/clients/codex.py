@@ -9,10 +9,18 @@ from lain_server.clients.patches import patched_files
 from lain_server.clients.replies import hook_reply
 from lain_server.clients.sessions import session_event
 from lain_server.notices.reply import Reply
-from lain_server.operations.hook_events import Delivery, HookEvent, Payload, table_at, text_at
+from lain_server.operations.hook_events import (
+    Command,
+    Delivery,
+    HookEvent,
+    Payload,
+    table_at,
+    text_at,
+)
 
 # Codex also takes a patch that the model passes to `apply_patch` in a shell command.
 _SHELL_PATCH = re.compile(r"""\s*(?:cd\s+['"]?(.+?)['"]?\s*&&\s*)?apply_?patch\b""")
+_FAILED = re.compile(r"^(Exit code:|Process exited with code) -?[1-9]", re.MULTILINE)
 
 
 def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
@@ -47,7 +55,12 @@ def _tool_event(event: HookEvent, payload: Payload, *, before: bool) -> HookEven
         event.kind = "before_edit" if before else "after_edit"
     elif tool == "Bash":
         event.kind = "before_command" if before else "after_command"
-        event.output = text_at(payload, "tool_response")
+        output = text_at(payload, "tool_response")
+        event.command = Command(
+            event.text,
+            outcome="failed" if _FAILED.search(output[:300]) else "passed",
+            output=output,
+        )
     elif tool.startswith("mcp__lain__") and before:
         event.kind = "before_lain_tool"
     return event

@@ -1,19 +1,23 @@
 """Gemini CLI's hook payloads in, and its hook replies out."""
 
 import os
+import re
 from functools import partial
 from typing import Any
 
 from lain_server.agents.identity import Window
 from lain_server.agents.processes import enclosing_program
+from lain_server.changes.views import Excerpt
 from lain_server.clients.replacing import replaced
 from lain_server.clients.replies import hook_reply
 from lain_server.notices.reply import Reply
 from lain_server.operations.hook_events import (
+    Command,
     Delivery,
     FileUse,
     HookEvent,
     Kind,
+    Outcome,
     Payload,
     table_at,
     text_at,
@@ -34,7 +38,10 @@ _SESSION_KINDS: dict[str, Kind] = {
     "SessionStart": "start",
     "SessionEnd": "end",
 }
-_END_OF_ANY_FILE = 2**31
+_MAX_READ_LINES = 2000
+_PART = re.compile(r"Showing lines (\d{1,9})-(\d{1,9}) of (\d{1,9})")
+_TEXT_FOLLOWS = "--- FILE CONTENT (truncated) ---\n"
+_FAILED = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
 
 
 def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
@@ -62,25 +69,42 @@ def _tool_event(event: HookEvent, payload: Payload) -> HookEvent | None:
     response = table_at(payload, "tool_response")
     event.kind = _TOOL_KINDS.get((event.name, tool), "other")
     if tool == "run_shell_command":
-        event.text, event.output = text_at(given, "command"), text_at(response, "llmContent")
+        output = text_at(response, "llmContent")
+        outcome: Outcome = "failed" if response.get("error") or _FAILED.search(output) else "passed"
+        outcome = "continues" if given.get("is_background") is True else outcome
+        event.command = Command(
+            text_at(given, "command"), outcome=outcome, output=output.removeprefix("Output: ")
+        )
         event.cwd = os.path.join(event.cwd, text_at(given, "dir_path"))
     elif event.kind != "other":
-        event.files, event.text = [_file_use(tool, given)], str(hash(repr(given)))
+        event.files, event.text = (
+            [_file_use(tool, given, text_at(response, "llmContent"))],
+            str(hash(repr(given))),
+        )
         if response.get("error"):
             event.kind = "other" if event.kind == "read" else "failed_edit"
     return event if all(use.path for use in event.files) else None
 
 
-def _file_use(tool: str, given: Payload) -> FileUse:
+def _file_use(tool: str, given: Payload, shown: str) -> FileUse:
     path = text_at(given, "file_path")
     if tool == "write_file":
-        return FileUse(path, lambda _: text_at(given, "content").encode(), blind=True)
+        return FileUse(path, lambda _: text_at(given, "content").encode(), "replace")
     if tool == "replace":
         old, new = text_at(given, "old_string"), text_at(given, "new_string")
         everywhere = given.get("allow_multiple") is True
-        return FileUse(path, partial(replaced, old=old, new=new, everywhere=everywhere))
-    first, last = given.get("start_line", 1), given.get("end_line", _END_OF_ANY_FILE)
-    is_part = (
-        isinstance(first, int) and isinstance(last, int) and (first, last) != (1, _END_OF_ANY_FILE)
-    )
-    return FileUse(path, shown=range(first, last + 1) if is_part else None)
+        return FileUse(
+            path,
+            partial(replaced, old=old, new=new, everywhere=everywhere),
+            "edit",
+            (old.encode(),),
+        )
+    if part := _PART.search(shown[:1000]):
+        first, last, total = map(int, part.groups())
+        return FileUse(
+            path, shown=Excerpt(first, shown.partition(_TEXT_FOLLOWS)[2], to_end=last >= total)
+        )
+    start, end = given.get("start_line", 1), given.get("end_line")
+    start = start if isinstance(start, int) else 1
+    count = end - start + 1 if isinstance(end, int) else _MAX_READ_LINES
+    return FileUse(path, shown=Excerpt(start, shown or None, count))

@@ -18,13 +18,14 @@ def patched_files(patch: str, folder: str = "") -> list[FileUse]:
     for action, name, body in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
         path = os.path.join(folder, name)
         if action == "Add":
-            uses.append(FileUse(path, partial(_added, body), blind=True))
+            uses.append(FileUse(path, partial(_added, body), "replace"))
         elif action == "Delete":
-            uses.append(FileUse(path, _gone, blind=True))
+            uses.append(FileUse(path, _gone, "replace"))
         elif move := _MOVE.search(body):
-            uses += [FileUse(path, _gone), FileUse(os.path.join(folder, move[1]), blind=True)]
+            uses += [FileUse(path, _gone), FileUse(os.path.join(folder, move[1]), how="replace")]
         else:
-            uses.append(FileUse(path, partial(_updated, body)))
+            quoted = tuple(_side(hunk, " -").encode() for hunk in _HUNK.split(body))
+            uses.append(FileUse(path, partial(_updated, body), "edit", quoted))
     return uses
 
 

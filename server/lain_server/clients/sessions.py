@@ -1,23 +1,32 @@
 """The events around tool calls, which Claude Code and Codex name alike."""
 
-from lain_server.operations.hook_events import HookEvent, Kind, Payload
+from lain_server.operations.hook_events import HookEvent, Kind, Payload, text_at
 
 _KINDS: dict[str, Kind] = {
     "PostToolBatch": "batch_end",
     "UserPromptSubmit": "turn_end",
     "Interrupt": "turn_end",
+    "StopFailure": "turn_end",
+    "TeammateIdle": "idle",
     "Stop": "finish",
     "SubagentStop": "finish",
     "SubagentStart": "other",
     "SessionStart": "start",
     "SessionEnd": "end",
 }
+_STARTS: dict[str, Kind] = {"clear": "cleared", "compact": "compacted"}
 
 
 def session_event(event: HookEvent, payload: Payload) -> HookEvent | None:
     if event.name not in _KINDS or not event.window.session_id:
         return None
-    cleared = event.name == "SessionStart" and payload.get("source") == "clear"
-    event.kind = "cleared" if cleared else _KINDS[event.name]
-    event.hears, event.again = event.name != "Interrupt", payload.get("stop_hook_active") is True
+    event.kind = _KINDS[event.name]
+    if event.name == "SessionStart":
+        event.kind = _STARTS.get(text_at(payload, "source"), "start")
+    elif event.name == "TeammateIdle":
+        event.text = text_at(payload, "teammate_name")
+    elif event.name == "Interrupt" and payload.get("reason") == "permission_denied":
+        event.kind = "refusal"
+    event.hears = event.name not in ("Interrupt", "StopFailure")
+    event.again = payload.get("stop_hook_active") is True
     return event

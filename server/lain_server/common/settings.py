@@ -11,7 +11,7 @@ import msgspec
 
 from lain_server.common.text import plain
 
-GateMode = Literal["advise", "block", "off"]
+GateMode = Literal["advise", "block", "strict", "off"]
 SETTINGS_FILE = ".lain.toml"
 _MAX_FILE_BYTES = 64 * 1024
 
@@ -21,6 +21,7 @@ class Settings(msgspec.Struct, frozen=True):
     conflicts: Literal["pause", "block", "advise"] = "pause"
     hold: Literal["edit", "turn"] = "edit"
     gate: GateMode = "advise"
+    report: Literal["breaks", "full"] = "breaks"
     gate_ttl_secs: float = 3600
     smoke_cmd: str = ""
     broad_smoke_cmd: str = ""
@@ -72,7 +73,8 @@ PARSERS: dict[str, Callable[[object], object]] = {
     "agent_name": _text,
     "conflicts": _one_of("pause", "block", "advise"),
     "hold": _one_of("edit", "turn"),
-    "gate": _one_of("advise", "block", "off"),
+    "gate": _one_of("advise", "block", "strict", "off"),
+    "report": _one_of("breaks", "full"),
     "gate_ttl_secs": _seconds,
     "smoke_cmd": _text,
     "broad_smoke_cmd": _text,

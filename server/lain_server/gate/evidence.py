@@ -26,6 +26,8 @@ class Evidence(msgspec.Struct, omit_defaults=True):
     checks: dict[Check, bool] = {}
     """The checks made, and whether each found something."""
     smoked_at: float | None = None
+    symbols: list[str] = []
+    """The definitions whose own users were looked up."""
 
 
 class SimilarSearch(msgspec.Struct):

@@ -3,6 +3,7 @@
 import msgspec
 
 from lain_server.common.limits import MAX_MESSAGE_CHARS
+from lain_server.notices.outbox import Letter
 
 _SHORTEST_USEFUL_LINE = 80
 
@@ -10,12 +11,19 @@ _SHORTEST_USEFUL_LINE = 80
 class Reply(msgspec.Struct):
     denial: list[str] = []
     """Reasons to stop the tool call, which the model reads."""
-    context: list[str] = []
-    """For the model, without stopping it."""
-    notices: list[str] = []
-    """For the user."""
+    for_model: list[Letter] = []
+    for_person: list[Letter] = []
     conflict: dict[str, object] | None = None
     """The `claim_files` result, for stderr."""
+
+    @property
+    def context(self) -> list[str]:
+        """What the model reads without being stopped."""
+        return [letter.text for letter in self.for_model]
+
+    @property
+    def notices(self) -> list[str]:
+        return [letter.text for letter in self.for_person]
 
     @property
     def room(self) -> int:

@@ -12,14 +12,18 @@ _CHARS_PER_ITEM = 60
 
 
 def sites(rows: Sequence[Row], limit: int = 4) -> str:
+    return few(site_list(rows), limit)
+
+
+def site_list(rows: Sequence[Row]) -> list[str]:
     """`file:line`, taking one from each file before a second from any."""
     first_in_file = {row.filepath: row for row in reversed(rows)}
     ordered = sorted(rows, key=lambda row: first_in_file[row.filepath] is not row)
-    return _few([_site(row) for row in ordered], limit)
+    return [_site(row) for row in ordered]
 
 
 def paths(files: Sequence[str], limit: int = 3) -> str:
-    return _few([_path(file) for file in files], limit)
+    return few([_path(file) for file in files], limit)
 
 
 def what_changed(change: Change) -> str:
@@ -37,10 +41,11 @@ def what_changed(change: Change) -> str:
             return f"changed {name}"
 
 
-def _few(items: Sequence[str], limit: int) -> str:
+def few(items: Sequence[str], limit: int, room: int = 0) -> str:
     """Fewer than `limit` where they are long, so that the rest of the message still fits."""
-    lengths = accumulate(map(len, items[:limit]))
-    return listed(items, max(1, sum(total <= limit * _CHARS_PER_ITEM for total in lengths)))
+    lengths = accumulate(len(item) + 2 for item in items[:limit])
+    room = room or limit * _CHARS_PER_ITEM
+    return listed(items, max(1, sum(total <= room for total in lengths)))
 
 
 def _path(file: str) -> str:

@@ -7,10 +7,12 @@ from lain_server.agents.caller import Caller
 from lain_server.agents.identity import Window
 from lain_server.agents.processes import ancestors
 from lain_server.agents.roster import Agent
+from lain_server.common.errors import LainError
 from lain_server.common.origin import Origin
 from lain_server.common.settings import Settings, load_settings
 from lain_server.operations.coordinator import Coordinator
 from lain_server.repo.checkout import checkout_around
+from lain_server.repo.locations import Location
 
 _SESSION_VARIABLES = {
     "CLAUDE_CODE_SESSION_ID": "claude-code",
@@ -29,29 +31,40 @@ def hook_caller(
     lain: Coordinator, origin: Origin, window: Window, root: str, tool_use_id: str = ""
 ) -> Caller:
     """`root` is the checkout whose settings count: that of the file, or else of the folder."""
-    if options := lain.memory.plugin_options.get(window.session_id):
+    if options := lain.presence.plugin_options.get(window.session_id):
         origin = replace(origin, environment={**options, **origin.environment})
     settings = settings_for(origin, root)
     if window.session_id:
         agent = identity.window_agent(lain.agents, window, settings.agent_name)
     else:
         agent = command_agent(lain, origin, settings) or shell_agent(lain, origin)
-    lain.memory.of(agent.id).origin = origin
+    lain.presence.of(agent.id).origin = origin
     if root and agent.root != root and (checkout := checkout_around(root)):
         lain.agents.works_in(agent, root, lain.checkouts.repository(checkout))
+    if root and root not in agent.first_heads and (head := lain.journal.head_of(root)) is not None:
+        agent.first_heads[root] = head
+        lain.agents.table.put(agent)
     return Caller(agent, origin, settings, tool_use_id)
+
+
+def located(lain: Coordinator, caller: Caller, path: str) -> Location | None:
+    """For a path in a command. One that cannot be named is passed over, never an error."""
+    try:
+        return lain.checkouts.locate(path, caller.origin)
+    except LainError:
+        return None
 
 
 def is_second_delivery(lain: Coordinator, origin: Origin, session_id: str, body: bytes) -> bool:
     """With both the plugin and `lain setup` in place, each event arrives twice."""
     environment = origin.environment
     if options := {k: v for k, v in environment.items() if k.startswith(_PLUGIN_OPTION)}:
-        lain.memory.plugin_options[session_id] = options
+        lain.presence.plugin_options[session_id] = options
     event, now = hash(body.strip()), lain.clock()
-    wiring, at = lain.memory.deliveries.pop(event, (origin.wiring, now))
+    wiring, at = lain.presence.deliveries.pop(event, (origin.wiring, now))
     if wiring != origin.wiring and now - at < _SAME_EVENT_SECS:
         return True
-    lain.memory.deliveries[event] = origin.wiring, now
+    lain.presence.deliveries[event] = origin.wiring, now
     return False
 
 
@@ -69,7 +82,7 @@ def command_agent(lain: Coordinator, origin: Origin, settings: Settings) -> Agen
         return _window_not_met_yet(lain, origin)
     # A subagent's shell has only its parent's session id, but its hook announced the command.
     family = [window, *agents.table.where("parent", window.id)]
-    running = [agent for agent in family if lain.memory.of(agent.id).runs_lain is not None]
+    running = [agent for agent in family if lain.presence.of(agent.id).runs_lain is not None]
     agent = running[0] if len(running) == 1 else window
     agents.renew(agent)
     return agent

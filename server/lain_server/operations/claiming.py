@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 import msgspec
 
 from lain_server.agents.caller import Caller
+from lain_server.agents.roster import Agent
 from lain_server.claims.rules import Claim, Clash, Verdict
 from lain_server.common.limits import LEASE_SECS
 from lain_server.operations.coordinator import Coordinator
@@ -57,11 +58,23 @@ def hook_claim(lain: Coordinator, caller: Caller, place: Location) -> Claim:
     )
 
 
-def release_edit_claims(
-    lain: Coordinator, agent_id: str, done: Callable[[Claim], bool] = lambda _: True
-) -> None:
-    held = lain.claims.of(agent_id)
-    lain.claims.release([claim for claim in held if claim.hold == "edit" and done(claim)])
+def give_back(lain: Coordinator, agent: Agent, places: Sequence[Location] | None = None) -> None:
+    """Release what hooks claimed for calls that are over: on `places`, or on any file.
+
+    A claim for the turn stays once its file has been changed.
+    """
+    calls = [it for it in lain.journal.calls.of(agent.id) if not it.until_ns]
+    files = None if places is None else {place.identity for place in places}
+
+    def is_needed(claim: Claim) -> bool:
+        if claim.hold == "deliberate" or (files is not None and claim.place.identity not in files):
+            return True
+        if claim.hold == "turn":
+            changed = lain.journal.revisions.of_turn(agent.id, agent.turn)
+            return any(revision.place == claim.place for revision in changed)
+        return any(call.target_at(claim.place) for call in calls)
+
+    lain.claims.release([claim for claim in lain.claims.of(agent.id) if not is_needed(claim)])
 
 
 def log_conflicts(lain: Coordinator, verdict: Verdict) -> None:

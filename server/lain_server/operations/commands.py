@@ -1,38 +1,59 @@
-"""What happens around a shell tool's call. The guard is slow to import, so it loads on use."""
+"""What happens around a shell tool's call."""
 
-from collections.abc import Iterable
+import asyncio
+from contextlib import suppress
 
 from lain_server.agents.caller import Caller
+from lain_server.common.tasks import Deadline, off_loop
 from lain_server.notices.reply import Reply
+from lain_server.operations import reading, writing
 from lain_server.operations.coordinator import Coordinator
-from lain_server.operations.report import report_impact
-from lain_server.shell.effects import TestRun
+from lain_server.operations.hook_events import Command
+from lain_server.shell.effects import Effects
 
-_MAX_REPORTED_FILES = 10
+_SHORT_COMMAND_CHARS = 400
 
 
-async def before_command(lain: Coordinator, caller: Caller, command: str, reply: Reply) -> None:
-    from lain_server.operations.shell import guard
+async def before_command(
+    lain: Coordinator, caller: Caller, command: Command, reply: Reply, deadline: Deadline
+) -> None:
+    from lain_server.operations.command_plans import plan_of  # Slow to import.
 
-    effects = await guard.before_command(lain, caller, command, reply)
+    call_id = caller.tool_use_id or command.text
+    effects = lain.effects[caller.agent.id, call_id] = await _analysed(caller, command)
+    if caller.settings.shell_guard and not effects.reads_only:
+        plan = await plan_of(lain, caller, call_id, command.text, effects)
+        await writing.before_write(lain, caller, plan, reply, deadline)
     if effects.runs_lain and not reply.denial:
-        lain.memory.of(caller.agent.id).runs_lain = caller.tool_use_id
+        lain.presence.of(caller.agent.id).runs_lain = caller.tool_use_id
 
 
 async def after_command(
-    lain: Coordinator, caller: Caller, command: str, output: str, reply: Reply
+    lain: Coordinator, caller: Caller, command: Command, deadline: Deadline
 ) -> None:
-    from lain_server.operations.shell import guard
+    """Also for a command that failed, which may have written files first."""
+    call_id, latest = caller.tool_use_id or command.text, lain.presence.of(caller.agent.id)
+    if latest.runs_lain == caller.tool_use_id:
+        latest.runs_lain = None
+    effects = lain.effects.pop((caller.agent.id, call_id), None) or await _analysed(caller, command)
+    ending: writing.Ending = "continues" if command.outcome == "continues" else "done"
+    await writing.after_write(
+        lain, caller, writing.Plan(call_id, "", is_command=True), deadline, ending
+    )
+    if command.outcome != "failed":
+        lain.finish_check.note_test_runs(effects.tests)
+    if command.outcome == "passed" and command.output:
+        with suppress(TimeoutError):
+            async with asyncio.timeout_at(deadline.at):
+                await reading.after_printing(lain, caller, effects.reads, command.output)
 
-    memory = lain.memory.of(caller.agent.id)
-    if memory.runs_lain == caller.tool_use_id:
-        memory.runs_lain = None
-    outcome = await guard.after_command(lain, caller, command, output, reply)
-    note_test_runs(lain, outcome.effects.tests)
-    for change in outcome.changes[:_MAX_REPORTED_FILES]:
-        await report_impact(lain, caller, change.place, change.before, change.after)
 
+async def _analysed(caller: Caller, command: Command) -> Effects:
+    from lain_server.shell.analysis import analyse_command  # Slow to import.
+    from lain_server.shell.powershell import as_bash
 
-def note_test_runs(lain: Coordinator, runs: Iterable[TestRun]) -> None:
-    for run in runs:
-        lain.memory.test_runs[run] = lain.work.last_number
+    text = as_bash(command.text) if command.is_powershell else command.text
+    folder = caller.origin.cwd or "/"
+    if len(text) <= _SHORT_COMMAND_CHARS and "*" not in text:
+        return analyse_command(text, folder)
+    return await off_loop(analyse_command, text, folder)

@@ -6,8 +6,7 @@ from typing import Literal
 import msgspec
 
 from lain_server.agents.caller import Caller
-from lain_server.agents.roster import are_kin
-from lain_server.changes.uncommitted import uncommitted
+from lain_server.agents.relations import relation
 from lain_server.operations import claiming
 from lain_server.operations.coordinator import Coordinator
 from lain_server.repo.locations import Location
@@ -23,16 +22,13 @@ class PeersFile(msgspec.Struct, frozen=True):
 async def peers_files(
     lain: Coordinator, caller: Caller, places: Sequence[Location]
 ) -> list[PeersFile]:
-    agents, found = lain.agents, {}
-    edits = [
-        edit
-        for place in places
-        for edit in lain.work.of_file(place)
-        if (peer := agents.heir_of(edit.agent_id)) and not are_kin(caller.agent, peer)
-    ]
-    for edit in await uncommitted(lain.work, edits):
-        key = edit.place.path, edit.agent_id
-        found[key] = PeersFile(*key, agents.name_of(edit.agent_id), "uncommitted")
+    agents, histories, found = lain.agents, lain.journal.histories, {}
+    await lain.journal.weaves(place for place in places if histories.get(place))
+    for history in filter(None, map(histories.get, places)):
+        for worker in history.workers:
+            if relation(agents, caller.agent, worker) == "peer":
+                key = history.place.path, worker
+                found[key] = PeersFile(*key, agents.name_of(worker), "uncommitted")
     wanted = [claiming.hook_claim(lain, caller, place) for place in places]
     for clash in lain.claims.judge(wanted).conflicts:
         key = clash.wanted.place.path, clash.held.agent_id

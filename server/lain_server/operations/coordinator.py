@@ -1,48 +1,127 @@
-"""Everything that the coordinator knows, in one object that each operation is handed."""
+"""Everything that the coordinator knows, and how its parts hear of each other."""
 
+import asyncio
 from pathlib import Path
 
 from lain_server.agents.events import EventLog
+from lain_server.agents.presence import Presence
 from lain_server.agents.roster import Agents
+from lain_server.breaks.alerts import Alerts
+from lain_server.breaks.anticipation import Anticipation
+from lain_server.breaks.assessments import Assessments
+from lain_server.breaks.finish import FinishCheck
 from lain_server.breaks.records import Breaks
-from lain_server.changes.contents import Versions
-from lain_server.changes.work import RecentWork
-from lain_server.claims.blocked import BlockedAgents
-from lain_server.claims.inbox import Inbox
+from lain_server.breaks.standing import StandingBreaks
+from lain_server.changes.calls import OpenCall
+from lain_server.changes.journal import Journal, Observed
 from lain_server.claims.rules import Claim
 from lain_server.claims.store import Claims
 from lain_server.claims.waiting import WaitQueue
 from lain_server.common.clock import Clock
+from lain_server.common.errors import LainError
+from lain_server.common.recent import Recent
+from lain_server.common.tasks import Background
+from lain_server.conflicts.blocked import BlockedAgents
+from lain_server.conflicts.collisions import Collisions
+from lain_server.conflicts.git_guard import GitGuard
+from lain_server.conflicts.neighbours import Neighbours
+from lain_server.conflicts.obstacles import Pauses
+from lain_server.conflicts.overwrites import Overwrites
+from lain_server.gate import learning
 from lain_server.gate.evidence import EvidenceStore
+from lain_server.gate.state import Gate
 from lain_server.index.checkouts import Checkouts
-from lain_server.operations.memory import Memory
-from lain_server.operations.shell.running import RunningCommands
+from lain_server.notices.claims import ClaimTaken
+from lain_server.notices.outbox import Outbox
+from lain_server.overview.sources import Sources
 from lain_server.repo.checkout import Checkout
+from lain_server.shell.effects import Effects
 from lain_server.store.database import Database
 from lain_server.team.solo import Team
+
+CallKey = tuple[str, str]
+"""An agent's id, and that of its tool call."""
 
 
 class Coordinator:
     """Used from the event loop's thread alone, so code between two awaits is atomic."""
 
-    def __init__(self, home: Path, clock: Clock) -> None:
+    def __init__(self, home: Path, clock: Clock, team_url: str = "") -> None:
         self.home, self.clock = home, clock
+        self.background = background = Background()
         self.database = database = Database(home / "state.sqlite3")
+        self.checkouts = checkouts = Checkouts(database, clock, home)
         self.events = EventLog(database, clock)
-        self.agents = Agents(database, clock, self.events)
-        self.inbox = Inbox(database, clock)
-        self.claims = Claims(database, clock, self.agents, self.inbox)
-        self.waits = WaitQueue(self.agents, self.claims, self._is_held)
-        self.blocked = BlockedAgents(self._is_held, self.inbox)
-        self.versions = Versions(home)
-        self.work = RecentWork(database, clock, self.versions)
-        self.evidence = EvidenceStore(database)
-        self.breaks = Breaks(database)
-        self.checkouts = Checkouts(database, clock, home)
-        self.checkouts.on_rename = self._rename_repository
-        self.memory = Memory()
-        self.team = Team()
-        self.commands = RunningCommands()
+        self.agents = agents = Agents(database, clock, self.events)
+        self.presence = presence = Presence()
+        self.claims = claims = Claims(database, clock, agents)
+        self.waits = WaitQueue(agents, claims, self._is_held)
+        self.journal = journal = Journal(database, clock, home, agents, background)
+        self.outbox = outbox = Outbox(database, clock)
+
+        evidence = EvidenceStore(database)
+        self.gate = Gate(clock, agents, evidence, journal.revisions, checkouts, outbox, background)
+
+        self.blocked = BlockedAgents(self._is_held, outbox)
+        self.pauses = Pauses(presence, outbox)
+        self.overwrites = Overwrites(database, agents, claims, journal, outbox)
+        self.collisions = Collisions(clock, agents, journal, self.blocked, self.overwrites, outbox)
+        self.git_guard = GitGuard(agents, claims, journal, self.overwrites, outbox)
+        self.neighbours = Neighbours(agents, journal, outbox)
+
+        self.breaks = breaks = Breaks(database)
+        self.standing_breaks = standing = StandingBreaks(breaks, journal, checkouts)
+        self.alerts = Alerts(agents, breaks, standing, journal, outbox, background)
+        anticipation = Anticipation(checkouts, background)
+        self.assessments = Assessments(
+            agents,
+            presence,
+            journal,
+            breaks,
+            standing,
+            self.alerts,
+            anticipation,
+            outbox,
+            background,
+        )
+        self.finish_check = FinishCheck(
+            self.gate, claims, journal, breaks, standing, self.assessments
+        )
+
+        self.team = self._shared_team(team_url) if team_url else Team()
+        self.overview = Sources(
+            agents,
+            presence,
+            claims,
+            self.team,
+            self.events,
+            journal,
+            self.gate,
+            breaks,
+            standing,
+            self.alerts,
+            self.assessments,
+        )
+
+        self.effects: Recent[CallKey, Effects] = Recent(256)
+        """Of running commands, whose folder is another by the time that they end."""
+        self.call_work: Recent[CallKey, list[asyncio.Task[None]]] = Recent(256)
+        """What was started before a call, for its report to wait for."""
+        self.recent_edits: Recent[CallKey, OpenCall] = Recent(256)
+        """Reported edits, whose files the client's other hooks may yet format."""
+        self.last_claims: Recent[str, list[Claim]] = Recent(256)
+        """What subagents held on purpose when they stopped, in case one proves to be a teammate."""
+
+        checkouts.on_rename = self._rename_repository
+        claims.on_revoke = lambda claim, why: outbox.send(
+            claim.agent_id, ClaimTaken(claim.place, why)
+        )
+        outbox.withdraw_when(ClaimTaken, self._holds_again)
+        journal.listeners += [
+            self._note_revisions,
+            self.overwrites.take_up,
+            self.assessments.take_up,
+        ]
 
     def problems(self) -> list[str]:
         """What the user should know about the coordinator itself."""
@@ -51,6 +130,46 @@ class Coordinator:
     def close(self) -> None:
         self.checkouts.close()
         self.database.close()
+
+    def _note_revisions(self, observed: Observed) -> None:
+        for revision, change in observed.changes:
+            step = change.result.step
+            if revision.agent_id and step.hand.kind != "restore":
+                self.agents.log(
+                    "edited", revision.agent_id, revision.place, "" if revision.after else "deleted"
+                )
+                learning.carry_over(self.gate, revision)
+            elif step.suspects:
+                names = ", ".join(map(self.agents.name_of, step.suspects))
+                self.agents.log(
+                    "edited", revision.agent_id, revision.place, f"during commands of {names}"
+                )
+
+    def _holds_again(self, agent_id: str, notice: ClaimTaken) -> bool:
+        return any(claim.place == notice.place for claim in self.claims.of(agent_id))
+
+    def _shared_team(self, url: str) -> Team:
+        if not url.startswith(("postgresql://", "postgres://")):
+            raise LainError("LAIN_STORE must be a postgresql:// URL. Unset it to use SQLite alone.")
+        try:
+            from lain_server.team.shared import Machine, SharedTeam
+        except ImportError as error:
+            raise LainError(
+                f"LAIN_STORE needs psycopg ({error}). Install lain with its `postgres` extra."
+            ) from None
+        machine = Machine(
+            self.clock,
+            self.database,
+            self.events,
+            self.agents,
+            self.claims,
+            self.checkouts,
+            self.breaks,
+            self.alerts,
+            self.outbox,
+            self.background,
+        )
+        return SharedTeam(machine, url)
 
     def _rename_repository(self, checkout: Checkout, name: str) -> None:
         worktrees = [it for it in self.checkouts.attached() if it.common_dir == checkout.common_dir]

@@ -6,9 +6,10 @@ from typing import Any, Literal, Protocol
 import msgspec
 
 from lain_server.agents.identity import Window
+from lain_server.changes.calls import How, Transform
+from lain_server.changes.views import Excerpt
 from lain_server.common.origin import Origin
 from lain_server.notices.reply import Reply
-from lain_server.operations.writes import Rewrite
 
 Payload = Mapping[str, Any]
 Kind = Literal[
@@ -18,16 +19,22 @@ Kind = Literal[
     "before_command",
     "after_command",
     "read",
+    "search",
     "before_lain_tool",
     "batch_end",
     "turn_end",
+    "refusal",
     "finish",
+    "idle",
     "start",
+    "compacted",
     "cleared",
     "end",
     "gate_command",
     "other",
 ]
+Outcome = Literal["passed", "failed", "continues"]
+"""How a tool call ended. One that `continues` has gone on in the background."""
 
 
 class Delivery(msgspec.Struct, frozen=True):
@@ -40,14 +47,23 @@ class Delivery(msgspec.Struct, frozen=True):
 
 
 class FileUse(msgspec.Struct, frozen=True):
+    """A write, with the fields of `changes.calls.Write`, or a read."""
+
     path: str
-    result: Rewrite | None = None
-    blind: bool = False
-    """As in `gate.writes.Write`."""
-    original: Rewrite | None = None
-    """The old content from the new one, for when no hook saw the file before the edit."""
-    shown: range | None = None
-    """The lines that a read returned, when not all of them."""
+    result: Transform | None = None
+    how: How = "edit"
+    quoted: tuple[bytes, ...] = ()
+    original: Transform | None = None
+    confirmed: bool = False
+    shown: Excerpt = msgspec.field(default_factory=Excerpt)
+
+
+class Command(msgspec.Struct, frozen=True):
+    text: str = ""
+    is_powershell: bool = False
+    outcome: Outcome = "passed"
+    output: str = ""
+    """As much of it as the model was given."""
 
 
 class HookEvent(msgspec.Struct):
@@ -58,9 +74,13 @@ class HookEvent(msgspec.Struct):
     cwd: str = ""
     tool_use_id: str = ""
     files: Sequence[FileUse] = ()
+    command: Command = msgspec.field(default_factory=Command)
     text: str = ""
-    """A shell command, a slash command's arguments, or what identifies an edit."""
-    output: str = ""
+    """An edit's identity, a search's output, a slash command's arguments or a teammate's name."""
+    searched: Sequence[str] = ()
+    """The paths that a search named."""
+    outcomes: Mapping[str, Outcome] = {}
+    """For a batch's calls, by tool-use id."""
     hears: bool = True
     """Whether a reply to it can carry context to the model."""
     again: bool = False

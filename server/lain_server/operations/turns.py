@@ -1,67 +1,118 @@
 """The ends of a batch of tool calls, of a turn, and of an agent's memory."""
 
+from collections.abc import Mapping
+
 from lain_server.agents.caller import Caller
+from lain_server.agents.roster import Agent
+from lain_server.changes.calls import OpenCall
+from lain_server.common.tasks import Deadline
+from lain_server.notices.notice import Note, Priority
 from lain_server.notices.reply import Reply
-from lain_server.operations import alerts, claiming
+from lain_server.operations import claiming, news, writing
 from lain_server.operations.coordinator import Coordinator
-from lain_server.operations.finish import check_finish
-from lain_server.operations.writes import is_kept
+from lain_server.operations.hook_events import Outcome
+
+_UNFINISHED = Note(
+    "finish unfinished",
+    "the finish check is unfinished, because the index is busy. Its result comes with your next "
+    "tool call, or when you stop again.",
+)
 
 
-def end_batch(lain: Coordinator, caller: Caller) -> None:
-    lain.memory.of(caller.agent.id).batch += 1
-    _drop_unreported_calls(lain, caller)
+async def end_batch(
+    lain: Coordinator, caller: Caller, outcomes: Mapping[str, Outcome], deadline: Deadline
+) -> None:
+    """`outcomes` are by tool-use id, for the calls that the client lists."""
+    lain.presence.of(caller.agent.id).batch += 1
+    await deadline.wait(
+        [lain.background.start(writing.after_other_hooks(lain, caller, list(outcomes)))]
+    )
+    await _end_unreported_calls(lain, caller, outcomes, deadline)
 
 
-def end_turn(lain: Coordinator, caller: Caller) -> None:
-    agent, memory = caller.agent, lain.memory.of(caller.agent.id)
-    if memory.batch:  # It stays 0 for a client that reports no batches.
-        memory.batch += 1
-    _drop_unreported_calls(lain, caller)
+async def end_turn(
+    lain: Coordinator, caller: Caller, deadline: Deadline, *, refused: bool = False
+) -> None:
+    agent, latest = caller.agent, lain.presence.of(caller.agent.id)
+    if latest.batch:  # It stays 0 for a client that reports no batches.
+        latest.batch += 1
+    refusals: dict[str, Outcome] = {
+        it.id: "failed" for it in lain.journal.calls.of(agent.id) if refused
+    }
+    await _end_unreported_calls(lain, caller, refusals, deadline)
     lain.claims.release([claim for claim in lain.claims.of(agent.id) if claim.hold == "turn"])
     agent.turn += 1
     lain.agents.table.put(agent)
 
 
-async def try_to_finish(lain: Coordinator, caller: Caller, reply: Reply, *, again: bool) -> None:
-    """Anything in `reply.context` makes the agent go on, so a second try gets nothing."""
-    claiming.release_edit_claims(lain, caller.agent.id)
-    try:
-        if not again:
-            if caller.settings.finish_check:
-                await check_finish(lain, caller, reply)
-            await pass_on_news(lain, caller, reply)
-    finally:
-        if not reply.context:
-            end_turn(lain, caller)
-            if caller.agent.handle.startswith("subagent:"):
-                lain.agents.end(caller.agent, "ended")
+async def try_to_finish(
+    lain: Coordinator, caller: Caller, reply: Reply, deadline: Deadline, *, again: bool
+) -> None:
+    """Any notice makes the agent go on, so a second try gets only what it was promised."""
+    agent, checks = caller.agent, lain.finish_check
+    await _end_unreported_calls(lain, caller, {}, deadline)
+    check = checks.late.pop(agent.id, None)
+    if check and again:
+        await deadline.wait([check])
+    elif not again and caller.settings.finish_check:
+        check = checks.start(caller)
+        if check and not await writing.wait_for_index_work(lain, agent.root, [check], deadline):
+            checks.late[agent.id] = check
+            lain.outbox.send(agent.id, _UNFINISHED)
+            check.add_done_callback(lambda _: lain.outbox.withdraw(agent.id, _UNFINISHED.key))
+    await news.pass_on(
+        lain, caller, reply, deadline, Priority.ACTION if check or not again else None
+    )
+    if not reply.for_model:
+        await end_turn(lain, caller, deadline)
+        if agent.handle.startswith("subagent:") and not agent.is_teammate:
+            deliberate = [it for it in lain.claims.of(agent.id) if it.hold == "deliberate"]
+            lain.last_claims[agent.id] = deliberate
+            lain.agents.end(agent, "ended")
 
 
-async def pass_on_news(lain: Coordinator, caller: Caller, reply: Reply) -> None:
-    agent_id = caller.agent.id
-    while reply.room < 0 and reply.context:  # One call can touch many files.
-        note = reply.context.pop()
-        lain.inbox.send(agent_id, note, note)
-    while reply.room < 0 and len(reply.denial) > 1:  # The next attempt meets the rest.
-        reply.denial.pop()
-    lain.blocked.announce_free(agent_id)
-    reply.context += lain.inbox.take(agent_id, reply.room)
-    await alerts.give_alerts(lain, caller, reply)
+def go_idle(lain: Coordinator, teammate: Agent) -> None:
+    """A teammate stops just as a subagent ends, and is known for one only by this later event."""
+    teammate.is_teammate = True
+    lain.agents.renew(teammate)
+    lain.agents.table.put(teammate)
+    for claim in lain.last_claims.pop(teammate.id, []):
+        if lain.claims.grant([claim]).conflicts:
+            lain.claims.on_revoke(claim, "another agent took it as you went idle")
 
 
-def start_afresh(lain: Coordinator, caller: Caller) -> None:
-    """The model's context was cleared, so what it was told once is news again."""
-    lain.inbox.forget(caller.agent.id)
-    lain.evidence.forget(caller.agent.id)
-    end_turn(lain, caller)
+def forget_context(lain: Coordinator, agent: Agent) -> None:
+    """The model no longer has what it was shown. What it wrote is still its own."""
+    agent.context += 1
+    lain.pauses.forget(agent.id)
+    lain.agents.table.put(agent)
 
 
-def _drop_unreported_calls(lain: Coordinator, caller: Caller) -> None:
-    """A call that the user or another hook refused is never reported on its own."""
-    agent, memory = caller.agent, lain.memory.of(caller.agent.id)
-    memory.runs_lain = None
-    memory.before_edit.clear()
-    lain.commands.forget(agent.id)
-    held = lain.claims.of(agent.id)
-    lain.claims.release([claim for claim in held if not is_kept(lain, caller, claim)])
+async def start_afresh(lain: Coordinator, caller: Caller, deadline: Deadline) -> None:
+    """The context was cleared, so what the model was told once is news again."""
+    forget_context(lain, caller.agent)
+    lain.outbox.forget_told(caller.agent.id)
+    lain.gate.evidence.forget(caller.agent.id)
+    await end_turn(lain, caller, deadline)
+
+
+async def _end_unreported_calls(
+    lain: Coordinator, caller: Caller, outcomes: Mapping[str, Outcome], deadline: Deadline
+) -> None:
+    """A call that was refused, interrupted or left running is never reported on its own."""
+    agent, calls = caller.agent, lain.journal.calls
+    lain.presence.of(agent.id).runs_lain = None
+    ending: dict[str, tuple[OpenCall, writing.Ending]] = {}
+    for call in calls.of(agent.id):
+        if call.until_ns:
+            continue
+        if outcomes.get(call.id) == "failed" and call.is_command:
+            calls.close(call)
+        else:
+            ending[call.id] = (
+                call,
+                "continues" if outcomes.get(call.id) == "continues" else "unknown",
+            )
+    if ending:
+        await writing.finish_calls(lain, caller, ending, deadline)
+    claiming.give_back(lain, agent)

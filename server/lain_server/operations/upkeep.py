@@ -1,18 +1,21 @@
-"""Keep memory and history bounded."""
+"""Notice what no request runs into, and keep memory and history bounded."""
 
 import asyncio
 import logging
+import time
 
 from lain_server.common.limits import DAY, HISTORY_SECS
+from lain_server.operations import surveys
 from lain_server.operations.coordinator import Coordinator
-from lain_server.operations.standing_breaks import still_standing
 
 log = logging.getLogger(__name__)
 _SWEEP_SECS = 5
 _SWEEPS_PER_TRIM = 60
+_INDEX_WAIT_SECS = 1
 
 
 async def keep_tidy(lain: Coordinator) -> None:
+    lain.assessments.resume()
     sweeps = 0
     while True:
         await asyncio.sleep(_SWEEP_SECS)
@@ -26,33 +29,54 @@ async def keep_tidy(lain: Coordinator) -> None:
 
 
 async def sweep(lain: Coordinator) -> None:
-    """Notice dead agents and lapsed claims that no request has run into."""
+    """Dead agents, lapsed claims, and changes that no hook saw."""
     lain.agents.live()
     lain.claims.standing()
-    if lain.team.is_shared:
-        await still_standing(lain, list(lain.breaks.table))
+    journal = lain.journal
+    journal.calls.trim(lain.clock())
+    for call in journal.calls.running():
+        agent = lain.agents.get(call.agent_id)
+        if not call.until_ns and (agent is None or agent.ending):
+            call.state, call.until_ns = "unsure", time.time_ns()
+        if call.state in ("background", "unsure"):
+            is_over = time.time_ns() >= call.until_ns
+            await journal.look(target.place for target in call.targets)
+            await surveys.after_call(lain, call)
+            journal.calls.close(*[call] * is_over)
+    for root in journal.histories.watched_roots():
+        await journal.changed_files(root)
+    if lain.team.is_shared:  # Other machines cannot look for themselves whether one was undone.
+        await lain.standing_breaks.among(list(lain.breaks.table), _INDEX_WAIT_SECS)
     await lain.checkouts.drop_idle()
     lain.database.commit()
 
 
 async def trim(lain: Coordinator) -> None:
     """An ended session keeps its evidence for a day, in case it is resumed."""
-    now = lain.clock()
-    lain.work.trim()
-    lain.breaks.trim(now - DAY)
+    now, histories = lain.clock(), lain.journal.histories
+    for row in lain.breaks.table:
+        history = histories.get(row.place)
+        if now - row.at > (HISTORY_SECS if history and row.agent_id in history.workers else DAY):
+            lain.breaks.table.delete(row)
+    lain.overwrites.trim(now - HISTORY_SECS)
+    lain.outbox.trim(now - HISTORY_SECS)
+    authors = {author for history in histories.table for author in history.authors}
+    authors |= {agent.parent_id for agent in lain.agents.table if agent.id in authors}
     for agent in lain.agents.table:
-        lain.inbox.forget(agent.id, before=now - HISTORY_SECS)
         if not agent.ending:
             continue
-        lain.memory.agents.pop(agent.id, None)
+        lain.gate.standings.pop(agent.id, None)
+        lain.finish_check.late.pop(agent.id, None)
         lain.blocked.forget(agent.id)
+        lain.alerts.forget(agent.id)
+        lain.assessments.forget(agent.id)
         if now - agent.last_seen > DAY:
-            lain.evidence.forget(agent.id)
-            lain.inbox.forget(agent.id)
-            if not lain.work.of_agent(agent.id) and not lain.claims.of(agent.id):
-                lain.work.forget_readings(agent.id)
+            lain.presence.forget(agent.id)
+            lain.gate.evidence.forget(agent.id)
+            lain.outbox.forget_told(agent.id)
+            has_traces = lain.journal.revisions.last_of(agent.id) or lain.claims.of(agent.id)
+            if not has_traces and agent.id not in authors and now - agent.last_seen > HISTORY_SECS:
                 lain.agents.forget(agent)
+    await lain.journal.trim()
     lain.database.commit()
     lain.events.trim()
-    saved = await asyncio.to_thread(lain.versions.saved_digests)
-    await asyncio.to_thread(lain.versions.trim, saved - lain.work.digests())

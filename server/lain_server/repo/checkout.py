@@ -27,13 +27,14 @@ def checkout_around(real_path: str) -> Checkout | None:
     """`find_checkout` for a path whose links are already resolved."""
     folder = real_path
     while True:
-        if os.access(folder + "/.git", os.F_OK) and (checkout := _checkout_at(folder)):
+        if os.access(folder + "/.git", os.F_OK) and (checkout := checkout_at(folder)):
             return checkout
         if folder == (folder := os.path.dirname(folder)):
             return None
 
 
-def _checkout_at(root: str) -> Checkout | None:
+def checkout_at(root: str) -> Checkout | None:
+    """The checkout whose root this is, if it still is one."""
     if os.path.isdir(f"{root}/.git"):
         return _main_checkout(root)
     marker = Path(root, ".git")

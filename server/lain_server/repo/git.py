@@ -31,12 +31,20 @@ class GitError(LainError):
 
 
 def git(
-    root: Path, command: str, *arguments: str, stdin: bytes = b"", timeout: float = 20
+    root: Path,
+    command: str,
+    *arguments: str,
+    stdin: bytes = b"",
+    timeout: float = 20,
+    also_fine: int = 0,
 ) -> bytes:
-    """The output of a reading git command. It blocks, so keep it off the event loop."""
+    """The output of a reading git command. It blocks, so keep it off the event loop.
+
+    `also_fine` is an exit status that only means that nothing matched.
+    """
     settings = _INERT | (_disabled_filters(root) if command in _RUNS_FILTERS else {})
     result = _run(root, [command, *_FLAGS.get(command, ()), *arguments], settings, stdin, timeout)
-    if result.returncode:
+    if result.returncode not in (0, also_fine):
         reason = result.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise GitError(f"git {command} failed in {root}: {reason or 'no reason given'}")
     return result.stdout

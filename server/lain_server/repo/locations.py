@@ -3,6 +3,7 @@
 import os
 import sys
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -56,6 +57,15 @@ def location_of(path: str, checkout: Checkout | None, repository: str) -> Locati
     relative = (path[len(root) :].lstrip("/") or ".") if checkout else path
     folds_case = _folds_case(root) if checkout else sys.platform == "darwin"
     return Location(repository, root, relative, comparable(relative, folds_case=folds_case))
+
+
+def locations_in(root: str, repository: str, paths: Iterable[str]) -> dict[str, Location]:
+    """For paths as git lists them: a link is the link itself, and a folder has no place."""
+    return {
+        path: Location(repository, root, path, identity_in(root, path)[1])
+        for path in paths
+        if not path.endswith("/") and path == path.encode(errors="replace").decode()
+    }
 
 
 def identity_in(root: str, path: str) -> tuple[str, str]:

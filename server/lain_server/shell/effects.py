@@ -44,6 +44,7 @@ class GitOperation:
     excluded: tuple[str, ...] = ()
     message: str = ""
     amends: bool = False
+    submodules: Literal["no", "by setting", "too", "only"] = "no"
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,10 +63,12 @@ class TestRun:
 class Effects:
     writes: list[Write] = field(default_factory=list)
     reads: list[str] = field(default_factory=list)
-    """Files that the command prints, whole or in part."""
+    """Files that the command may print, whole or in part."""
     git: list[GitOperation] = field(default_factory=list)
     moved_trees: list[str] = field(default_factory=list)
     """Where git brings in committed content, which is nobody's uncommitted work."""
+    merges: bool = False
+    """Some of that may be left uncommitted, as by a conflict or a popped stash."""
     opaque_in: list[str] = field(default_factory=list)
     """Where a program runs that may write anything."""
     tests: list[TestRun] = field(default_factory=list)
@@ -78,9 +81,3 @@ class Effects:
     @property
     def reads_only(self) -> bool:
         return not (self.writes or self.git or self.moved_trees or self.opaque_in)
-
-    @property
-    def unnamed_writes_in(self) -> list[str]:
-        """The folders in whose checkouts it may change files that it does not name."""
-        discards = [each.folder for each in self.git if each.action == "discard"]
-        return self.opaque_in + discards + [write.path for write in self.writes if write.below]

@@ -11,7 +11,7 @@ import msgspec
 
 from lain_server.common.errors import LainError
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE records (kind TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (kind, key))
@@ -45,6 +45,9 @@ class Database:
                 "Claims and evidence start empty."
             )
             self._connection = _open(file)
+        version: int = self.rows("PRAGMA user_version").fetchone()[0]
+        self.upgraded_from = version if version < SCHEMA_VERSION else None
+        """Each store then converts its own records. The next commit saves all of that, or none."""
 
     def rows(self, statement: str, *parameters: object) -> sqlite3.Cursor:
         return self._connection.execute(statement, parameters)
@@ -52,11 +55,15 @@ class Database:
     def change(self, kind: str, key: str, value: msgspec.Struct | None) -> None:
         self._changed[kind, key] = value
 
+    def drop_kind(self, kind: str) -> None:
+        for (key,) in self.rows("SELECT key FROM records WHERE kind = ?", kind).fetchall():
+            self.change(kind, key, None)
+
     def add_event(self, number: int, ts: float, value: msgspec.Struct) -> None:
         self._new_events.append((number, ts, msgspec.json.encode(value)))
 
     def commit(self) -> None:
-        if not self._changed and not self._new_events:
+        if not self._changed and not self._new_events and not self.upgraded_from:
             return
         puts: list[tuple[Any, ...]] = []
         deletes = []
@@ -70,6 +77,8 @@ class Database:
                 connection.executemany("REPLACE INTO records VALUES (?, ?, ?)", puts)
                 connection.executemany("DELETE FROM records WHERE kind = ? AND key = ?", deletes)
                 connection.executemany("REPLACE INTO events VALUES (?, ?, ?)", self._new_events)
+                if self.upgraded_from:
+                    connection.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
         except sqlite3.Error as error:
             del self._new_events[:-_MAX_UNSAVED_EVENTS]
             raise UnsavedStateError(
@@ -78,6 +87,7 @@ class Database:
             ) from None
         self._changed.clear()
         self._new_events.clear()
+        self.upgraded_from = None
 
     def drop_events(self, up_to: int) -> None:
         with self._connection as connection:

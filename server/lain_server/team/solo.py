@@ -1,9 +1,8 @@
-"""What the rest of the gate sees of other machines. Without a team database, nothing."""
+"""What the coordinator sees of other machines. Without a team database, nothing."""
 
 from collections.abc import Sequence
 
 from lain_server.agents.roster import Agent
-from lain_server.breaks.records import Break
 from lain_server.claims.rules import Claim, Verdict
 from lain_server.team.rows import judge_across
 
@@ -12,7 +11,6 @@ class Team:
     def __init__(self) -> None:
         self.agents: dict[str, Agent] = {}
         self.claims: list[Claim] = []
-        self.breaks: list[Break] = []
         self.is_shared = False
 
     def judge(self, wanted: Sequence[Claim]) -> Verdict:

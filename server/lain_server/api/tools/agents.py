@@ -8,7 +8,7 @@ from lain_server.agents import identity
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.registry import tool
 from lain_server.common.limits import LEASE_SECS, MAX_NAME_CHARS
-from lain_server.operations import overview
+from lain_server.overview import rows
 
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_CHARS * 4)]
 
@@ -63,15 +63,15 @@ async def who_am_i(call: Call, _: Arguments) -> dict[str, object]:
         "name": agent.name,
         "kind": agent.kind,
         "parent_session_id": agent.parent_session_id or None,
-        "claims": overview.claim_rows(call.lain, call.lain.claims.of(agent.id)),
+        "claims": rows.claim_rows(call.lain.overview, call.lain.claims.of(agent.id)),
     }
 
 
 @tool()
-async def list_active_agents(call: Call, _: Arguments) -> list[overview.AgentRow]:
+async def list_active_agents(call: Call, _: Arguments) -> list[rows.AgentRow]:
     """The agents that are working in this repository now."""
-    agents = overview.agents_in(call.lain, await repository_in_view(call))
-    return [overview.agent_row(call.lain, agent) for agent in agents]
+    agents = rows.agents_in(call.lain.overview, await repository_in_view(call))
+    return [rows.agent_row(call.lain.overview, agent) for agent in agents]
 
 
 async def repository_in_view(call: Call) -> str | None:

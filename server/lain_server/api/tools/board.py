@@ -16,8 +16,8 @@ from lain_server.common.errors import LainError
 from lain_server.common.text import plain
 from lain_server.impact.paths import find_file
 from lain_server.impact.radius_tree import radius_tree
-from lain_server.operations import overview, timeline
 from lain_server.operations.coordinator import Coordinator
+from lain_server.overview import rows, timeline
 
 _TIMELINE_ROWS = 80
 _INDEX_WAIT_SECS = 1
@@ -42,8 +42,11 @@ async def get_board(call: Call, given: Viewing) -> dict[str, object]:
     if roots and not (given.workspace or call.origin.cwd):
         given.workspace = given.prefer if given.prefer in roots else _last_active(lain, roots)
     status, repository = await get_status(call, given), await repository_in_view(call)
-    events, claims = timeline.recent_events(lain, repository), overview.claims_in(lain, repository)
-    agent_ids = {agent.id for agent in overview.agents_in(lain, repository)}
+    events, claims = (
+        timeline.recent_events(lain.overview, repository),
+        rows.claims_in(lain.overview, repository),
+    )
+    agent_ids = {agent.id for agent in rows.agents_in(lain.overview, repository)}
     return status | {
         "now": lain.clock(),
         "repository": repository,
@@ -67,7 +70,7 @@ async def draw_radius(call: Call, given: OneFile) -> dict[str, object]:
     tree = await lain.checkouts.ask(
         root, lambda graph: radius_tree(graph, find_file(graph, given.path)), _INDEX_WAIT_SECS
     )
-    claims = overview.claims_in(lain, await repository_in_view(call))
+    claims = rows.claims_in(lain.overview, await repository_in_view(call))
     paths = [tree.path, *(branch.path for branch in tree.branches)]
     return asdict(tree) | {"holders": _holders(paths, claims)}
 

@@ -46,7 +46,7 @@ class Call:
     ) -> None:
         self.lain, self.hung_up = lain, hung_up
         self.arguments = Arguments()
-        self._announced = lain.memory.announced_calls.pop(tool_use_id, None)
+        self._announced = lain.presence.announced_calls.pop(tool_use_id, None)
         if self._announced:
             hook = self._announced.origin
             origin = replace(hook, trusted=origin.trusted or hook.trusted)
@@ -82,7 +82,7 @@ class Call:
 
     def settings(self) -> Settings:
         """Those of the agent's hooks, under any that this request sets itself."""
-        hook = self.agent and self.lain.memory.of(self.agent.id).origin
+        hook = self.agent and self.lain.presence.of(self.agent.id).origin
         origin = self.origin
         if hook:
             origin = replace(origin, environment={**hook.environment, **origin.environment})
@@ -145,7 +145,9 @@ class Call:
     def take_notices(self) -> list[str]:
         """A registered agent may have no hooks, so its news comes with its calls."""
         agent = self.agent if self.arguments.session_token else None
-        return self.lain.inbox.take(agent.id, MAX_MESSAGE_CHARS) if agent else []
+        letters = self.lain.outbox.take(agent.id, MAX_MESSAGE_CHARS) if agent else []
+        self.lain.outbox.settle(letters, delivered=True)
+        return [letter.text for letter in letters]
 
     def commit(self, *, required: bool) -> None:
         try:

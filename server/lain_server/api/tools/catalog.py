@@ -3,6 +3,7 @@
 from lain_server.api.tools import (
     agents,
     board,
+    breaks,
     claims,
     commits,
     dispatch,
@@ -15,7 +16,18 @@ from lain_server.api.tools.registry import TOOLS, Tool
 
 __all__ = ["INSTRUCTIONS", "TOOLS", "listed_tools"]
 
-MODULES = (agents, board, claims, commits, dispatch, gate, history, status, *evidence.MODULES)
+MODULES = (
+    agents,
+    board,
+    breaks,
+    claims,
+    commits,
+    dispatch,
+    gate,
+    history,
+    status,
+    *evidence.MODULES,
+)
 
 INSTRUCTIONS = """\
 lain coordinates the agents that work on this repository, and knows what depends on what.

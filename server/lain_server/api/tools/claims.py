@@ -12,7 +12,8 @@ from lain_server.claims.patterns import Shape, looks_like_glob
 from lain_server.claims.rules import Claim, Intent, Scope
 from lain_server.common import limits
 from lain_server.common.errors import LainError
-from lain_server.operations import claiming, overview
+from lain_server.operations import claiming
+from lain_server.overview import rows
 from lain_server.repo.locations import Location
 
 Symbol = Annotated[str, msgspec.Meta(min_length=1, max_length=300)]
@@ -114,9 +115,9 @@ async def release_files(call: Call, given: Releasing) -> dict[str, object]:
 
 
 @tool()
-async def my_claims(call: Call, _: Arguments) -> list[overview.ClaimRow]:
+async def my_claims(call: Call, _: Arguments) -> list[rows.ClaimRow]:
     """The claims that you hold."""
-    return overview.claim_rows(call.lain, call.lain.claims.of(call.caller().agent.id))
+    return rows.claim_rows(call.lain.overview, call.lain.claims.of(call.caller().agent.id))
 
 
 @tool()
@@ -125,9 +126,13 @@ async def list_occupancy(call: Call, given: Occupancy) -> list[dict[str, object]
     lain = call.lain
     located = _located(call, given.path) if given.path else None
     repository = await repository_in_view(call)
-    claims = overview.claims_on(lain, *located) if located else overview.claims_in(lain, repository)
-    by_path: dict[str, list[overview.ClaimRow]] = {}
-    for row in overview.claim_rows(lain, claims):
+    claims = (
+        rows.claims_on(lain.overview, *located)
+        if located
+        else rows.claims_in(lain.overview, repository)
+    )
+    by_path: dict[str, list[rows.ClaimRow]] = {}
+    for row in rows.claim_rows(lain.overview, claims):
         by_path.setdefault(row.path, []).append(row)
     return [
         {"path": path, "agents": list({row.agent_id: 0 for row in rows}), "holders": rows}

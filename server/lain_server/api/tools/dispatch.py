@@ -48,7 +48,7 @@ async def explain_dispatch(call: Call, given: Explained) -> Answer:
     target, static, checks, caveats = await call.ask(question, symbol)
     has_dependents = any(row.filepath != target.path for row in static)
     finding = follow_up.finding(checks, has_dependents=has_dependents)
-    await recording.record(call, "explain_dispatch", {target.path: finding})
+    await recording.record_target(call, "explain_dispatch", target, finding)
     verdict = verdict_for(
         static=bool(static),
         heuristic=bool(checks.heuristic_callers),

@@ -12,8 +12,9 @@ from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.gate import OneFile
 from lain_server.api.tools.registry import tool
 from lain_server.claims.patterns import overlap
+from lain_server.common.errors import LainError
 from lain_server.common.limits import MAX_GLOB_CHARS
-from lain_server.operations import undo
+from lain_server.operations import restoring
 
 
 class AuditQuery(Arguments):
@@ -25,6 +26,15 @@ class AuditQuery(Arguments):
 class Restoring(OneFile):
     agent: str = ""
     version: str = ""
+    filters: bool = False
+    """The caller can run git's filters. It is then asked to, where the version needs it."""
+    filtered: bytes | None = None
+
+
+class Recovering(Arguments):
+    path: str = ""
+    agent: str = ""
+    into: str = ""
 
 
 @tool()
@@ -52,14 +62,34 @@ async def get_audit_log(call: Call, given: AuditQuery) -> list[Event]:
 @tool(listed=False)
 async def list_versions(call: Call, given: OneFile) -> dict[str, object]:
     """The saved versions of a file, oldest first."""
-    place = call.place(given.path)
-    return {"path": place.path, "versions": undo.saved_versions(call.lain, place)}
+    place = restoring.followed(call.lain, call.place(given.path))
+    return {"path": place.path, "versions": await restoring.saved_versions(call.lain, place)}
 
 
 @tool(listed=False, read_only=False)
-async def restore_file(call: Call, given: Restoring) -> dict[str, object]:
+async def restore_file(call: Call, given: Restoring) -> object:
     """Bring back a saved version, saving the current bytes first."""
     call.require_token("restore a file")
-    place = call.place(given.path)
-    restored, replaced = undo.restore(call.lain, call.caller(), place, given.agent, given.version)
-    return {"path": place.path, "restored": restored, "replaced": replaced or None}
+    lain, place = call.lain, restoring.followed(call.lain, call.place(given.path))
+    try:
+        return await restoring.restore(
+            lain, call.caller(), place, given.agent, given.version, given.filtered
+        )
+    except restoring.NeedsFilterError as needed:
+        if not given.filters:
+            raise
+        return {"path": place.path, "workspace": place.root, "blob": needed.blob}
+
+
+@tool(listed=False, read_only=False)
+async def restore_lost(call: Call, given: Recovering) -> dict[str, object]:
+    """Bring back the lost lines of a file, a folder or the checkout, keeping later work."""
+    call.require_token("restore a file")
+    if given.into and not os.path.isabs(given.into):
+        raise LainError("The argument `into` of restore_lost must be an absolute path.")
+    under = (
+        os.path.normpath(call.place(given.path).file) if given.path else str(call.checkout().root)
+    )
+    return {
+        "files": await restoring.recover(call.lain, call.caller(), under, given.agent, given.into)
+    }

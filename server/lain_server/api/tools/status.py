@@ -7,7 +7,7 @@ from lain_server.api.tools.agents import repository_in_view
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.common.text import counted
-from lain_server.operations import activity, overview
+from lain_server.overview import activity, rows
 
 
 @tool()
@@ -50,11 +50,16 @@ async def get_status(call: Call, given: Arguments) -> dict[str, object]:
     lain, repository = call.lain, await repository_in_view(call)
     health = (await get_health(call, given)).fields
     assert isinstance(health, dict)
-    agents, claims = overview.agents_in(lain, repository), overview.claims_in(lain, repository)
+    agents, claims = (
+        rows.agents_in(lain.overview, repository),
+        rows.claims_in(lain.overview, repository),
+    )
+    alerts, doubts = await activity.alert_rows(lain.overview, repository)
     return health | {
+        "caveats": doubts,
         "problems": [*lain.problems(), *call.origin_settings().problems],
-        "agents": [overview.agent_row(lain, agent) for agent in agents],
-        "claims": overview.claim_rows(lain, claims),
-        "files": await activity.file_rows(lain, agents, repository, call.origin),
-        "alerts": await activity.alert_rows(lain, repository),
+        "agents": [rows.agent_row(lain.overview, agent) for agent in agents],
+        "claims": rows.claim_rows(lain.overview, claims),
+        "files": await activity.file_rows(lain.overview, agents, repository, call.origin),
+        "alerts": alerts,
     }

@@ -3,11 +3,11 @@
 from lain_server.api.tools.call import Call
 from lain_server.api.tools.registry import Answer
 from lain_server.common.text import listed, plain
-from lain_server.operations.elsewhere import uses_elsewhere
+from lain_server.overview.worktrees import uses_elsewhere
 
 
 async def with_other_worktrees(call: Call, answer: Answer, path: str, symbol: str | None) -> Answer:
-    uses = await uses_elsewhere(call.lain, call.checkout(), path, symbol)
+    uses = await uses_elsewhere(call.lain.overview, call.checkout(), path, symbol)
     assert isinstance(answer.fields, dict)
     sites = [
         f"{plain(use.filepath)}:{use.line} ({use.name or plain(use.workspace)})" for use in uses

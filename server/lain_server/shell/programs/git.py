@@ -50,12 +50,51 @@ def _record(
         if not known or call.folder == UNKNOWN:
             return None
     operation = GitOperation(call.name, action, call.folder, states, tuple(known))
+    if action == "discard" and call.name in ("reset", "checkout", "switch", "restore", "read-tree"):
+        asked = [word for word in call.arguments if "-recurse-submodules" in word]
+        operation.submodules = "by setting" if not asked else "no" if "-no-" in asked[-1] else "too"
     call.effects.git.append(operation)
     return operation
 
 
 def _moves_tree(call: Call) -> None:
     call.effects.moved_trees.append(call.shell.start if call.folder == UNKNOWN else call.folder)
+
+
+def _merges(call: Call) -> None:
+    call.effects.merges = True
+    _moves_tree(call)
+
+
+def _submodule(call: Call) -> None:
+    words = [word for word in call.arguments if word not in ("-q", "--quiet", "--recursive")]
+    options, known = parse_options(words, "-j --jobs --depth --reference"), len(call.effects.git)
+    if words[:1] == ["foreach"]:
+        call.may_write_anything()
+        call.shell.run_script(" ".join(words[1:]), call)
+    elif words[:1] in (["update"], ["deinit"]) and options.has("-f --force"):
+        states = _TRACKED | _UNTRACKED if words[0] == "deinit" else _TRACKED
+        _record(call, "discard", states, options.operands[1:])
+    for operation in call.effects.git[known:]:
+        operation.submodules = "only"
+        operation.pathspecs = () if words[0] == "foreach" else operation.pathspecs
+    _moves_tree(call)
+
+
+def _checkout_index(call: Call) -> None:
+    options = parse_options(call.arguments, "--prefix --stage")
+    if options.has("--stdin"):
+        call.may_write_anything()
+    if options.has("-f --force") and not options.has("--prefix --temp"):
+        _record(call, "discard", _UNSTAGED, options.operands or ["."])
+
+
+def _read_tree(call: Call) -> None:
+    options = parse_options(call.arguments)
+    if options.has("-u") and not options.has("-n --dry-run"):
+        if options.has("--reset"):
+            _record(call, "discard", _TRACKED)
+        _merges(call)
 
 
 def _after_revision(options: Options) -> tuple[list[str], bool]:
@@ -80,7 +119,7 @@ def _reset(call: Call) -> None:
 def _rebase(call: Call) -> None:
     if parse_options(call.arguments).has("--abort --skip"):
         _record(call, "discard", _TRACKED)
-    _moves_tree(call)
+    _merges(call)
 
 
 def _checkout(call: Call) -> None:
@@ -141,7 +180,7 @@ def _stash(call: Call) -> None:
     named = call.arguments and not call.arguments[0].startswith("-")
     verb, *pathspecs = options.operands if named else ["push", *options.operands]
     if verb in ("pop", "apply", "branch"):
-        _moves_tree(call)
+        _merges(call)
     elif verb in ("push", "save") and not options.has(_ASKS):
         states = _STAGED if options.has("-S --staged") else _TRACKED
         if options.has("-u --include-untracked -a --all"):
@@ -219,7 +258,11 @@ def _report(call: Call) -> None:
 
 _SUBCOMMANDS: dict[str, Callable[[Call], None]] = {
     **each(_LEAVES_FILES_ALONE, _report),
-    **each("pull merge cherry-pick revert am bisect submodule", _moves_tree),
+    **each("pull merge cherry-pick revert am", _merges),
+    "bisect": _moves_tree,
+    "submodule": _submodule,
+    "checkout-index": _checkout_index,
+    "read-tree": _read_tree,
     **each("add stage", _add),
     "reset": _reset,
     "rebase": _rebase,

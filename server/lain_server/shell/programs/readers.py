@@ -13,7 +13,7 @@ _LOOKERS = """
     hostname id jobs kill less local locale ls lsof man md5 md5sum more netstat nproc od pgrep
     printenv ps readlink readonly realpath return rg ag ack seq set sha1sum sha256sum shasum
     shopt sleep ss stat strings test tput tree true type typeset ulimit umask uname uptime wait
-    wc whereis which who whoami yes chmod chown chgrp rmdir basename dirname tr tokei shellcheck
+    wc whereis which who whoami yes chown chgrp rmdir basename dirname tr tokei shellcheck
 """
 LOOKERS = frozenset([*_LOOKERS.split(), "grep"])
 """They change no file's content and print none as it is, so their globs need no matching."""
@@ -44,7 +44,7 @@ def _cat(call: Call) -> None:
 
 
 def _grep(call: Call) -> None:
-    call.consumes(parse_options(call.arguments).operands)
+    call.stdout.shown += call.consumes(parse_options(call.arguments).operands) or call.stdin.shown
 
 
 def _echo(call: Call) -> None:
@@ -77,6 +77,15 @@ def _mkdir(call: Call) -> None:
             folder = os.path.dirname(folder)
 
 
+def _chmod(call: Call) -> None:
+    """git keeps whether a file can be run."""
+    for word in [it for it in call.arguments if not it.startswith("--") and it not in ("-R", "-v")][
+        1:
+    ]:
+        if not call.is_folder(word):
+            call.writes(word, "edit")
+
+
 def _lain(call: Call) -> None:
     call.effects.runs_lain = True
     match call.arguments:
@@ -91,7 +100,7 @@ PROGRAMS: dict[str, Program] = {
     **each("head tail", _Printer("-n -c --lines --bytes")),
     **each("nl tac rev bat batcat expand fold paste jq", _Printer()),
     "cut": _Printer("-d -f -c -b"),
-    **each("grep egrep fgrep", _grep),
+    **each("grep egrep fgrep rg ag ack", _grep),
     "sort": _Printer("-k -t -S -T", output="-o --output"),
     "iconv": _Printer("-f -t", output="-o --output"),
     "cat": _cat,
@@ -100,5 +109,6 @@ PROGRAMS: dict[str, Program] = {
     "pwd": _pwd,
     "uniq": _uniq,
     "mkdir": _mkdir,
+    "chmod": _chmod,
     "lain": _lain,
 }

@@ -11,11 +11,11 @@ from lain_server.api.tools.evidence import wording
 from lain_server.api.tools.evidence.arguments import Count, spelled
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.common.text import plain
+from lain_server.gate.learning import Finding
 from lain_server.impact.anchors import MIN_FAN_IN, hubs_in, ranked_anchors
 from lain_server.impact.boundaries.lookup import boundaries_for
 from lain_server.impact.paths import find_file, relative_path
 from lain_server.index.graph import Graph
-from lain_server.operations.learning import Finding
 
 _MAX_ROWS = 200
 

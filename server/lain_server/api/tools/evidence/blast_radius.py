@@ -13,6 +13,7 @@ from lain_server.api.tools.evidence.pages import CursorText, Page
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.api.tools.worktrees import with_other_worktrees
 from lain_server.common.text import counted
+from lain_server.gate.learning import Finding
 from lain_server.impact.blast_radius import BlastRadius, blast_radius, without_guesses
 from lain_server.impact.co_change import co_change
 from lain_server.impact.dependents import caveats_of
@@ -20,7 +21,6 @@ from lain_server.impact.rows import Row, spread_over_files
 from lain_server.impact.survey import dynamic_callers
 from lain_server.impact.targets import Target, find_target
 from lain_server.index.graph import Graph
-from lain_server.operations.learning import Finding
 
 _MAX_ROWS = 100
 _SYMBOL_DEPTH, _FILE_DEPTH = 3, 2
@@ -41,7 +41,7 @@ async def get_blast_radius(call: Call, given: Radius) -> Answer:
     reach it. Call it before editing code that others may use."""
     symbol = spelled(call, given.symbol)
     answer, target, finding = await call.ask(lambda graph: _answer(graph, symbol, given), symbol)
-    await recording.record(call, "get_blast_radius", {target.path: finding})
+    await recording.record_target(call, "get_blast_radius", target, finding)
     return await with_other_worktrees(call, answer, target.path, target.name)
 
 

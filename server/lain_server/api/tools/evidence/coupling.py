@@ -9,12 +9,12 @@ from lain_server.api.tools.evidence.arguments import SymbolName, path_list, spel
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.common.errors import LainError
 from lain_server.common.text import counted, plain
+from lain_server.gate.learning import Finding
 from lain_server.impact.boundaries.lookup import boundaries_for
 from lain_server.impact.co_change import CoChange, co_change
 from lain_server.impact.paths import find_file
 from lain_server.impact.targets import find_target
 from lain_server.index.graph import Graph
-from lain_server.operations.learning import Finding
 from lain_server.repo.checkout import Checkout
 
 _MAX_ROWS = 50

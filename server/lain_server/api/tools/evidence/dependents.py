@@ -12,6 +12,7 @@ from lain_server.api.tools.evidence.pages import CursorText, Page
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.api.tools.worktrees import with_other_worktrees
 from lain_server.common.text import counted
+from lain_server.gate.learning import Finding
 from lain_server.impact.dependent_files import DependentFile, DependentFiles, dependent_files
 from lain_server.impact.dependents import caveats_of
 from lain_server.impact.rows import Row
@@ -19,7 +20,6 @@ from lain_server.impact.survey import run_checks
 from lain_server.impact.targets import Target, find_target, target_in
 from lain_server.index.graph import Graph
 from lain_server.languages.registry import is_test_file
-from lain_server.operations.learning import Finding
 
 _MAX_USAGES = 20
 _USAGE_BUDGET = 300
@@ -41,7 +41,7 @@ async def get_dependents(call: Call, given: Dependents) -> Answer:
     before you rename or remove something, or change a signature."""
     path = spelled(call, given.filepath)
     answer, target, finding = await call.ask(lambda graph: _answer(graph, path, given), path)
-    await recording.record(call, "get_dependents", {target.path: finding})
+    await recording.record_target(call, "get_dependents", target, finding)
     return await with_other_worktrees(call, answer, target.path, target.name)
 
 

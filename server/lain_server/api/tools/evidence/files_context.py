@@ -10,6 +10,8 @@ from lain_server.api.tools.evidence.symbols import definition_row
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.common.errors import LainError
 from lain_server.common.text import counted, listed, plain
+from lain_server.gate.learning import Finding
+from lain_server.gate.status import file_status
 from lain_server.impact.dependents import caveats_of, direct_users
 from lain_server.impact.paths import find_file, relative_path
 from lain_server.impact.reaching_tests import HOOK_SECS, TOOL_SECS, tests_of
@@ -17,9 +19,7 @@ from lain_server.impact.rows import is_local
 from lain_server.impact.survey import run_checks
 from lain_server.impact.targets import Target
 from lain_server.index.graph import Graph
-from lain_server.operations import overview
-from lain_server.operations.learning import Finding
-from lain_server.operations.status import file_status
+from lain_server.overview import rows
 
 _MAX_FILES = 50
 _MAX_ROWS = 100
@@ -53,8 +53,8 @@ async def get_files_context(call: Call, given: Files) -> Answer:
     files, lines = {}, []
     for context in contexts:
         place = lain.checkouts.locate(context.path, call.origin, root)
-        status = (await file_status(lain, call.agent, call.settings(), place)).status
-        holders = overview.claim_rows(lain, lain.claims.on(place))
+        status = (await file_status(lain.gate, call.agent, call.settings(), place)).status
+        holders = rows.claim_rows(lain.overview, lain.claims.on(place))
         files[context.path] = context.fields | {"holders": holders, "status": status}
         held = f" Held by {listed([plain(each.name) for each in holders])}." if holders else ""
         lines.append(f"{context.summary} Status: {status}.{held}")

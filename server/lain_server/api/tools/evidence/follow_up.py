@@ -2,9 +2,9 @@
 
 from lain_server.api.tools.evidence import wording
 from lain_server.common.text import listed, plain
+from lain_server.gate.learning import Finding
 from lain_server.impact.boundaries.lookup import BOUNDARIES_FILE
 from lain_server.impact.survey import Checks
-from lain_server.operations.learning import Finding
 
 _MAX_ROWS = 20
 

@@ -11,10 +11,10 @@ from lain_server.api.tools.evidence.arguments import Count
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.common.errors import LainError
 from lain_server.common.text import plain
+from lain_server.gate.learning import Finding
 from lain_server.impact.paths import relative_path
 from lain_server.impact.similar.search import Match, similar_code
 from lain_server.index.graph import Graph
-from lain_server.operations.learning import Finding
 
 _MAX_RESULTS = 50
 _LIKE = 0.15

@@ -1,0 +1,201 @@
+"""Break alerts: one agent's change meets a line that another has written and not committed.
+
+They are worked out when the reader's next hook comes, so an undone change is never told.
+"""
+
+import asyncio
+from collections.abc import Collection, Sequence
+
+import msgspec
+
+from lain_server.agents.relations import own_ids
+from lain_server.agents.roster import Agent, Agents
+from lain_server.breaks.records import Break, Breaks
+from lain_server.breaks.standing import StandingBreaks
+from lain_server.changes.journal import Journal
+from lain_server.changes.lines import marker_count
+from lain_server.changes.revisions import Revision
+from lain_server.changes.weave import Tag, Weave
+from lain_server.common.limits import LATE_ANSWER_SECS
+from lain_server.common.tasks import Background
+from lain_server.common.text import plain
+from lain_server.impact.edit_diff import Caller
+from lain_server.notices import wording
+from lain_server.notices.impact import BreakAlert
+from lain_server.notices.outbox import Outbox
+from lain_server.repo.locations import identity_in
+
+
+class Hit(msgspec.Struct, frozen=True):
+    cause: Break
+    agent_id: str
+    root: str
+    calls: list[Caller]
+
+
+class _Checked(msgspec.Struct, frozen=True):
+    """What there was when an agent's work was last compared with the breaks."""
+
+    last_break: int = 0
+    own_revision: int = 0
+    any_revision: int = 0
+
+
+class Alerts:
+    def __init__(
+        self,
+        agents: Agents,
+        breaks: Breaks,
+        standing: StandingBreaks,
+        journal: Journal,
+        outbox: Outbox,
+        background: Background,
+    ) -> None:
+        self._agents, self._breaks, self._standing = agents, breaks, standing
+        self._journal, self._outbox, self._background = journal, outbox, background
+        self._checked: dict[str, _Checked] = {}
+        self._checks: dict[str, asyncio.Task[None]] = {}
+
+    def start_check(self, agent: Agent) -> asyncio.Task[None] | None:
+        """Leaves any alerts in the outbox. None when nothing can have changed for this agent."""
+        if not self._breaks.serial:
+            return None
+        if (running := self._checks.get(agent.id)) and not running.done():
+            return running
+        revisions, was = self._journal.revisions, self._checked.get(agent.id, _Checked())
+        own = own_ids(self._agents, agent)
+        latest = max((it.number for it in map(revisions.last_of, own) if it), default=0)
+        now = _Checked(self._breaks.serial, latest, revisions.last_number)
+        may_be_stale = now != was and bool(self._outbox.waiting(agent.id, BreakAlert))
+        if not latest or not (
+            may_be_stale or (now.last_break, latest) != (was.last_break, was.own_revision)
+        ):
+            return None
+        fresh = [it for each in own for it in revisions.since(each, was.own_revision)]
+        candidates = [
+            row
+            for row in self._others_breaks(agent, own)
+            if may_be_stale or row.serial > was.last_break or self._may_newly_use(row, fresh)
+        ]
+        if not candidates and not may_be_stale:
+            self._checked[agent.id] = now
+            return None
+        self._checks[agent.id] = self._background.start(self._check(agent, candidates, now))
+        return self._checks[agent.id]
+
+    async def affected_peers(self, breaks: Sequence[Break]) -> list[str]:
+        """For the author of `breaks`: whose work they reach."""
+        if not breaks or not breaks[0].alerting:
+            return []
+        author = self._agents.heir_of(breaks[0].agent_id)
+        peers = {
+            agent.id
+            for agent in self._agents.live(breaks[0].place.repository)
+            if agent is not author
+        }
+        return [
+            f"{self._agents.name_of(hit.agent_id)} has uncommitted work that uses "
+            f"{plain(hit.cause.change.symbol, 80)} at {wording.sites(hit.calls, 2)}"
+            f"{_elsewhere(hit)}, and will be told."
+            for hit in await self.hits(breaks, peers)
+        ]
+
+    async def hits(
+        self, breaks: Sequence[Break], readers: Collection[str], wait: float = LATE_ANSWER_SECS
+    ) -> list[Hit]:
+        """Where `breaks` reach lines that these agents, or their finished subagents, wrote."""
+        hits, histories = [], self._journal.histories
+        for root in histories.watched_roots() if readers and breaks else ():
+            files = {
+                history.place.identity: history.place
+                for history in histories.watched(root)
+                if any(self._heir(worker) in readers for worker in history.workers)
+            }
+            repositories = {place.repository for place in files.values()}
+            relevant = [row for row in breaks if row.place.repository in repositories]
+            if not relevant or not self._standing.is_served(root):
+                continue
+            for row, calls in await self._standing.uses_in(root, relevant, wait):
+                by_reader: dict[str, list[Caller]] = {}
+                for call in calls:
+                    place = files.get(identity_in(root, call.filepath))
+                    tag = _tag_at(await self._journal.weave(place), call.line) if place else None
+                    if tag and tag.author != row.agent_id and _is_at_risk(row, root, call, tag):
+                        by_reader.setdefault(self._heir(tag.author), []).append(call)
+                hits += [
+                    Hit(row, reader, root, theirs)
+                    for reader, theirs in by_reader.items()
+                    if reader in readers and reader != self._heir(row.agent_id)
+                ]
+        return hits
+
+    def forget(self, agent_id: str) -> None:
+        self._checked.pop(agent_id, None)
+        self._checks.pop(agent_id, None)
+
+    async def _check(self, agent: Agent, candidates: Sequence[Break], now: _Checked) -> None:
+        local = [row for row in candidates if self._agents.get(row.agent_id)]
+        remote = [row for row in candidates if not self._agents.get(row.agent_id)]
+        hits = await self.hits(await self._standing.among(local) + remote, {agent.id})
+        waiting = self._outbox.waiting(agent.id, BreakAlert)
+        alerts = {(alert := _alert(hit)).key: (alert, hit) for hit in hits}
+        if now.any_revision != self._checked.get(agent.id, now).any_revision:
+            for key in waiting:
+                self._outbox.withdraw(agent.id, key)
+        for alert, hit in alerts.values():
+            self._outbox.send(agent.id, alert)
+            if alert.key not in waiting and alert.key in self._outbox.waiting(agent.id, BreakAlert):
+                self._agents.log("alert", agent.id, hit.cause.place, summary_of(hit.cause))
+        self._checked[agent.id] = now
+
+    def _heir(self, agent_id: str) -> str:
+        heir = self._agents.heir_of(agent_id)
+        return heir.id if heir else ""
+
+    def _others_breaks(self, agent: Agent, own: Collection[str]) -> list[Break]:
+        table = self._breaks.table
+        rows = [row for name in agent.repositories for row in table.where("repository", name)]
+        return [
+            row
+            for row in (*rows, *self._breaks.elsewhere)
+            if row.alerting and row.agent_id not in own
+        ]
+
+    def _may_newly_use(self, row: Break, revisions: Sequence[Revision]) -> bool:
+        owner, _, name = row.change.symbol.rpartition(".")
+        word = owner.rpartition(".")[2] if row.change.symbol_kind == "constructor" else name
+        contents = (self._journal.contents.load(each.after) for each in revisions)
+        return any(word.encode() in (content or b"") for content in contents)
+
+
+def summary_of(row: Break) -> str:
+    return f"{row.agent_name} {wording.what_changed(row.change)}"
+
+
+def _elsewhere(hit: Hit) -> str:
+    return "" if hit.root == hit.cause.place.root else f" (in {plain(hit.root, 120)})"
+
+
+def _alert(hit: Hit) -> BreakAlert:
+    row = hit.cause
+    return BreakAlert(
+        row.topic,
+        f"{summary_of(row)} in {plain(row.place.path)}",
+        wording.site_list(hit.calls),
+        [call.filepath for call in hit.calls],
+        all(call.fits is False for call in hit.calls),
+        row.place.root if row.place.root != hit.root else "",
+    )
+
+
+def _tag_at(weave: Weave, line: int) -> Tag | None:
+    """Only for a line that is someone's uncommitted work."""
+    at = weave.live[line - 1 + marker_count(weave.live_lines) :][:1]
+    return weave.tags[at[0]] if at and weave.tags[at[0]].is_work else None
+
+
+def _is_at_risk(row: Break, root: str, call: Caller, tag: Tag) -> bool:
+    could_see_change = root == row.place.root and tag.flips[0] > row.at
+    return call.fits is False or not (
+        could_see_change or row.reverses or call.confidence == "inferred"
+    )

@@ -1,0 +1,1 @@
+"""What stands in the way of a write, and who is told when work is overwritten anyway."""

@@ -1,1 +1,0 @@
-"""The guard around an agent's shell commands. Start at `guard`."""

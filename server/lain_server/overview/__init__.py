@@ -1,0 +1,1 @@
+"""Agents, claims, files and events as rows for tools, `lain status` and the board."""
