@@ -82,11 +82,11 @@ def dispatch_steps(graph: Graph, symbol: Symbol) -> list[Step]:
     found = [each._replace(needs=holder) for each in _dispatchers(graph, symbol)]
     if symbol.index == FILE or symbol.name == "main":
         found += map(Step, _launchers(graph, symbol.path))
-    if not (found or holder) and _is_registered(symbol):
+    if not holder and _is_registered(symbol) and all(each.length == _GUESS for each in found):
         # Whatever took it may run it by its name, as a template does a filter.
         names = {symbol.name, symbol.name.replace("_", "-")}
+        found += [] if found or graph.users(symbol) else [Step(symbol.file.top, _GUESS)]
         found += (Step(each, 2) for each in _tests_with(graph, names, r"""["'`].*(?:NAME)"""))
-        found += [] if graph.users(symbol) else [Step(symbol.file.top, _GUESS)]
     return found
 
 
