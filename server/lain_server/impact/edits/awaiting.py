@@ -12,7 +12,7 @@ from lain_server.impact.edits.flows import (
 )
 from lain_server.impact.edits.types import Types
 from lain_server.impact.edits.verdicts import FITS, Verdict, worst
-from lain_server.languages.facts import DROPPED, GIVEN, RETURNED
+from lain_server.languages.facts import DROPPED, GIVEN, NARROWED, RETURNED
 from lain_server.languages.type_rules import PROMISE
 from lain_server.languages.values import Placeholder
 
@@ -71,7 +71,7 @@ def _takes_promise(types: Types, consumer: Consumer) -> bool | None:
         if consumer.form == RETURNED and all(isinstance(each, Placeholder) for each in wanted):
             return False
         return PROMISE in map(types.family, wanted) or types.accepts(wanted, (types.promise,))
-    return None if consumer.form == DROPPED else False
+    return None if consumer.form in (DROPPED, NARROWED) else False
 
 
 def _may_await(consumer: Consumer) -> bool:

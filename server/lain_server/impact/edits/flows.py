@@ -1,5 +1,6 @@
 """Where values go: into which parameter, variable or result, and what is asked of them there."""
 
+import re
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,8 +14,8 @@ from lain_server.languages.facts import (
     BUILT,
     CALLABLES,
     GIVEN,
+    NARROWED,
     RETURNED,
-    TESTED,
     Parameter,
     Reference,
 )
@@ -35,6 +36,7 @@ MEMBER, ARGUMENT = ".", "("
 AWAIT, EACH, ITEM, TRY, INSIDE, MAYBE = "await", "each", "item", "try", "inside", "maybe"
 Step = str | int
 """What is done to a value on its way. A number takes that part of a tuple."""
+_GUARD = re.compile(r"is(?:instance|[A-Z_])")
 _MAX_STEPS = 12
 
 
@@ -95,8 +97,8 @@ def result_consumers(graph: Graph, file: SourceFile, local: int | None) -> list[
 
 
 def sure_consumers(consumers: list[Consumer]) -> list[Consumer]:
-    """Those that the value itself reaches. One of several options does, unless it is tested."""
-    is_tested = any(each.form == TESTED or each.callee == "isinstance" for each in consumers)
+    """Those that the value itself reaches. One of several options does, unless it is narrowed."""
+    is_tested = any(each.form == NARROWED or _GUARD.match(each.callee) for each in consumers)
     return [
         each._replace(steps=tuple(step for step in each.steps if step != MAYBE))
         for each in consumers

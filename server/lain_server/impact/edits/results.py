@@ -21,7 +21,7 @@ from lain_server.impact.edits.library_types import taken_by, value_of
 from lain_server.impact.edits.types import Types, any_of, is_plain
 from lain_server.impact.edits.verdicts import FITS, Verdict
 from lain_server.languages.expressions import Text, last_name
-from lain_server.languages.facts import CALLED, DROPPED, GIVEN, RETURNED, TESTED, UNPACKED
+from lain_server.languages.facts import CALLED, DROPPED, GIVEN, NARROWED, RETURNED, TESTED, UNPACKED
 from lain_server.languages.type_rules import (
     ABSTRACT,
     BOOL,
@@ -79,7 +79,9 @@ def _deed(consumer: Consumer) -> str:
 def _unguarded(types: Types, consumers: list[Consumer]) -> Consumer | None:
     """A use that null would fail, of a value that is nowhere tested."""
     whole = [each for each in consumers if set(each.steps) <= {AWAIT}]
-    if any(each.form in (TESTED, "==", "!=") or "?." in _text(types, each) for each in whole):
+    if any(
+        each.form in (TESTED, NARROWED, "==", "!=") or "?." in _text(types, each) for each in whole
+    ):
         return None
     if any(re.match("is|assert|ensure|require|check|invariant", each.callee) for each in whole):
         return None

@@ -16,7 +16,7 @@ from lain_server.languages.expressions import (
     Special,
     Text,
 )
-from lain_server.languages.facts import DROPPED, TESTED
+from lain_server.languages.facts import DROPPED, NARROWED, TESTED
 from lain_server.languages.syntax import child, parts, text
 from lain_server.languages.typescript.forms import BOOLEAN, NUMBER, STRING
 from lain_server.languages.typescript.patterns import bind_locals, bound_names
@@ -165,7 +165,7 @@ def _binary(reader: Reader, node: Node) -> Expr:
     values = [reader.value(each) for each in operands]
     result: Expr = None
     if operator in ("??", "instanceof") or NULL in values:
-        reader.builder.demand(TESTED, values[0], node)
+        reader.builder.demand(NARROWED if operator == "instanceof" else TESTED, values[0], node)
     elif len(values) > 1:
         result = reader.builder.operate(operator, values[0], values[1], node)
     if operator == "??":

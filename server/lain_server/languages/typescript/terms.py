@@ -14,7 +14,7 @@ from lain_server.languages.expressions import (
     Super,
     Text,
 )
-from lain_server.languages.facts import DROPPED, TESTED
+from lain_server.languages.facts import DROPPED, NARROWED, TESTED
 from lain_server.languages.syntax import child, parts, text
 from lain_server.languages.typescript.annotations import type_arguments
 from lain_server.languages.typescript.forms import BOOLEAN, NUMBER, STRING, array
@@ -95,7 +95,7 @@ def _instantiation(reader: Reader, node: Node) -> Expr:
 def _operation(reader: Reader, node: Node) -> Expr:
     operand, operator = reader.last(node), node.children[0].type if node.children else ""
     if operator in ("!", "typeof"):
-        reader.builder.demand(TESTED, operand, node)
+        reader.builder.demand(TESTED if operator == "!" else NARROWED, operand, node)
     return _UNARY_RESULTS.get(operator, NUMBER)
 
 
