@@ -1,9 +1,11 @@
 """The real Claude Code client, with a scripted model."""
 
 import shutil
+from contextlib import ExitStack
 
 import pytest
 
+from tests.support.claude_terminal import open_terminal
 from tests.support.machine import Machine
 from tests.support.npm_clients import npm_client
 from tests.support.scripted_claude import run_claude
@@ -58,3 +60,15 @@ def wired(machine):
 def plugin(tmp_path):
     """A copy, as an installed plugin is."""
     return shutil.copytree(HOOKS, tmp_path / "plugin")
+
+
+@pytest.fixture
+def terminal(binary, machine, repo):
+    """Open an interactive window. Keywords in capitals are its environment."""
+    with ExitStack() as windows:
+
+        def open_window(args=(), subagents=None, **env):
+            how = {"args": args, "env": machine.settings | env, "subagents": subagents}
+            return windows.enter_context(open_terminal(binary, repo.root, **how))
+
+        yield open_window
