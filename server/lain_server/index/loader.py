@@ -45,6 +45,7 @@ class Loader:
         if len(paths) <= _BATCH:
             yield self._read(root, paths, library, self._prompt)
             return
+        paths = _largest_first(root, paths) if library.is_empty else paths
         # Few batches are queued at a time, so that a huge checkout does not hold up a small one.
         queued: set[Future[list[SourceFile]]] = set()
         self._loading.append(root)
@@ -100,7 +101,8 @@ class Loader:
         keys = {path: f"{digest}.{extension_of(path)}" for path, digest in digests.items()}
         known = self._cache.get(list(keys.values()))
         missing = {key: path for path, key in keys.items() if key not in known}
-        fresh = {key: worker.extract(path, sources[path]) for key, path in missing.items()}
+        parsed = worker.extract_all([(path, sources[path]) for path in missing.values()])
+        fresh = dict(zip(missing, parsed, strict=True))
         # Other skips may have a passing cause, such as a worker that ran out of memory.
         if lasting := {
             key: packed for key, packed in fresh.items() if packed.skipped in ("", TOO_SLOW)
@@ -108,6 +110,22 @@ class Loader:
             self._cache.put(lasting)
         known |= fresh
         return [SourceFile(path, digests[path], known[key]) for path, key in keys.items()]
+
+
+def _largest_first(root: Path, paths: Sequence[str]) -> list[str]:
+    """So that no worker is left alone with a large file at the end."""
+
+    def size(path: str) -> int:
+        try:
+            return os.lstat(f"{root}/{path}").st_size
+        except OSError:
+            return 0
+
+    ordered = sorted(paths, key=size, reverse=True)
+    # Dealt out like cards, because one batch of the very largest would take longer than the rest.
+    hands = max(len(ordered) // _BATCH // 2, 1)
+    large, small = ordered[: hands * _BATCH], ordered[hands * _BATCH :]
+    return [path for hand in range(hands) for path in large[hand::hands]] + small
 
 
 def _version_of_unread(root: Path, path: str) -> str:

@@ -1,6 +1,7 @@
 """A process that parses files, so that no file can crash, hang or slow the coordinator.
 
-Each message on its pipes is a length, then MessagePack. It ends when its input closes, which
+Each message on its pipes is a length, then MessagePack: files in, and a reply for each.
+It ends when its input closes, which
 also happens when the coordinator dies.
 """
 
@@ -45,6 +46,7 @@ def _extract(path: str, source: bytes) -> Packed:
 def main(niceness: int, cpu_seconds: float) -> None:
     os.nice(niceness)
     sys.setrecursionlimit(_MAX_RECURSION)
+    gc.freeze()
     gc.set_threshold(50_000)
     for limit, value in ((resource.RLIMIT_AS, _MAX_MEMORY), (resource.RLIMIT_CORE, 0)):
         with suppress(ValueError, OSError):
@@ -52,10 +54,10 @@ def main(niceness: int, cpu_seconds: float) -> None:
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     with suppress(EOFError, BrokenPipeError):
         while True:
-            path, source = msgspec.msgpack.decode(receive(sys.stdin.buffer))
-            # SIGPROF has no handler, so it ends the process even inside a grammar's own loop.
-            signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
-            send(replies, _extract(path, source))
+            for path, source in msgspec.msgpack.decode(receive(sys.stdin.buffer)):
+                # SIGPROF has no handler, so it ends the process even inside a grammar's own loop.
+                signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+                send(replies, _extract(path, source))
 
 
 if __name__ == "__main__":

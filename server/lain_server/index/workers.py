@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -14,6 +15,7 @@ from lain_server.languages.symbols import Packed, skipped
 
 CPU_SECONDS = 10.0
 TOO_SLOW = "parsing it takes too long"
+_FAILED = "the parser failed on it"
 _decoder = msgspec.msgpack.Decoder(Packed)
 
 
@@ -35,16 +37,26 @@ class Worker:
         self._closed = False
 
     def extract(self, path: str, source: bytes) -> Packed:
+        return self.extract_all([(path, source)])[0]
+
+    def extract_all(self, files: Sequence[tuple[str, bytes]]) -> list[Packed]:
+        """Sent together, so that the process does not wait for the coordinator between them."""
+        found: list[Packed] = []
+        suspect = None
         with self._lock:
-            for _ in range(2):  # the first failure may be an earlier death, and not this file's
-                if self._closed:
-                    break
+            while len(found) < len(files) and not self._closed:
                 try:
-                    return self._ask(f"file.{extension_of(path)}", source)
+                    for packed in self._ask(files[len(found) :]):
+                        found.append(packed)
                 except (OSError, EOFError, msgspec.DecodeError):
+                    # A first failure may be an earlier death, and not this file's.
                     if self._end() == -signal.SIGPROF:
-                        return skipped(TOO_SLOW)
-        return skipped("the parser failed on it")
+                        found.append(skipped(TOO_SLOW))
+                    elif suspect == len(found):
+                        found.append(skipped(_FAILED))
+                    else:
+                        suspect = len(found)
+        return found + [skipped(_FAILED)] * (len(files) - len(found))
 
     def rest(self) -> None:
         """End the process, unless it is at work."""
@@ -61,7 +73,7 @@ class Worker:
         with self._lock:
             self._end()
 
-    def _ask(self, name: str, source: bytes) -> Packed:
+    def _ask(self, files: Sequence[tuple[str, bytes]]) -> Iterator[Packed]:
         process = self._process = self._process or subprocess.Popen(
             self._command,
             stdin=subprocess.PIPE,
@@ -70,8 +82,9 @@ class Worker:
             cwd="/",
         )
         assert process.stdin and process.stdout
-        worker.send(process.stdin, (name, source))
-        return _decoder.decode(worker.receive(process.stdout))
+        worker.send(process.stdin, [(f"file.{extension_of(path)}", text) for path, text in files])
+        for _ in files:
+            yield _decoder.decode(worker.receive(process.stdout))
 
     def _end(self) -> int | None:
         process, self._process = self._process, None

@@ -37,6 +37,10 @@ class Library:
         # of a key's hash and a blob's number, in the bucket that the hash's bottom picks.
         self._buckets: dict[int, array[int]] = {}
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._paths
+
     def known(self, path: str, digest: str) -> Blob | None:
         """Never a skipped blob, whose cause may have passed."""
         return self._blobs.get((path, digest, ""))

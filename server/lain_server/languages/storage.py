@@ -36,7 +36,7 @@ def store(facts: FileFacts) -> bytes:
     chunks = [facts.locals[start : start + _LOCALS_PER_CHUNK] for start in starts]
     outline = Outline(*(getattr(facts, field) for field in Outline.__struct_fields__))
     parts = outline, named, chunks, facts.demands
-    return encode([zlib.compress(encode(part), 1) for part in parts])
+    return encode([_compressed(encode(part)) for part in parts])
 
 
 class Stored(Mapping[str, list[Reference]]):
@@ -106,6 +106,12 @@ class Stored(Mapping[str, list[Reference]]):
         if isinstance(found, Raw):
             found = self._locals[number] = _decoded(_locals_decoder, found) or []
         return found
+
+
+def _compressed(data: bytes) -> bytes:
+    """Most parts are small, and setting up zlib's usual tables would take longer than the work."""
+    compressor = zlib.compressobj(1, wbits=13, memLevel=5)
+    return compressor.compress(data) + compressor.flush()
 
 
 def _decoded(decoder: Decoder[T], data: Raw | bytes) -> T | None:

@@ -33,7 +33,7 @@ from lain_server.languages.tree import Change, Tree
 
 ROOM = 70_000_000
 _GROUP_SIZE = 200
-_NICENESS = 15
+_NICENESS = 10
 _MAX_MEMORY = 2 * 1024**3
 _SECONDS_PER_FILE = 10
 
