@@ -8,7 +8,7 @@ from contextlib import closing, nullcontext, suppress
 import pytest
 
 from lain_server.index.checkouts import Checkouts
-from lain_server.index.lanes import Lanes, Road, Terms, TooSlowError
+from lain_server.index.lanes import HOOK_SECS, Lanes, Road, Terms, TooSlowError
 from lain_server.languages.memo import Interrupted
 from lain_server.repo.checkout import find_checkout
 from lain_server.store.database import Database
@@ -48,14 +48,31 @@ def test_a_hook_sees_a_new_edit_while_tools_hold_their_own_snapshots(index, repo
     assert [tool.result() for tool in tools] == [{"app.py"}] * 2
 
 
-def test_only_a_question_that_is_not_urgent_pauses_for_a_hook(repo, monkeypatch):
-    road, pauses = Road(), []
-    lanes = Lanes(road, lambda: graph_of(repo))
-    monkeypatch.setattr(road._calm, "wait", lambda seconds: not pauses.append(seconds))
-    for urgent, is_hurried, expected in [(False, False, 0), (True, True, 0), (False, True, 1)]:
-        with lanes.taken(Terms(urgent)) as graph, road.hurry() if is_hurried else nullcontext():
+@pytest.mark.parametrize(
+    ("urgent", "age", "beside", "pauses"),
+    [
+        (False, 0, None, False),
+        (False, 0, "hook", True),
+        (False, 0, "late question", True),
+        (True, 0, "question", False),
+        (True, 10, "question", True),
+        (True, 10, "late question", False),
+        (True, 10, "hook", False),  # It may be waiting for this very question.
+    ],
+)
+def test_tools_pause_for_all_work_of_hooks_and_late_work_for_what_is_still_in_time(
+    repo, monkeypatch, urgent, age, beside, pauses
+):
+    now, waits = [0.0], []
+    road = Road(clock=lambda: now[0])
+    monkeypatch.setattr(road._turns, "wait_for", lambda *_: waits.append(1))
+    with Lanes(road, lambda: graph_of(repo)).taken(Terms(urgent)) as graph:
+        now[0] += age
+        with road.hurry(0 if beside == "hook" else HOOK_SECS) if beside else nullcontext():
+            now[0] += 2 * HOOK_SECS if beside == "late question" else 0.001
             graph.checkpoint()
-        assert len(pauses) == expected
+            graph.checkpoint()  # A pause that runs out is followed by a turn.
+    assert len(waits) == pauses
 
 
 def test_a_question_past_its_budget_says_that_the_answer_is_unknown(index, indexes, repo):

@@ -59,7 +59,7 @@ class Anticipation:
                 return foreseen.impact
             return edit_impact(graph, place.path, before, after, tests)
 
-        return await self._checkouts.ask(place.root, question, LATE_ANSWER_SECS)
+        return await self._checkouts.ask(place.root, question, LATE_ANSWER_SECS, urgent=True)
 
 
 def _foresee(

@@ -194,7 +194,7 @@ class FinishCheck:
                 return f"These tests reach your changes, {_UNRUN}: {names}. Run them.{doubt}"
             return f"Run the tests of your changes.{doubt}" if doubt else ""
 
-        return await self._gate.checkouts.ask(root, question, LATE_ANSWER_SECS)
+        return await self._gate.checkouts.ask(root, question, LATE_ANSWER_SECS, urgent=True)
 
     async def _owed_smoke(self, caller: Caller, files: Files, turn: int) -> Owed:
         agent, settings = caller.agent, caller.settings

@@ -40,7 +40,7 @@ class StandingBreaks:
                 question = partial(
                     edit_impact, path=place.path, before=before, after=now.data, needs_tests=_never
                 )
-                impact = await self._checkouts.ask(place.root, question, wait)
+                impact = await self._checkouts.ask(place.root, question, wait, urgent=True)
             if impact is None or (impact.caveats and not impact.changes):
                 standing += rows
                 continue
@@ -70,7 +70,7 @@ class StandingBreaks:
                 for row in breaks
             ]
 
-        return await self._checkouts.ask(root, question, wait) if breaks else []
+        return await self._checkouts.ask(root, question, wait, urgent=True) if breaks else []
 
     def is_served(self, root: str) -> bool:
         return self._checkouts.is_attached(root) and checkout_at(root) is not None

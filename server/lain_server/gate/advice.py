@@ -26,7 +26,8 @@ async def analysis(checkouts: Checkouts, place: Location, *, full: bool) -> str:
         needs_checks = not survey.dependents and not is_test_file(place.path)
         return survey_file(graph, place.path, checks=True) if needs_checks else survey
 
-    survey, path = await checkouts.ask(place.root, question, LATE_ANSWER_SECS), plain(place.path)
+    survey = await checkouts.ask(place.root, question, LATE_ANSWER_SECS, urgent=True)
+    path = plain(place.path)
     if survey.dependents and full:
         files = counted(len({row.filepath for row in survey.dependents}), "file")
         head = f"{path} is used by {files}: {wording.sites(survey.dependents, 5)}."

@@ -1,12 +1,14 @@
 """Runs questions side by side, each on a graph of its own, with hooks ahead of tools.
 
 A lane is a graph that one question holds at a time. Hooks have lanes apart from tools, so they
-never wait for one. All share the interpreter, so a tool's question also pauses for a hook's.
+never wait for one. All share the interpreter, so a tool's question also pauses for a hook's, and
+one that has outlasted its hook pauses for one that may still be in time.
 """
 
 from __future__ import annotations
 
 import gc
+import math
 import threading
 import time
 import weakref
@@ -21,12 +23,15 @@ from lain_server.languages.memo import Interrupted
 ROOM = 75_000_000
 """Bytes for what all graphs together remember."""
 CPU_SECONDS = 60.0
+HOOK_SECS = 1.5
+"""After this an urgent question is late: its hook has been answered without it."""
 _KEPT_SHARE = 0.2
-_LANES = 2
+_LANES = {True: 4, False: 2}
+"""By urgency. Hooks have more, because work that has outlasted its hook may hold some for long."""
 _QUEUE_SECS = {True: 0.05, False: 0.25}
 """How long a warm lane is worth waiting for, by urgency."""
 _PAUSE_SECS, _TURN_SECS = 0.2, 0.02
-"""A tool's question still gets a turn after each pause, so hooks cannot starve it."""
+"""A question still gets a turn after each pause, so hooks cannot starve it."""
 _STEPS_PER_LOOK = 32
 
 
@@ -59,27 +64,25 @@ class _Lane:
 class Road:
     """What the lanes of all checkouts share: the interpreter, and the room for memory."""
 
-    def __init__(self, room: int = ROOM) -> None:
-        self._room = room
+    def __init__(self, room: int = ROOM, clock: Callable[[], float] = time.monotonic) -> None:
+        self._room, self._clock = room, clock
         self._lanes = weakref.WeakSet[_Lane]()
         self._lock = threading.Lock()
-        self._hurrying = 0
-        self._calm = threading.Event()
-        self._calm.set()
+        self._turns = threading.Condition()
+        self._hurrying: list[float] = []
+        """For each hook and urgent question, the time until which late questions pause too."""
 
     @contextmanager
-    def hurry(self) -> Iterator[None]:
-        """Questions that are not urgent pause meanwhile."""
-        with self._lock:
-            self._hurrying += 1
-            self._calm.clear()
+    def hurry(self, seconds: float = 0) -> Iterator[None]:
+        """Questions that are not urgent pause meanwhile, and for these seconds late ones too."""
+        with self._turns:
+            self._hurrying.append(until := self._clock() + seconds)
         try:
             yield
         finally:
-            with self._lock:
-                self._hurrying -= 1
-                if not self._hurrying:
-                    self._calm.set()
+            with self._turns:
+                self._hurrying.remove(until)
+                self._turns.notify_all()
 
     def add(self, graph: Graph) -> _Lane:
         with self._lock:
@@ -89,14 +92,19 @@ class Road:
     def pacer(self, lane: _Lane, terms: Terms) -> Callable[[], None]:
         """What a question calls between its steps."""
         deadline = time.thread_time() + terms.cpu_seconds
-        steps, turn_end, floor = 0, 0.0, 0
-        calm, yields = self._calm, not terms.urgent
+        steps, floor = 0, 0
+        clock, hurrying = self._clock, self._hurrying
+        first_until = clock() + HOOK_SECS if terms.urgent else -math.inf
+
+        def is_clear() -> bool:
+            return not hurrying or (terms.urgent and max(hurrying, default=0) <= clock())
 
         def checkpoint() -> None:
-            nonlocal steps, turn_end, floor
-            must_pause = yields and not calm.is_set() and time.monotonic() > turn_end
-            if must_pause and not calm.wait(_PAUSE_SECS):
-                turn_end = time.monotonic() + _TURN_SECS
+            nonlocal steps, first_until, floor
+            if hurrying and clock() > first_until and not is_clear():
+                with self._turns:
+                    if not self._turns.wait_for(is_clear, _PAUSE_SECS):
+                        first_until = clock() + _TURN_SECS
             steps += 1
             if not steps % _STEPS_PER_LOOK:
                 if terms.is_dropped():
@@ -160,7 +168,7 @@ class Lanes:
     def _take(self, terms: Terms) -> _Lane:
         lanes, patience = self._lanes[terms.urgent], _QUEUE_SECS[terms.urgent]
         while not terms.is_dropped():
-            for number in range(_LANES):
+            for number in range(_LANES[terms.urgent]):
                 with self._lock:
                     if number == len(lanes):
                         lanes.append(self._road.add(self._new_graph()))

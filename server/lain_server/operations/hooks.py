@@ -52,7 +52,7 @@ async def relay(
         return Answer()
     if os.path.isabs(event.cwd) and "\0" not in event.cwd:
         origin = replace(origin, cwd=event.cwd)
-    with suppress(LainError):
+    with suppress(LainError), lain.checkouts.hurry():
         await _handle(lain, origin, event, reply, deadline)
     try:
         lain.database.commit()
