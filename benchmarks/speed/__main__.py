@@ -5,15 +5,28 @@ import os
 import platform
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from benchmarks.speed import answers, client, commands, hooks, indexing, load, peers, scale, team
+from benchmarks.speed import (
+    answers,
+    client,
+    commands,
+    hooks,
+    indexing,
+    large,
+    load,
+    peers,
+    scale,
+    team,
+)
 from benchmarks.speed.bench import Bench, UnavailableError, django_package
+from benchmarks.speed.corpora import CORPORA
 
 BENCHMARKS = {
     each.__name__.rpartition(".")[2]: each.measure
     for each in (hooks, client, indexing, answers, load, scale, commands, team)
-}
+} | {name: partial(large.measure, corpus) for name, corpus in CORPORA.items()}
 
 
 def main() -> int:
@@ -25,6 +38,8 @@ def main() -> int:
     if unknown := [name for name in options.names if name not in BENCHMARKS]:
         parser.error(f"there is no benchmark named {unknown[0]}: {', '.join(BENCHMARKS)}")
     package = django_package()
+    for name in CORPORA.keys() & (options.names or CORPORA):
+        CORPORA[name].root()  # while there is a network
     if options.peers and not options.offline:
         peers.install()
         peers.restart_offline()

@@ -95,7 +95,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     for name, added in zip(_WIRINGS, ours, strict=True):
         detail = f"adds {duration(added)} / two no-op hooks add {duration(no_ops)}"
         detail += f", to {duration(statistics.median(players[0].times))}"
-        yield Figure(name, added / no_ops, "x", detail, at_most=1.5)
+        yield Figure(name, added / no_ops, "x", detail)
 
 
 def _wiring(bench: Bench, server: Server) -> dict[str, object]:

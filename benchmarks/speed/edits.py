@@ -97,6 +97,11 @@ class Window:
         seconds, output = self._hook("post_edit.py", payload)
         return seconds, "your edit to" in output
 
+    def stop(self) -> tuple[float, bool]:
+        """End the turn. Also says whether the finish check named broken uses."""
+        seconds, output = self._hook("session.py", self.payload("Stop", {}))
+        return seconds, "still broken" in output.lower()
+
     def _hook(self, script: str, payload: object) -> tuple[float, str]:
         command = [*PYTHON, HOOKS / script]
         return run_timed(command, self.env, self._server.root, json.dumps(payload).encode())

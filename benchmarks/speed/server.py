@@ -1,10 +1,12 @@
 """A real `lain server`, and a client that costs little enough to time it with."""
 
+import copy
 import json
 import socket
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -37,9 +39,24 @@ def tool_message(tool: str, arguments: Mapping[str, object]) -> dict[str, object
 
 def resident_megabytes(pid: int) -> float:
     """Of a process and all that it started."""
-    process = psutil.Process(pid)
-    family = [process, *process.children(recursive=True)]
-    return sum(each.memory_info().rss for each in family) / 1e6
+    process, total = psutil.Process(pid), 0
+    for each in [process, *process.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            total += each.memory_info().rss
+    return total / 1e6
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of a process and all that it has started, ended or not."""
+    process, total = psutil.Process(pid), 0.0
+    for each in [process, *process.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            total += sum(each.cpu_times()[:4])
+    return total
+
+
+def disk_megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
 
 
 def connect_to(process: subprocess.Popen[bytes], port: int) -> socket.socket:
@@ -72,6 +89,12 @@ class Server:
         self.process.terminate()
         self.process.wait()
 
+    @contextmanager
+    def second_client(self) -> Iterator[Self]:
+        client = copy.copy(self)
+        with connect_to(self.process, self.port) as client._socket:
+            yield client
+
     def exchange(self, request: bytes) -> bytes:
         self._socket.sendall(request)
         data = b""
@@ -99,9 +122,10 @@ class Server:
     def settle(self) -> None:
         """Wait until it is indexed and has finished whatever it does in the background."""
         self.await_index()
-        process = psutil.Process(self.process.pid)
-        while process.cpu_percent(0.2) > 5:
-            pass
+        before = -1.0
+        while (spent := cpu_seconds(self.process.pid)) > before + 0.011:
+            before = spent
+            time.sleep(0.3)
 
     def _receive(self) -> bytes:
         if data := self._socket.recv(1 << 16):
