@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Collection, Container, Iterator
+from itertools import groupby
 
 import msgspec
 
@@ -52,9 +53,18 @@ def without(authors: Container[str], *, turn: int | None = None, since: float = 
     return pick
 
 
-def recovered(revisions: Container[int]) -> Pick:
-    """The file with what these revisions lost put back, and all else as it is."""
-    return lambda tag: tag.live != (tag.lost in revisions)
+def recovered(weave: Weave, revisions: Container[int], others: Collection[str] = ()) -> Pick:
+    """The file with what these revisions lost put back, and all else as it is.
+
+    `others` are victims who did not ask, as when one rewound its own edit over a peer's. Their
+    lines stay lost, unless they adjoin lines that come back and so may be needed by them.
+    """
+    stretches = groupby((tag for _, tag in weave.runs), lambda tag: tag.live and not tag.lost)
+    owners = [{_loser(tag) for tag in run if tag.lost in revisions} for _, run in stretches]
+    left_out = set(others)
+    while needed := {it for each in owners if not each <= left_out for it in each & left_out}:
+        left_out -= needed
+    return lambda tag: tag.live != (tag.lost in revisions and _loser(tag) not in left_out)
 
 
 def authors_of(weave: Weave) -> set[str]:
@@ -103,6 +113,11 @@ def on_head(weave: Weave, lines: Lines) -> Weave:
         else:
             inserted.setdefault(position, []).append((line, never_here))
     return weave.edited(changed, inserted)
+
+
+def _loser(tag: Tag) -> str:
+    """Whose change the line's last flip undid."""
+    return tag.remover if tag.live else tag.author
 
 
 def _placed(weave: Weave, lines: Lines) -> dict[int, int]:

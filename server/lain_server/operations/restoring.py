@@ -170,7 +170,10 @@ async def perform(lain: Coordinator, caller: Caller, write: Write, content: Cont
 async def _recovery(
     lain: Coordinator, place: Location, losses: Sequence[Loss]
 ) -> tuple[Write, Content]:
-    weave, pick = await lain.journal.weave(place), recovered({loss.revision for loss in losses})
+    weave, revisions = await lain.journal.weave(place), {loss.revision for loss in losses}
+    in_file = lain.overwrites.table.where("file", place.identity)
+    victims = {it.victim for it in in_file if it.revision in revisions}
+    pick = recovered(weave, revisions, victims - {OUTSIDER, *(it.victim for it in losses)})
     lines = weave.lines_at(weave.positions(pick))
     if sum(bool(digest_in(line)) for line in lines) > 1:
         raise LainError(
