@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from tests.support.coordinator import Coordinator
 from tests.support.in_process import InProcess
+from tests.support.release import FIRST_RELEASE, Release
 from tests.support.repo import Repo
 from tests.support.window import Window
 
@@ -20,6 +21,11 @@ def _own_environment(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("LAIN_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LAIN_AUTOSTART", "0")
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    return Release(FIRST_RELEASE, tmp_path_factory.mktemp("release"))
 
 
 @pytest.fixture

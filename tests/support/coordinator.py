@@ -32,6 +32,8 @@ class ToolError(Exception):
 
 class Coordinator:
     is_in_process = False
+    hooks = None
+    """The folder of the scripts that its windows run, if not this source's."""
 
     def __init__(self, home, *workspaces, prelude="", **environment):
         """`prelude` is Python that runs in the process first."""

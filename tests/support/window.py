@@ -88,7 +88,7 @@ class Window:
         if self.coordinator.is_in_process:
             return said_in(*self.coordinator.hook(payload | fields, self.env))
         done = subprocess.run(
-            [sys.executable, "-I", "-S", HOOKS / f"{script}.py"],
+            [sys.executable, "-I", "-S", (self.coordinator.hooks or HOOKS) / f"{script}.py"],
             input=json.dumps(payload | fields),
             env=self.env,
             cwd=self.repo.root,

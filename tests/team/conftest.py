@@ -49,14 +49,16 @@ def clones(tmp_path, repo):
     repo.commit({"price.py": "def total(items):\n    return sum(items)\n"})
     started = []
 
-    def make(count, store=""):
+    def make(count, store="", starters=()):
+        """`starters` make the first coordinators, in place of this source's."""
         made = []
         for number in range(count):
             repo.git("clone", "-q", ".", tmp_path / f"clone{number}")
             clone = Repo(tmp_path / f"clone{number}")
             clone.git("remote", "set-url", "origin", REMOTES[number])
             if store or not started:
-                coordinator = Coordinator(tmp_path / f"home{number}", clone.root, LAIN_STORE=store)
+                starter = starters[number] if number < len(starters) else Coordinator
+                coordinator = starter(tmp_path / f"home{number}", clone.root, LAIN_STORE=store)
                 started.append(stack.enter_context(coordinator))
             made.append(Clone(started[-1], clone))
         return made
