@@ -127,9 +127,9 @@ class Inspection:
                 job.forgotten, job.history, job.weave = history.workers - {OUTSIDER}, None, None
                 return False
             self._contents.save(data := job.now.data, to_disk=history.saves)
-        job.before = Content(
-            data, job.now.mode if history.past and data is not None else history.mode
-        )
+        if history.past and data is not None:  # Release 0.1.0 kept no modes.
+            job.history = history = replace(history, mode=job.now.mode)
+        job.before = Content(data, history.mode)
         return True
 
     def _start_histories(self, jobs: Sequence[Job]) -> None:
