@@ -32,6 +32,9 @@ def test_the_sdks_own_client_lists_and_calls_tools(coordinator):
 
     tools, health, failure = asyncio.run(session())
     assert all(tool.description and tool.input_schema["type"] == "object" for tool in tools)
+    loaded = {tool.name for tool in tools if tool.meta == {"anthropic/alwaysLoad": True}}
+    assert {"get_blast_radius", "explain_dispatch", "find_similar"} <= loaded
+    assert "register_agent" not in loaded and len(loaded) <= 8
     assert health.structured_content["version"] == __version__
     assert failure.is_error and "register_agent" in failure.content[0].text
 

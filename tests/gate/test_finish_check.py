@@ -73,3 +73,50 @@ def test_it_can_be_turned_off(window):
     alice = window(LAIN_FINISH_CHECK="off")
     alice.edit("price.py", "(items)", "(items, tax)")
     assert alice.stop().text == ""
+
+
+@pytest.fixture
+def retyped(window, repo):
+    """An agent that changed a type where lain cannot tell whether the caller suits it."""
+    repo.commit(
+        {
+            "mypy.ini": "[mypy]\n",
+            "docs/index.md": "",
+            "stock.py": "def count(items: list[int]) -> int:\n    return len(items)\n",
+            "shelf.py": "from stock import count\n\ndef full(a: list[int]):\n    return count(a)\n",
+        }
+    )
+    alice = window()
+    alice.before("Bash", command="mypy .")
+    alice.after()
+    alice.edit("stock.py", "list[int]", "list[str]")
+    return alice
+
+
+def test_the_type_checker_is_asked_for_once(retyped):
+    assert "every use of count. Run `mypy .`." in retyped.stop().context
+    assert retyped.stop(again=True).text == retyped.stop().text == ""
+
+
+@pytest.mark.parametrize(
+    ("command", "event", "output", "owed"),
+    [
+        ("uv run mypy .", "PostToolUse", "Success: no issues found", False),
+        ("mypy .", "PostToolUseFailure", "", True),
+        ("mypy . | tail -1", "PostToolUse", "Found 1 error in 1 file", True),
+        ("npx tsc --noEmit", "PostToolUse", "", True),
+        ("cd docs && mypy .", "PostToolUse", "", True),
+    ],
+)
+def test_the_type_checker_is_owed_until_it_passes(retyped, command, event, output, owed):
+    retyped.before("Bash", command=command)
+    retyped.after(event, stdout=output)
+    assert ("mypy" in retyped.stop().context) == owed
+
+
+def test_no_type_checker_is_owed_for_what_lain_can_judge(window, repo):
+    repo.commit({"mypy.ini": "[mypy]\n", "leaf.py": "def alone(a: int): ...\n"})
+    alice = window()
+    alice.edit("price.py", "(items)", "(items, tax: int = 0)")
+    alice.edit("leaf.py", "int", "str")
+    assert alice.stop().text == ""

@@ -1,11 +1,5 @@
-"""What breaks whom. The cases are data, in `breaks/*.txt`.
+"""What breaks whom, asked of the graph. The cases are in `breaks/*.txt`."""
 
-`=== title` starts a case and `--- path` a file. `«old→new»` is an edit, and `--- path → other`
-moves a file. A line that ends in the comment `broken` or `check` must be reported so after the
-edit, and no other line may be.
-"""
-
-import re
 from pathlib import Path
 
 import msgspec
@@ -15,32 +9,10 @@ from msgspec.structs import replace
 from lain_server.impact.edit_diff import Change, callers_of_change, edit_impact
 from lain_server.impact.quick_test import may_change_contract
 from lain_server.impact.tree_breaks import breaks_between
+from tests.support.break_cases import cases_in, marked, trees
 from tests.support.graph import graph_of
 
-EDIT = re.compile(r"«([^→]*)→([^»]*)»")
-CASES = {
-    f"{file.stem}: {title}": body
-    for file in sorted(Path(__file__).with_name("breaks").glob("*.txt"))
-    for title, body in re.findall(r"(?ms)^=== (.*?)\n(.*?)(?=^=== |\Z)", file.read_text())
-}
-
-
-def trees(body):
-    before, after = {}, {}
-    for names, text in re.findall(r"(?ms)^--- (.*?)\n(.*?)(?=^--- |\Z)", body):
-        path, _, moved = names.partition(" → ")
-        before[path], after[path] = EDIT.sub(r"\1", text).encode(), None
-        after[moved or path] = EDIT.sub(r"\2", text).encode()
-    return before, after
-
-
-def marked(tree):
-    return {
-        (path, number): mark[1]
-        for path, text in tree.items()
-        for number, line in enumerate((text or b"").decode().split("\n"), 1)
-        if (mark := re.search(r"(?:#|//|/\*) (broken|check)(?: \*/}?)?$", line))
-    }
+CASES = cases_in(Path(__file__).with_name("breaks").glob("*.txt"))
 
 
 def reported(callers):

@@ -2,7 +2,9 @@
 
 import pytest
 
-from lain_server.impact.type_checks import runs_type_checker, type_check_commands
+from lain_server.impact.type_checks import type_check_command
+from lain_server.languages.registry import language_of
+from lain_server.shell.analysis import analyse_command
 from tests.support.graph import graph_of
 
 PROJECTS = [
@@ -30,15 +32,33 @@ PROJECTS = [
 
 @pytest.mark.parametrize(("path", "files", "command"), PROJECTS)
 def test_the_command_comes_from_the_projects_own_files(repo, path, files, command):
-    assert type_check_commands(graph_of(repo, {path: "", **files}), [path, path]) == [command]
-    assert runs_type_checker(command)
+    assert type_check_command(graph_of(repo, {path: "", **files}), path) == command
+    (check,) = analyse_command(command, str(repo.root)).type_checks
+    assert check.family == language_of(path).family
 
 
 def test_a_project_with_no_checker_is_asked_for_none(repo):
     graph = graph_of(repo, {"a.py": "", "b.js": "", "pyproject.toml": "", "package.json": "{}"})
-    assert type_check_commands(graph, ["a.py", "b.js", "notes.txt"]) == []
+    assert not any(type_check_command(graph, path) for path in ("a.py", "b.js", "notes.txt"))
 
 
-@pytest.mark.parametrize("command", ["pytest", "cat mypy.ini", "ls tsconfig.json", "go fmt ./..."])
-def test_other_commands_are_no_type_check(command):
-    assert not runs_type_checker(command)
+@pytest.mark.parametrize(
+    ("command", "counts"),
+    [
+        ("python3 -m mypy src", True),
+        (".venv/bin/mypy --strict | tail", True),
+        ("poetry run pyright", True),
+        ("pnpm exec tsc -p web", True),
+        ("timeout 60 go test -count=1 ./...", True),
+        ("make typecheck", True),
+        ("pytest", False),
+        ("pip install mypy", False),
+        ("grep -n mypy pyproject.toml", False),
+        ("mypy --version", False),
+        ("mypy price.py", False),
+        ("go fmt ./...", False),
+        ("go test ./one", False),
+    ],
+)
+def test_what_counts_as_a_type_check(command, counts):
+    assert bool(analyse_command(command, "/").type_checks) == counts

@@ -26,8 +26,8 @@ Every tool also takes `workspace`, a path in the checkout. Without it, the check
 absolute path argument, then the caller, then the coordinator's starting or only checkout. A caller
 that has no hooks passes the `agent_id` and `session_token` from `register_agent`.
 
-[Impact](impact.md) describes the evidence tools' results. Required arguments are in bold.
-`scripts/reference` writes this page from the code.
+[Impact](impact.md) describes the evidence tools' results, and `full`. Required arguments are in
+bold. `scripts/reference` writes this page from the code.
 """
 
 

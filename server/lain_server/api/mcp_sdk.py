@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 
 from lain_server import __version__
 from lain_server.api.mcp_route import tool_call
-from lain_server.api.tools.catalog import INSTRUCTIONS, listed_tools
+from lain_server.api.tools.catalog import INSTRUCTIONS, is_named_in_instructions, listed_tools
 from lain_server.api.tools.registry import run_tool
 from lain_server.common.limits import MAX_BODY_BYTES
 from lain_server.operations.coordinator import Coordinator
@@ -34,6 +34,7 @@ def sdk_server(call_tool: CallTool) -> Server[Any]:
             annotations=types.ToolAnnotations(
                 read_only_hint=tool.read_only, destructive_hint=False
             ),
+            _meta={"anthropic/alwaysLoad": True} if is_named_in_instructions(tool) else None,
         )
         for tool in listed_tools()
     ]

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -164,8 +165,10 @@ class Assessments:
         return findings
 
     def _new_caveats(self, agent: Agent, place: Location, caveats: Sequence[str]) -> list[str]:
-        topics = ((it, f"caveat:{place.file}:{it}") for it in caveats[:2])
-        return [plain(it, 200) for it, topic in topics if self._outbox.first_time(agent.id, topic)]
+        """Each once, and a few at a time."""
+        topics = {it: f"caveat:{place.root}:{it}" for it in caveats}
+        new = (it for it in topics if self._outbox.first_time(agent.id, topics[it]))
+        return [plain(it, 200) for it in islice(new, 2)]
 
     def _needs_tests(self, agent: Agent, settings: Settings, place: Location) -> NeedsTests:
         def needs_tests(change: Change) -> bool:

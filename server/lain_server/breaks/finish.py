@@ -10,6 +10,7 @@ from lain_server.breaks.alerts import summary_of
 from lain_server.breaks.assessments import Assessments
 from lain_server.breaks.records import Break, Breaks
 from lain_server.breaks.standing import StandingBreaks
+from lain_server.breaks.type_checks import TypeChecks
 from lain_server.changes.contents import ABSENT
 from lain_server.changes.journal import Journal
 from lain_server.changes.revisions import Revision
@@ -52,6 +53,7 @@ class FinishCheck:
         self._agents, self._outbox = gate.agents, gate.outbox
         self._test_runs: Recent[TestRun, int] = Recent(256)
         """The number of the newest revision when each run was made."""
+        self.type_checks = TypeChecks(gate.checkouts, gate.clock)
         self.late: dict[str, asyncio.Task[None]] = {}
         """Checks whose results an agent has been promised."""
 
@@ -125,6 +127,8 @@ class FinishCheck:
                         f"{row.topic}:{it.filepath}" for it in own if f"{it.filepath}:" in sites
                     ]
                     owed.append((topics, f"{change}. Still broken: {sites}. Fix those.{rest}"))
+            for rows, sentence in await self.type_checks.owed(root, here):
+                owed.append(([f"types:{row.topic}" for row in rows], sentence))
         return owed
 
     def _handed_to_holder(self, caller: Caller, row: Break, call: edit_diff.Caller) -> bool:

@@ -3,13 +3,14 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import msgspec
 
 from lain_server.index.graph import Graph
 from lain_server.languages.project import Project
 from lain_server.languages.registry import language_of
+from lain_server.shell.programs.type_checkers import SCRIPT
 
 _Found = tuple[str, str] | None
 """The file that shows which checker it is, and the command to run beside that file."""
@@ -33,28 +34,12 @@ _PYTHON_SETTINGS = (
 _MYPY_TARGETS = re.compile(r"(?ms)^\[(?:tool\.)?mypy\]$(?:(?!^\[).)*?^(?:files|packages)\s*=")
 _PYTHON_RUNNERS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
 _NODE_RUNNERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun"}
-_SCRIPT = r"(?:type-?checks?|check[:-]types?|(?:test|lint):types?|types:check|tsc)"
-_CHECKS = re.compile(
-    r"(?:^|[\s;&|(/])(?:d?mypy|(?:based)?pyright|(?:ty|pyrefly) check|(?:vue-)?tsc|svelte-check"
-    rf"|astro check|(?:npm|pnpm|yarn|bun)(?: run)? {_SCRIPT}|go (?:vet|build|test)"
-    r"|cargo (?:check|build|clippy|test)|(?:dotnet|swift) (?:build|test)|phpstan|psalm"
-    r"|mvnw?\b[^;&|]* (?:test-compile|compile|test|verify|package|install)"
-    r"|gradlew?\b[^;&|]*[ :](?:testClasses|classes|build|check|test))(?=$|[\s;&|)])"
-)
 
 
-def type_check_commands(graph: Graph, paths: Iterable[str]) -> list[str]:
-    """Shell commands, to run at the checkout's root, that check these files and their users.
-
-    A file whose project has set up no checker gives none.
-    """
-    found = (_FINDERS.get(language_of(path).family, _none)(graph.project, path) for path in paths)
-    return list(dict.fromkeys(_beside(*each) for each in found if each))
-
-
-def runs_type_checker(command: str) -> bool:
-    """Whether a shell command line runs a type checker or a compiler, or tests that need one."""
-    return bool(_CHECKS.search(command))
+def type_check_command(graph: Graph, path: str) -> str:
+    """To run at the checkout's root. Empty where the file's project has set up no checker."""
+    found = _FINDERS.get(language_of(path).family, _none)(graph.project, path)
+    return _beside(*found) if found else ""
 
 
 def _beside(file: str, command: str) -> str:
@@ -101,12 +86,16 @@ def _node(project: Project, path: str) -> _Found:
         except msgspec.DecodeError:
             continue
         for name, script in scripts.items():
-            if re.fullmatch(_SCRIPT, name) or (name == "check" and runs_type_checker(script)):
+            if re.fullmatch(SCRIPT, name) or (name == "check" and _checks_types(script)):
                 return file, f"{_runner(project, file, _NODE_RUNNERS) or 'npm'} run {name}"
     for file in _upwards(project, path, "tsconfig.json"):
         # With project references, a plain `tsc` checks nothing.
         return file, "npx tsc -b" if '"references"' in project.text(file) else "npx tsc --noEmit"
     return None
+
+
+def _checks_types(script: str) -> bool:
+    return bool(re.search(rf"\b(?:{SCRIPT}|svelte-check|astro check)\b", script))
 
 
 def _go(project: Project, path: str) -> _Found:

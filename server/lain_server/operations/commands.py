@@ -42,6 +42,8 @@ async def after_command(
     )
     if command.outcome != "failed":
         lain.finish_check.note_test_runs(effects.tests)
+    if command.outcome == "passed":
+        lain.finish_check.type_checks.note(effects.type_checks, command.output)
     if command.outcome == "passed" and command.output:
         with suppress(TimeoutError):
             async with asyncio.timeout_at(deadline.at):

@@ -17,6 +17,7 @@ from lain_server.shell.call import Call, Stream
 from lain_server.shell.effects import Effects
 from lain_server.shell.programs.catalog import program_named
 from lain_server.shell.programs.readers import LOOKERS
+from lain_server.shell.programs.type_checkers import note_type_check
 from lain_server.shell.redirects import redirect_input, redirect_output
 from lain_server.shell.syntax import Pipeline, Script, Stage, TooComplexError
 from lain_server.shell.words import MAX_WORDS, UNKNOWN, Expander
@@ -54,6 +55,7 @@ class _Shell:
 
     def run_program(self, call: Call) -> None:
         with self._nested(len(call.words)):
+            note_type_check(call)
             program_named(call.name)(call)
 
     def run_script(self, text: str, call: Call, arguments: Sequence[str] = ()) -> None:

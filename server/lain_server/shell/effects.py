@@ -59,6 +59,13 @@ class TestRun:
     """The classes or targets that it picks, which are named after their files. May hold `*`."""
 
 
+@dataclass(frozen=True, slots=True)
+class TypeCheck:
+    family: str
+    """Of the languages that it checks. Empty for a task that may check any."""
+    folder: str
+
+
 @dataclass(slots=True)
 class Effects:
     writes: list[Write] = field(default_factory=list)
@@ -72,6 +79,7 @@ class Effects:
     opaque_in: list[str] = field(default_factory=list)
     """Where a program runs that may write anything."""
     tests: list[TestRun] = field(default_factory=list)
+    type_checks: list[TypeCheck] = field(default_factory=list)
     runs_lain: bool = False
 
     @property

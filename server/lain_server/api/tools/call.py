@@ -36,6 +36,12 @@ class Arguments(msgspec.Struct, kw_only=True):
     session_token: str = ""
 
 
+class Summarised(Arguments, kw_only=True):
+    """For a tool whose prose says in a few lines what its fields say at length."""
+
+    full: Annotated[bool, msgspec.Meta(description="Every row, in place of a summary.")] = False
+
+
 class Call:
     def __init__(
         self,
@@ -52,6 +58,12 @@ class Call:
             origin = replace(hook, trusted=origin.trusted or hook.trusted)
         self.origin = origin
         self._checkout: Checkout | None = None
+
+    @property
+    def wants_summary(self) -> bool:
+        """A call that a hook announced is a model's. Any other may be a program's."""
+        given = self.arguments
+        return self._announced is not None and isinstance(given, Summarised) and not given.full
 
     @cached_property
     def known_agent(self) -> Agent | None:

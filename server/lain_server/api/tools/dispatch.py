@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lain_server.api.tools import recording
-from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.call import Arguments, Call, Summarised
 from lain_server.api.tools.evidence import follow_up, wording
 from lain_server.api.tools.evidence.arguments import SymbolName, spelled
 from lain_server.api.tools.registry import Answer, tool
@@ -22,7 +22,7 @@ from lain_server.index.graph import Graph
 _MAX_ROWS = 100
 
 
-class Explained(Arguments):
+class Explained(Summarised):
     symbol: SymbolName
 
 

@@ -15,6 +15,7 @@ from lain_server.common.text import plain
 
 Handler = TypeVar("Handler", bound=Callable[[Call, Any], Awaitable[object]])
 log = logging.getLogger(__name__)
+_KEPT_IN_A_SUMMARY = ("verdict", "next_step", "nextCursor")
 
 
 class Answer(msgspec.Struct, frozen=True):
@@ -82,7 +83,7 @@ async def run_tool(name: str, raw: Mapping[str, Any], call: Call) -> dict[str, A
     except Exception:
         log.exception("the tool %s failed", name)
         return _failure(f"{name} failed inside lain. The details are in the coordinator's log.")
-    return _success(result, notices)
+    return _success(result, notices, short=call.wants_summary)
 
 
 def _parsed(declared: Tool, raw: Mapping[str, Any]) -> Arguments:
@@ -99,14 +100,23 @@ def _parsed(declared: Tool, raw: Mapping[str, Any]) -> Arguments:
         raise LainError(f"The argument `{where} of {declared.name} is wrong: {problem}.") from None
 
 
-def _success(result: object, notices: list[str]) -> dict[str, Any]:
+def _success(result: object, notices: list[str], *, short: bool) -> dict[str, Any]:
+    """Some clients show a model the structured part alone, so that must say all that matters."""
     if isinstance(result, Answer):
-        text, fields = result.prose, result.fields
+        text, fields = result.prose, _summary(result) if short else result.fields
     else:
         text, fields = msgspec.json.encode(result).decode(), result
+    if notices and isinstance(fields, dict):
+        fields = fields | {"notices": notices}
     content = [{"type": "text", "text": each} for each in (text, *notices)]
     structured = {} if isinstance(fields, list) else {"structuredContent": fields}
     return {"content": content, "isError": False, **structured}
+
+
+def _summary(answer: Answer) -> dict[str, object]:
+    fields = answer.fields if isinstance(answer.fields, dict) else {}
+    kept = {name: fields[name] for name in _KEPT_IN_A_SUMMARY if fields.get(name)}
+    return {"summary": answer.prose.removesuffix(str(kept.get("next_step", ""))).rstrip(), **kept}
 
 
 def _failure(sentence: str) -> dict[str, Any]:

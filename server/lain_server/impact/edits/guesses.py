@@ -1,5 +1,7 @@
 """Uses that were inferred from a name, on an object that cannot be the repository's."""
 
+import re
+
 from lain_server.impact.edits.flows import references_of
 from lain_server.index.edges import Use
 from lain_server.index.graph import Graph
@@ -12,6 +14,9 @@ from lain_server.languages.values import Entity, Foreign
 _MAX_DEPTH = 8
 _FETCHING = ("get", "load", "loads", "resolve", "pop", "next", "getattr", "inject", "import_module")
 """A library's functions that hand back what the repository gave it earlier."""
+_MAKES_A_LOGGER = re.compile(r"(?i)(?:get|create)_?logger$|LoggerAdapter$")
+_DERIVING = ("getChild", "child", "bind")
+"""Methods that make one logger from another."""
 
 
 def is_from_a_library(graph: Graph, use: Use) -> bool:
@@ -40,11 +45,20 @@ def _is_made_outside(graph: Graph, scope: Symbol, value: Expr, depth: int) -> bo
             return through(inner)
         case Either(options):
             return bool(options) and all(map(through, options))
+        case Call(Attr(base, name)) if name in _DERIVING and through(base):
+            return True
         case Call(callee, arguments):
             callees = graph.resolver.concrete(scope, callee)
             names = [each.name for each in callees if isinstance(each, Foreign)]
-            if any(name.lower().replace("_", "").endswith("getlogger") for name in names):
+            if any(map(_MAKES_A_LOGGER.search, names)):
                 return True
+            ours = [each.symbol for each in callees if isinstance(each, Entity)]
+            if ours and len(ours) == len(callees):
+                return all(
+                    each.definition.kind in ("function", "method")
+                    and through(each.definition.type, each)
+                    for each in ours
+                )
             given = (
                 graph.evaluate(scope, e) for e in flattened(arguments) if not isinstance(e, Text)
             )

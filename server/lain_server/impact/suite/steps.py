@@ -31,6 +31,7 @@ _PLAIN_DECORATORS = re.compile(
     r"(?i).*(property|method|overload|override|cache|wraps|contextmanager|dataclass|setter|final)"
 )
 _ASKS_FOR_FIXTURES = ("usefixtures", "getfixturevalue", "lazy_fixture", "lf", "fixture_ref")
+_MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
 _LOADS_PLUGINS = ("entry_points", "iter_entry_points", "load_setuptools_entrypoints")
 _ONLY_TESTS_TYPE = re.compile(r"\b(isinstance|issubclass|instanceof|except|rescue|is_a\?)\b")
 _DEFERRED = re.compile(r"=>|\b(lambda|function|func)\b")
@@ -69,7 +70,9 @@ def may_be_dispatched(graph: Graph, symbol: Symbol) -> bool:
         return not sets_up_tests(symbol.path) and not _imports_of(graph, symbol)
     if is_fixture(symbol.definition) or symbol.definition.kind in ("field", "constructor"):
         return False
-    return _is_registered(symbol) or not any(
+    if _is_registered(symbol) or _is_an_entry_point(graph, symbol):
+        return True
+    return not any(
         (use.kind == "call" or symbol.definition.kind in ("variable", "property"))
         and not is_test_file(use.path)
         for use in graph.users(symbol)
@@ -160,6 +163,13 @@ def _holder(graph: Graph, member: Symbol) -> Symbol | None:
 def _is_registered(symbol: Symbol) -> bool:
     names = map(last_name, symbol.definition.decorators)
     return not all(map(_PLAIN_DECORATORS.fullmatch, names))
+
+
+def _is_an_entry_point(graph: Graph, symbol: Symbol) -> bool:
+    """As `main` is in `name = "pkg.cli:main"`, which the package's own code may call too."""
+    is_python = symbol.path.endswith(".py") and symbol.owner is symbol.file.top
+    manifests = (graph.project.nearest(symbol.path, each) for each in _MANIFESTS if is_python)
+    return any(f":{symbol.name}" in graph.text(each) for each in manifests if each)
 
 
 def _imports_of(graph: Graph, top: Symbol) -> list[Use]:

@@ -21,6 +21,9 @@ from lain_server.languages.values import (
     union,
 )
 
+_PROPS_POSITIONS = {"memo": 0, "forwardRef": 1}
+"""Which type argument of React's wrappers gives the props."""
+
 
 def evaluate(resolver: Resolver, scope: Symbol, expr: Special) -> Values:
     first, *rest = expr.operands
@@ -105,7 +108,12 @@ def _applied(
     resolver: Resolver, scope: Symbol, callee: Value, call: Call, types: tuple[Values, ...]
 ) -> Values:
     if isinstance(callee, Foreign):
-        return runtime.call(resolver, scope, callee, call.arguments, types[0])
+        found = runtime.call(resolver, scope, callee, call.arguments, types[0])
+        place = _PROPS_POSITIONS.get(callee.name.rpartition(".")[2], len(types))
+        is_named = any(isinstance(each, Entity) and each.symbol.name for each in found)
+        if "react" in callee.name and place < len(types) and not is_named:
+            return (Foreign("react.FC", (types[place],)),)
+        return found
     if isinstance(callee, Entity) and callee.symbol.definition.kind in CALLABLES:
         takes_these = fits(callee.symbol.definition.parameters, call.arguments) is not False
         return resolver.calls.declared(callee, types) if takes_these else ()

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 
 from lain_server.api.tools import recording
-from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.call import Call, Summarised
 from lain_server.api.tools.evidence import wording
 from lain_server.api.tools.evidence.arguments import Count, spelled
 from lain_server.api.tools.registry import Answer, tool
@@ -20,7 +20,7 @@ from lain_server.index.graph import Graph
 _MAX_ROWS = 200
 
 
-class Anchors(Arguments):
+class Anchors(Summarised):
     path: Annotated[str, msgspec.Meta(description="A file or folder; by default all.")] = ""
     limit: Count = 10
 

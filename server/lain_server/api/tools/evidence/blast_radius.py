@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 
 from lain_server.api.tools import recording
-from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.call import Call, Summarised
 from lain_server.api.tools.evidence import wording
 from lain_server.api.tools.evidence.arguments import MAX_DEPTH, Count, SymbolName, spelled
 from lain_server.api.tools.evidence.pages import CursorText, Page
@@ -27,7 +27,7 @@ _SYMBOL_DEPTH, _FILE_DEPTH = 3, 2
 _WEAK_EDGES = "true adds callers through dynamic dispatch; false leaves out `inferred` rows."
 
 
-class Radius(Arguments):
+class Radius(Summarised):
     symbol: SymbolName
     depth: Count | None = None
     include_coupling: bool = False

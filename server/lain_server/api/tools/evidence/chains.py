@@ -2,7 +2,7 @@
 
 import msgspec
 
-from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.call import Call, Summarised
 from lain_server.api.tools.evidence import wording
 from lain_server.api.tools.evidence.arguments import MAX_DEPTH, Count, SymbolName, spelled
 from lain_server.api.tools.registry import Answer, tool
@@ -15,12 +15,12 @@ from lain_server.index.graph import Graph
 _MAX_ROWS = 100
 
 
-class Trace(Arguments):
+class Trace(Summarised):
     symbol: SymbolName
     depth: Count = 2
 
 
-class Ends(Arguments):
+class Ends(Summarised):
     start: SymbolName = msgspec.field(name="from")
     goal: SymbolName = msgspec.field(name="to")
 

@@ -3,7 +3,7 @@
 import asyncio
 
 from lain_server.api.tools import recording
-from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.call import Call, Summarised
 from lain_server.api.tools.evidence import wording
 from lain_server.api.tools.evidence.arguments import SymbolName, path_list, spelled
 from lain_server.api.tools.registry import Answer, tool
@@ -20,7 +20,7 @@ from lain_server.repo.checkout import Checkout
 _MAX_ROWS = 50
 
 
-class Coupling(Arguments):
+class Coupling(Summarised):
     symbol: SymbolName = ""
     paths: str | list[str] = ""
 

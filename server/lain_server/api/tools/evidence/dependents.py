@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 
 from lain_server.api.tools import recording
-from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.call import Call, Summarised
 from lain_server.api.tools.evidence import follow_up, wording
 from lain_server.api.tools.evidence.arguments import MAX_DEPTH, Count, spelled
 from lain_server.api.tools.evidence.pages import CursorText, Page
@@ -27,7 +27,7 @@ _MAX_SNIPPET = 160
 _LISTED = 12
 
 
-class Dependents(Arguments):
+class Dependents(Summarised):
     filepath: str
     symbol: Annotated[str, msgspec.Meta(description="Only users of this name in the file.")] = ""
     depth: Count = 1

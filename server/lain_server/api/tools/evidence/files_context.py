@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lain_server.api.tools import recording
-from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.call import Call, Summarised
 from lain_server.api.tools.evidence import follow_up, wording
 from lain_server.api.tools.evidence.arguments import path_list
 from lain_server.api.tools.evidence.symbols import definition_row
@@ -27,7 +27,7 @@ _ROW_BUDGET = 1000
 _FILES_IN_FULL = 5
 
 
-class Files(Arguments):
+class Files(Summarised):
     filepaths: str | list[str]
 
 

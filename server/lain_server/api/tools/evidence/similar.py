@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 
 from lain_server.api.tools import recording
-from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.call import Call, Summarised
 from lain_server.api.tools.evidence import wording
 from lain_server.api.tools.evidence.arguments import Count
 from lain_server.api.tools.registry import Answer, tool
@@ -22,7 +22,7 @@ _MAX_LINES = 60
 _MAX_CHARS = 3000
 
 
-class Similar(Arguments):
+class Similar(Summarised):
     code: Annotated[str, msgspec.Meta(description="A draft, a signature, or a few words.")]
     limit: Count = 5
     language: str = ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sized
 
-from lain_server.api.tools.call import Arguments, Call
+from lain_server.api.tools.call import Call, Summarised
 from lain_server.api.tools.evidence import wording
 from lain_server.api.tools.evidence.arguments import SymbolName, spelled
 from lain_server.api.tools.registry import Answer, tool
@@ -22,11 +22,11 @@ _MAX_SOURCE_LINES = 60
 _MAX_LINE = 300
 
 
-class Name(Arguments):
+class Name(Summarised):
     name: SymbolName
 
 
-class OneSymbol(Arguments):
+class OneSymbol(Summarised):
     symbol: SymbolName
 
 
