@@ -498,7 +498,7 @@ def test_scenario_49_an_idle_teammate_keeps_its_deliberate_claims(window, coordi
     for _ in range(2):
         teammate.stop()
         lead.hook("TeammateIdle", teammate_name="researcher")
-        assert "held by lead/t1" in window().begin_edit("rules.py").denial
+        assert "held by researcher" in window().begin_edit("rules.py").denial
     lead.hook("SessionEnd")
     assert coordinator.call("list_occupancy") == []
 

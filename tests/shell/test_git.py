@@ -146,7 +146,7 @@ def test_a_persons_changes_are_no_agents_work(alice, bob, project):
 def test_a_changed_file_that_a_peer_holds_is_the_peers(alice, bob, project):
     alice.call("claim_files", files=["left.py", "right.py"])
     project.write({"left.py": "LEFT = 2\n"})
-    assert "alice: left.py\n" in bob.bash("git reset --hard").denial
+    assert "alice: left.py (" in bob.bash("git reset --hard").denial
 
 
 def test_a_repeated_reset_goes_through_and_the_peer_gets_its_work_back(

@@ -6,6 +6,7 @@ import secrets
 import msgspec
 
 from lain_server.agents.processes import is_running, running_process
+from lain_server.agents.profiles import rename
 from lain_server.agents.roster import Agent, Agents, Session
 from lain_server.common.errors import LainError
 from lain_server.common.limits import MAX_NAME_CHARS
@@ -85,7 +86,7 @@ def register(
         if process := running_process(pid):
             agents.sessions.put(Session(f"process:{agent.id}", agent.id, process))
     elif not agent.handle.startswith("name:"):
-        agent.name = plain(name, MAX_NAME_CHARS)
+        rename(agents, agent, plain(name, MAX_NAME_CHARS))
     agent.token = agent.token or secrets.token_urlsafe(24)
     agents.table.put(agent)
     return agent

@@ -17,6 +17,7 @@ from lain_server.store.database import Database
 from lain_server.store.table import Table
 
 Ending = Literal["ended", "gone", "lapsed"]
+State = Literal["working", "idle", "waiting"]
 _HEARTBEAT_SAVE_SECS = 5
 
 
@@ -47,6 +48,13 @@ class Agent(msgspec.Struct, omit_defaults=True):
     """A subagent's type, which is a teammate's name."""
     is_teammate: bool = False
     """A subagent that goes idle between its turns, and does not end."""
+    title: str = ""
+    """What its client calls it. `name` has a number as well, if that was taken."""
+    task: str = ""
+    """From a prompt, so it never leaves this machine. `profiles` says who may see it."""
+    state: State = "working"
+    branch: str = ""
+    """Set only for an agent on another machine. `profiles` gives anyone's branch and state."""
 
 
 class Session(msgspec.Struct, omit_defaults=True):
@@ -84,6 +92,8 @@ class Agents:
         self.elsewhere: Mapping[str, Agent] = {}
         """Agents on other machines."""
         self.on_end: list[Callable[[Agent], None]] = []
+        self.wait_checks: list[Callable[[str], bool]] = []
+        """Each says whether the agent with this id waits for something of a peer's."""
 
     def get(self, agent_id: str) -> Agent | None:
         return self.table.get(agent_id)

@@ -37,7 +37,7 @@ class Guard:
             response = _refused(*refusal, scope["path"], headers)
             return await response(scope, receive, send_with_version)
         trusted = compare_digest(headers.get(b"lain-token", b""), self._token)
-        scope["state"] = {**scope.get("state", {}), "trusted": trusted}
+        scope["state"] = {**scope.get("state", {}), "trusted": trusted, "has_key": bool(self._keys)}
         streamed = b"transfer-encoding" in headers
         await self._app(scope, _bounded(receive) if streamed else receive, send_with_version)
 

@@ -24,6 +24,7 @@ def origin_of(scope: Scope) -> Origin:
         int(pid) if pid.isdigit() and len(pid) < 10 else 0,
         scope["state"]["trusted"],
         _text(headers.get(b"lain-wiring", b"")) + environment.get("CLAUDE_PLUGIN_ROOT", ""),
+        scope["state"]["has_key"],
     )
 
 

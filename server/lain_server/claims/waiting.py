@@ -29,6 +29,9 @@ class WaitQueue:
         self._queue: list[_Waiter] = []
         self._serving = False
         claims.on_release.append(self._serve)
+        agents.wait_checks.append(
+            lambda agent_id: any(it.agent_id == agent_id for it in self._queue)
+        )
 
     async def wait(
         self,

@@ -22,6 +22,8 @@ from lain_server.operations.hook_events import (
 
 _EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _SHELL_TOOLS = ("Bash", "PowerShell", "Monitor", "ExitWorktree")
+_STOCK_SUBAGENTS = ("general-purpose", "Explore", "Plan", "claude", "fork", "workflow-subagent")
+"""Any other type is a name that somebody chose: a teammate's, or a custom subagent's."""
 _PREVIEW_CHARS = 2000
 """How much the model gets of output that the client saves to a file."""
 _GOES_ON = re.compile(r"monitor|background|interrupted", re.IGNORECASE)
@@ -55,6 +57,8 @@ def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
     event = HookEvent(
         "other", name, window, text_at(payload, "cwd"), text_at(payload, "tool_use_id")
     )
+    if window.subagent_id and window.role not in _STOCK_SUBAGENTS:
+        event.title = window.role
     if name in _TOOL_KINDS:
         return _tool_event(event, payload, delivery.path)
     if name == "UserPromptExpansion" and text_at(payload, "command_name") == "lain:gate":

@@ -55,6 +55,7 @@ def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
     if name not in _SESSION_KINDS:
         return _tool_event(event, payload)
     event.kind = "cleared" if cleared else _SESSION_KINDS[name]
+    event.prompt = text_at(payload, "prompt") if name == "BeforeAgent" else None
     event.again = payload.get("stop_hook_active") is True
     return event
 

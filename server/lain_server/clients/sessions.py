@@ -27,6 +27,10 @@ def session_event(event: HookEvent, payload: Payload) -> HookEvent | None:
         event.text = text_at(payload, "teammate_name")
     elif event.name == "Interrupt" and payload.get("reason") == "permission_denied":
         event.kind = "refusal"
+    if event.name == "UserPromptSubmit":
+        event.prompt = text_at(payload, "prompt")
+    if not event.window.subagent_id:
+        event.title = text_at(payload, "session_title")
     event.hears = event.name not in ("Interrupt", "StopFailure")
     event.again = payload.get("stop_hook_active") is True
     return event

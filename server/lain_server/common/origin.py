@@ -13,3 +13,8 @@ class Origin(msgspec.Struct, frozen=True):
     """It carried the local token."""
     wiring: str = ""
     """Which installed copy of the hooks sent it."""
+    has_key: bool = False
+
+    @property
+    def may_see_tasks(self) -> bool:
+        return self.trusted or self.has_key

@@ -32,6 +32,8 @@ class Settings(msgspec.Struct, frozen=True):
     undo: bool = True
     waiting: bool = True
     pre_commit: bool = True
+    tasks: bool = True
+    wake: bool = True
     problems: tuple[str, ...] = ()
     """One sentence for each value that was passed over."""
 
@@ -85,6 +87,8 @@ PARSERS: dict[str, Callable[[object], object]] = {
     "undo": _switch,
     "waiting": _switch,
     "pre_commit": _switch,
+    "tasks": _switch,
+    "wake": _switch,
 }
 _ENVIRONMENT_ONLY = {"url", "home", "api_key", "api_keys", "store", "autostart"}
 

@@ -23,6 +23,9 @@ class BlockedAgents:
     def forget(self, agent_id: str) -> None:
         self._wanted.pop(agent_id, None)
 
+    def is_waiting(self, agent_id: str) -> bool:
+        return any(map(self._is_held, list(self._wanted.get(agent_id, {}).values())))
+
     def announce_free(self, agent_id: str) -> None:
         """Asked just before the agent is told, so that the news is still true."""
         wanted = self._wanted.get(agent_id, {})

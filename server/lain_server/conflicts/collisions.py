@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lain_server.agents.caller import Caller
+from lain_server.agents.profiles import about, who
 from lain_server.agents.relations import OUTSIDER
 from lain_server.agents.roster import Agents
 from lain_server.changes import losses
@@ -30,6 +31,7 @@ from lain_server.repo.checkout import find_checkout
 from lain_server.repo.git import GitError
 from lain_server.repo.locations import Location
 
+_FROM_OUTSIDE = "from outside your session (a person, a tool or git)"
 Diffs = dict[str, list[str]]
 """For each victim, the change that a write would undo."""
 
@@ -50,6 +52,7 @@ class Collisions:
     def held_by_peer(self, caller: Caller, clash: Clash) -> Obstacle:
         held, place, name = clash.held, clash.wanted.place, caller.agent.name
         path, holder = plain(place.path), self._agents.name_of(held.agent_id)
+        facts = about(self._agents, held.agent_id, caller.origin)
 
         def tell_holder() -> None:
             self._agents.log("overrode", caller.agent.id, place, f"the claim of {holder}")
@@ -60,7 +63,7 @@ class Collisions:
 
         return Obstacle(
             f"claim:{place.file}:{held.agent_id}:{held.claimed_at}",
-            f"{path} is held by {holder}{_extent(clash, self._clock())}.",
+            f"{path} is held by {holder} ({_extent(clash, self._clock())}; {facts}).",
             "Work on something else first."
             + " You will be told when it is free." * caller.settings.waiting,
             clashes=[clash],
@@ -113,7 +116,7 @@ class Collisions:
     def _undoing(self, caller: Caller, write: Write, victim: str, diff: list[str]) -> Obstacle:
         agent, place = caller.agent, write.place
         path, name = plain(place.path), self._agents.name_of(victim)
-        whose = f"by {name}" if victim else "from outside your session (a person, a tool or git)"
+        whose = f"by {who(self._agents, victim, caller.origin)}" if victim else _FROM_OUTSIDE
 
         def let_through() -> None:
             self._overwrites.accept(agent.id, place, victim)
@@ -217,4 +220,4 @@ def _extent(clash: Clash, now: float) -> str:
         parts.append(f"for the whole repository, from {plain(held.place.root)}")
     age = now - held.claimed_at
     parts.append(f"claimed {age:.0f} s ago" if age < 120 else f"claimed {age / 60:.0f} min ago")
-    return f" ({', '.join(parts)})"
+    return ", ".join(parts)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from lain_server.agents.caller import Caller
+from lain_server.agents.profiles import about
 from lain_server.agents.relations import OUTSIDER, own_ids, relation
 from lain_server.agents.roster import Agent, Agents
 from lain_server.changes.contents import digest_of
@@ -70,7 +71,7 @@ class GitGuard:
         known = self._known_work(caller.agent, root)
         for operation in operations:
             if operation.action == "discard" or (operation.action == "stash" and known):
-                return unchecked(f"`git {operation.subcommand}`", why, self._lists(known))
+                return unchecked(f"`git {operation.subcommand}`", why, self._lists(caller, known))
         if known:
             words = f"this git command was not checked against others' work: {plain(why, 300)}"
             self._outbox.send(caller.agent.id, Note("git unchecked", words))
@@ -170,12 +171,12 @@ class GitGuard:
                     self._outbox.send(owner, Note(f"{action}:{agent.id}", words))
 
         histories = (self._journal.histories.get(it) for places in theirs.values() for it in places)
-        marks = self._lists(theirs), [history.digest for history in histories if history]
+        marks = list(theirs.items()), [history.digest for history in histories if history]
         return Obstacle(
             f"git:{action}:{digest_of(repr(marks).encode())}",
             f"`{command}` would {action} uncommitted work that is not yours:",
             own_files_only(operation, own, reach.root, os.path.realpath(caller.origin.cwd)),
-            self._lists(theirs),
+            self._lists(caller, theirs),
             always_passable=set(theirs) == {OUTSIDER},
             recurs=True,
             clashes=[
@@ -186,9 +187,12 @@ class GitGuard:
             on_passed=let_through,
         )
 
-    def _lists(self, owned: Owned) -> list[str]:
+    def _lists(self, caller: Caller, owned: Owned) -> list[str]:
         return [
-            f"{self._agents.name_of(owner) if owner else _PERSON}: {_files(places)}"
+            f"{self._agents.name_of(owner)}: {_files(places)} "
+            f"({about(self._agents, owner, caller.origin)})"
+            if owner
+            else f"{_PERSON}: {_files(places)}"
             for owner, places in owned.items()
         ]
 

@@ -57,5 +57,9 @@ class Once(Note, frozen=True):
         return [self.about]
 
 
+class Briefing(Note, frozen=True):
+    priority = Priority.NEWS
+
+
 class Aside(Once, frozen=True):
     priority = Priority.NEWS

@@ -112,6 +112,7 @@ class Coordinator:
         self.last_claims: Recent[str, list[Claim]] = Recent(256)
         """What subagents held on purpose when they stopped, in case one proves to be a teammate."""
 
+        agents.wait_checks.append(self.blocked.is_waiting)
         checkouts.on_rename = self._rename_repository
         claims.on_revoke = lambda claim, why: outbox.send(
             claim.agent_id, ClaimTaken(claim.place, why)

@@ -85,6 +85,10 @@ class HookEvent(msgspec.Struct):
     """Whether a reply to it can carry context to the model."""
     again: bool = False
     """A hook has already kept this turn from ending."""
+    title: str = ""
+    """The session's title, or a teammate's name."""
+    prompt: str | None = None
+    """What was submitted, for the event that starts a turn."""
 
 
 class Adapter(Protocol):

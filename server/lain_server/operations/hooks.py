@@ -21,7 +21,7 @@ from lain_server.index.checkouts import NotAttachedError
 from lain_server.notices.notice import Once, Priority
 from lain_server.notices.outbox import Letter, person_of
 from lain_server.notices.reply import Reply
-from lain_server.operations import callers, commands, news, reading, turns, writing
+from lain_server.operations import callers, commands, introductions, news, reading, turns, writing
 from lain_server.operations.coordinator import Coordinator
 from lain_server.operations.hook_events import Adapter, Delivery, HookEvent
 from lain_server.repo.locations import Location
@@ -75,7 +75,7 @@ async def _handle(
         return identity.close_window(lain.agents, window.session_id)
     if event.kind == "idle":
         teammate = identity.teammate(lain.agents, window, event.text)
-        return turns.go_idle(lain, teammate) if teammate else None
+        return turns.go_idle(lain, teammate, event.text) if teammate else None
     if event.kind == "finish" and window.subagent_id and not identity.is_known(lain.agents, window):
         return None
     places = [lain.checkouts.locate(use.path, origin) for use in event.files]
@@ -87,6 +87,7 @@ async def _handle(
         for problem in (*caller.settings.problems, *lain.problems()):
             reader = person_of(caller.agent.parent_id or caller.agent.id)
             lain.outbox.send(reader, Once(f"problem:{problem}", problem))
+    introductions.take_note(lain, caller, event)
     await _operate(lain, caller, event, places, reply, deadline)
     if event.kind not in ("finish", "gate_command") and (
         event.hears or event.kind.startswith("before")

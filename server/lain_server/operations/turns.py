@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from lain_server.agents import profiles
 from lain_server.agents.caller import Caller
 from lain_server.agents.roster import Agent
 from lain_server.changes.calls import OpenCall
@@ -65,16 +66,18 @@ async def try_to_finish(
     )
     if not reply.for_model:
         await end_turn(lain, caller, deadline)
+        profiles.set_state(lain.agents, agent, "idle")
         if agent.handle.startswith("subagent:") and not agent.is_teammate:
             deliberate = [it for it in lain.claims.of(agent.id) if it.hold == "deliberate"]
             lain.last_claims[agent.id] = deliberate
             lain.agents.end(agent, "ended")
 
 
-def go_idle(lain: Coordinator, teammate: Agent) -> None:
+def go_idle(lain: Coordinator, teammate: Agent, name: str) -> None:
     """A teammate stops just as a subagent ends, and is known for one only by this later event."""
-    teammate.is_teammate = True
+    teammate.is_teammate, teammate.state = True, "idle"
     lain.agents.renew(teammate)
+    profiles.take_title(lain.agents, teammate, name)
     lain.agents.table.put(teammate)
     for claim in lain.last_claims.pop(teammate.id, []):
         if lain.claims.grant([claim]).conflicts:

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from lain_server.agents.roster import Agent
+from lain_server.agents.profiles import profile_of
+from lain_server.agents.roster import Agent, State
 from lain_server.claims.patterns import Shape
 from lain_server.claims.rules import Claim
+from lain_server.common.origin import Origin
 from lain_server.overview.sources import Sources
 from lain_server.repo.locations import Location
 
@@ -21,6 +23,10 @@ class AgentRow(msgspec.Struct):
     claims_count: int
     parent_id: str | None
     workspace: str
+    branch: str | None
+    state: State
+    task: str | msgspec.UnsetType | None
+    """Left out for a reader who may not see prompts."""
 
 
 class ClaimRow(msgspec.Struct):
@@ -56,7 +62,8 @@ def claims_on(sources: Sources, place: Location, shape: Shape = "file") -> list[
     return sources.claims.on(place, shape) + [c.held for c in others.conflicts + others.advisories]
 
 
-def agent_row(sources: Sources, agent: Agent) -> AgentRow:
+def agent_row(sources: Sources, agent: Agent, reader: Origin) -> AgentRow:
+    profile = profile_of(sources.agents, agent, reader)
     claims = sources.claims.of(agent.id) or [
         c for c in sources.team.claims if c.agent_id == agent.id
     ]
@@ -70,6 +77,9 @@ def agent_row(sources: Sources, agent: Agent) -> AgentRow:
         len({claim.place for claim in claims}),
         agent.parent_id or None,
         agent.root,
+        profile.branch or None,
+        profile.state,
+        (profile.task or None) if reader.may_see_tasks else msgspec.UNSET,
     )
 
 

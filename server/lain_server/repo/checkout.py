@@ -38,11 +38,11 @@ def checkout_at(root: str) -> Checkout | None:
     if os.path.isdir(f"{root}/.git"):
         return _main_checkout(root)
     marker = Path(root, ".git")
-    pointer = _first_line(marker)
+    pointer = first_line(marker)
     if not pointer.startswith("gitdir:"):
         return None
     git_dir = Path(os.path.realpath(Path(root, pointer.removeprefix("gitdir:").strip())))
-    common_dir = Path(os.path.realpath(git_dir / _first_line(git_dir / "commondir")))
+    common_dir = Path(os.path.realpath(git_dir / first_line(git_dir / "commondir")))
     return Checkout(marker.parent, git_dir, common_dir)
 
 
@@ -53,7 +53,7 @@ def _main_checkout(root: str) -> Checkout:
     return Checkout(marker.parent, marker, marker)
 
 
-def _first_line(file: Path) -> str:
+def first_line(file: Path) -> str:
     if not os.path.isfile(file):
         return ""
     try:

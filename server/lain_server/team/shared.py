@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from lain_server.agents.events import Event, EventLog
+from lain_server.agents.profiles import profile_of
 from lain_server.agents.roster import Agent, Agents
 from lain_server.breaks.alerts import Alerts
 from lain_server.breaks.records import Break, Breaks
@@ -108,11 +109,12 @@ class SharedTeam(Team):
         return self._here.checkouts.repositories()
 
     def own_rows(self) -> dict[RowKey, Row]:
-        """Names, paths and signatures. Never a token, and never a file's content."""
+        """Names, paths and signatures. Never a token, a prompt or a file's content."""
         here, rows = self._here, {}
         for agent in here.agents.table:
             for repository in () if agent.ending else agent.repositories or [""]:
                 seen = agent.last_seen - agent.last_seen % _HEARTBEAT_STEP_SECS
+                profile = profile_of(here.agents, agent)
                 shown = replace(
                     agent,
                     token="",
@@ -121,6 +123,9 @@ class SharedTeam(Team):
                     gate=None,
                     gate_once=None,
                     first_heads={},
+                    task="",
+                    branch=profile.branch,
+                    state=profile.state,
                     root=self._at(agent.root),
                     last_seen=seen,
                 )

@@ -71,7 +71,7 @@ async def who_am_i(call: Call, _: Arguments) -> dict[str, object]:
 async def list_active_agents(call: Call, _: Arguments) -> list[rows.AgentRow]:
     """The agents that are working in this repository now."""
     agents = rows.agents_in(call.lain.overview, await repository_in_view(call))
-    return [rows.agent_row(call.lain.overview, agent) for agent in agents]
+    return [rows.agent_row(call.lain.overview, agent, call.origin) for agent in agents]
 
 
 async def repository_in_view(call: Call) -> str | None:

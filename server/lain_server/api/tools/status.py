@@ -58,7 +58,7 @@ async def get_status(call: Call, given: Arguments) -> dict[str, object]:
     return health | {
         "caveats": doubts,
         "problems": [*lain.problems(), *call.origin_settings().problems],
-        "agents": [rows.agent_row(lain.overview, agent) for agent in agents],
+        "agents": [rows.agent_row(lain.overview, agent, call.origin) for agent in agents],
         "claims": rows.claim_rows(lain.overview, claims),
         "files": await activity.file_rows(lain.overview, agents, repository, call.origin),
         "alerts": alerts,
