@@ -151,3 +151,30 @@ def test_an_unused_definition_does_not_make_its_file_look_unused(window, repo):
     alice = window()
     alice.call("explain_dispatch", symbol="spare")
     assert "the file itself is used by cart.py" in alice.begin_edit("price.py").context
+
+
+@pytest.mark.parametrize("tool", ["get_blast_radius", "explain_dispatch"])
+def test_strict_wants_evidence_on_the_definition_whose_interface_changes(window, tool):
+    alice = window(LAIN_GATE="strict")
+    assert "is unanalyzed" in alice.edit("price.py", "1", "2").denial
+    alice.call("get_blast_radius", symbol="price.py")
+    assert not alice.edit("price.py", "1", "2").denial
+    assert "the interface of total" in alice.edit("price.py", "()", "(tax)").denial
+    alice.call(tool, symbol="total")
+    assert "No longer fits: cart.py:3" in alice.edit("price.py", "()", "(tax)").context
+
+
+@pytest.mark.parametrize(("mode", "denied"), [("block", True), ("strict", True), ("advise", False)])
+def test_a_shell_write_is_gated_as_an_edit_is(window, mode, denied):
+    alice, command = window(LAIN_GATE=mode), "echo 'RATE = 1' >> price.py"
+    assert ("Then repeat this command" in alice.bash(command).denial) == denied
+    alice.call("get_blast_radius", symbol="price.py")
+    assert not alice.bash(command).denial
+
+
+def test_strict_reads_the_content_that_a_command_spells_out(window):
+    alice = window(LAIN_GATE="strict")
+    alice.read("price.py")
+    alice.call("get_blast_radius", symbol="price.py")
+    said = alice.bash("cat > price.py <<'END'\ndef total(tax):\n    return 1\nEND")
+    assert "this command changes the interface of total" in said.denial
