@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from lain_hook.target import CLIENT_PREFIXES
 from tests.support.coordinator import Coordinator
 from tests.support.in_process import InProcess
 from tests.support.release import FIRST_RELEASE, Release
@@ -17,7 +18,10 @@ settings.load_profile("seeded")
 def _own_environment(monkeypatch, tmp_path):
     """No test may reach the user's coordinator, or take on the identity of a calling agent."""
     for name in list(os.environ):
-        if name.startswith(("LAIN_", "LIEN_", "CLAUDE", "GIT_")) and "LAIN_TEST_" not in name:
+        if (
+            name.startswith(("LAIN_", "LIEN_", "GIT_", *CLIENT_PREFIXES))
+            and "LAIN_TEST_" not in name
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("LAIN_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LAIN_AUTOSTART", "0")

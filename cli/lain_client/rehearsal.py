@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lain_client.coordinator import Json
+from lain_hook.target import CLIENT_PREFIXES
 
 Deliver = Callable[[Json, Mapping[str, str]], str]
 """Takes a payload and the window's settings to a hook, and gives back what it printed."""
@@ -68,7 +69,7 @@ def run_hook(command: str, payload: Json, settings: Mapping[str, str]) -> str:
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("CLAUDE", "CODEX_", "GEMINI_", "LAIN_AGENT_", "LAIN_PARENT_"))
+        if not name.startswith((*CLIENT_PREFIXES, "LAIN_PARENT_"))
     }
     done = subprocess.run(
         command,

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import subprocess
 from contextlib import asynccontextmanager
 
 from mcp import ClientSession, StdioServerParameters, stdio_client
@@ -46,3 +47,23 @@ def test_a_call_belongs_to_the_window_whose_hook_announced_it(shell, window):
             return await session.call_tool("who_am_i", meta={"claudecode/toolUseId": "toolu_1"})
 
     assert asyncio.run(converse()).structured_content["name"] == "bob"
+
+
+def test_a_client_that_gave_up_on_discovery_during_a_slow_start_still_gets_the_tools(machine):
+    client = {"name": "impatient", "version": "1"}
+    envelope = {"protocolVersion": "2026-07-28", "clientInfo": client, "clientCapabilities": {}}
+    meta = {f"io.modelcontextprotocol/{name}": value for name, value in envelope.items()}
+    handshake = {"protocolVersion": "2025-11-25", "clientInfo": client, "capabilities": {}}
+    messages = [
+        {"id": 1, "method": "server/discover", "params": {"_meta": meta}},
+        {"id": 2, "method": "initialize", "params": handshake},
+        {"method": "notifications/initialized"},
+        {"id": 3, "method": "tools/list"},
+    ]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([LAIN, "mcp"], env=machine.env, text=True, **pipes) as server:
+        for message in messages:
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+        listing = next(it for it in map(json.loads, server.stdout) if it["id"] == 3)
+    assert "claim_files" in [tool["name"] for tool in listing["result"]["tools"]]
+    assert server.returncode == 0

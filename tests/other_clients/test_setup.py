@@ -1,5 +1,7 @@
 import json
+import os
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +10,7 @@ OWN_SETTINGS = {
         ".codex/config.toml": '# Mine.\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "other"\n'
     },
     "gemini": {".gemini/settings.json": '{\n    "ui": {"theme": "x"}\n}\n'},
+    "copilot": {".github/mcp.json": '{"mcpServers": {"other": {"command": "other"}}}'},
 }
 
 
@@ -29,3 +32,23 @@ def test_a_config_that_cannot_be_parsed_is_left_alone_and_its_line_named(machine
     repo.write({".codex/config.toml": 'model = "x"\nbroken\n'})
     assert "line 2" in machine.lain("setup", "--agent", "codex", exits=1).stderr
     assert not (repo / ".codex/hooks.json").exists()
+
+
+@pytest.mark.parametrize("agent", ["copilot", "opencode"])
+@pytest.mark.parametrize("flags", [[], ["--user"]])
+def test_files_of_lains_own_stay_out_of_git_and_go_without_a_trace(machine, repo, agent, flags):
+    def run(*more):
+        return machine.json("setup", "--agent", agent, *flags, *more, XDG_CONFIG_HOME="")["changed"]
+
+    before = sorted(repo.root.iterdir())
+    written = run()
+    assert all(Path(it).is_relative_to(machine.user_home if flags else repo.root) for it in written)
+    assert written and run() == [] and repo.git("status", "--short") == ""
+    assert run("--remove") == written
+    assert sorted(repo.root.iterdir()) == before and not any(map(os.path.exists, written))
+
+
+def test_someone_elses_opencode_plugin_of_the_same_name_is_left_alone(machine, repo):
+    repo.write({".opencode/plugins/lain.js": "export const Mine = () => ({});\n"})
+    assert "did not write" in machine.lain("setup", "--agent", "opencode", exits=1).stderr
+    assert "Mine" in (repo / ".opencode/plugins/lain.js").read_text()

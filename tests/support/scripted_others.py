@@ -1,4 +1,4 @@
-"""Drive the real Codex and Gemini clients with a scripted stand-in for the model.
+"""Drive the real Codex, Gemini, Copilot and OpenCode with a scripted stand-in for the model.
 
 As for Claude Code: a mock API on loopback, a scrubbed environment, a scratch home and a dummy key.
 """
@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.support.scripted_claude import Call
+from tests.support.scripted_claude import Call, MockModel
 
 
 @dataclass
@@ -65,6 +65,36 @@ def run_gemini(binary, cwd, steps, *, home, env):
         ], variables
 
     return _run(command, _gemini_events, cwd, steps, {"HOME": str(home), **env})
+
+
+def run_copilot(binary, cwd, steps, *, home, env, subagents=None, model="claude-sonnet-4.5"):
+    def command(url):
+        return [binary, "-p", "Go."], {
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": url,
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": model,
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_ALLOW_ALL": "true",  # It also trusts the folder.
+            # It unpacks 235 MB on its first start, which the tests then share.
+            "COPILOT_PKG_CACHE_HOME": str(binary.parents[1] / ".cache/copilot"),
+        }
+
+    return _play(command, MockModel(steps, subagents or {}), cwd, {"HOME": str(home), **env})
+
+
+def run_opencode(binary, cwd, steps, *, home, env, subagents=None):
+    def command(url):
+        provider = {"anthropic": {"options": {"baseURL": f"{url}/v1", "apiKey": "dummy"}}}
+        settings = {"model": "anthropic/claude-sonnet-4-5", "provider": provider, "snapshot": False}
+        features = "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "AUTOUPDATE", "SHARE"
+        return [binary, "run", "--title", "Test", "Go."], {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(settings),
+            **{f"OPENCODE_DISABLE_{feature}": "1" for feature in features},
+            "npm_config_offline": "true",  # It installs its plugin types beside any plugin.
+        }
+
+    return _play(command, MockModel(steps, subagents or {}), cwd, {"HOME": str(home), **env})
 
 
 def _codex_events(step):
@@ -120,7 +150,13 @@ def _run(command, events_of, cwd, steps, env):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as model:
+    model = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    model.requests, model.errors = requests, []
+    return _play(command, model, cwd, env)
+
+
+def _play(command, model, cwd, env):
+    with model:
         threading.Thread(target=model.serve_forever, args=[0.05], daemon=True).start()
         words, variables = command(f"http://127.0.0.1:{model.server_port}")
         with subprocess.Popen(
@@ -140,4 +176,6 @@ def _run(command, events_of, cwd, steps, env):
                     os.killpg(client.pid, signal.SIGKILL)
                 model.shutdown()
     assert client.returncode == 0, output
-    return Run(requests, output)
+    if model.errors:
+        raise model.errors[0]
+    return Run(model.requests, output)

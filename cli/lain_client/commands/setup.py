@@ -16,7 +16,9 @@ from lain_server.common.text import plain
 
 
 def setup(
-    agent: Annotated[str, typer.Option(help="claude-code, codex or gemini.")] = "claude-code",
+    agent: Annotated[
+        str, typer.Option(help="claude-code, codex, copilot, gemini or opencode.")
+    ] = "claude-code",
     user: Annotated[bool, typer.Option("--user", help="For all of your repositories.")] = False,
     http: Annotated[bool, typer.Option("--http", help="Faster hooks, with no process.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Take the wiring out again.")] = False,

@@ -4,11 +4,9 @@ import os
 from functools import partial
 from pathlib import Path
 
-from lain_client.wiring import json_syntax, servers, toml_syntax
-from lain_client.wiring.entries import set_hooks
-from lain_client.wiring.other_clients import hook_groups
+from lain_client.wiring import servers, toml_syntax
+from lain_client.wiring.other_clients import hook_groups, hooks_file
 from lain_client.wiring.plan import Request, SettingsFile
-from lain_client.wiring.scripts import runs_our_script
 from lain_hook.launcher import own_command
 from lain_server.common.settings import PARSERS
 
@@ -40,13 +38,7 @@ def settings_files(request: Request) -> list[SettingsFile]:
         default_tools_approval_mode="approve",
     )
     return [
-        SettingsFile(
-            folder / "hooks.json",
-            json_syntax,
-            partial(set_hooks, wanted=wanted, is_ours=runs_our_script),
-            partial(set_hooks, wanted={}, is_ours=runs_our_script),
-            machine_paths=True,
-        ),
+        hooks_file(folder / "hooks.json", wanted),
         SettingsFile(
             folder / "config.toml",
             toml_syntax,

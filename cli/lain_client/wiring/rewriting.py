@@ -49,8 +49,7 @@ def apply(rewrite: Rewrite) -> None:
     try:
         if rewrite.after is None:
             path.unlink()
-            if path.parent.name.startswith(".") and not any(path.parent.iterdir()):
-                path.parent.rmdir()
+            _prune(path.parent)
         else:
             _replace(path, rewrite.after, secret=rewrite.file.secret)
     except OSError as error:
@@ -106,6 +105,15 @@ def _text(content: bytes | None) -> str:
 
 def _refusal(path: Path, error: Exception) -> LainError:
     return LainError(f"{path}: {plain(str(error))}. No file was changed. Fix it and try again.")
+
+
+def _prune(folder: Path) -> None:
+    """Take away a client's folders that held nothing else."""
+    if folder.name in ("hooks", "plugins") and not any(folder.iterdir()):
+        folder.rmdir()
+        folder = folder.parent
+    if folder.name.startswith(".") and not any(folder.iterdir()):
+        folder.rmdir()
 
 
 def _replace(path: Path, content: bytes, *, secret: bool) -> None:

@@ -21,11 +21,14 @@ def hooks_folder() -> Path:
     return in_source if is_source else Path(lain_client.__file__).parent / "plugin"
 
 
-def script_command(script: str, *arguments: str) -> str:
+def script_words(script: str, *arguments: str) -> list[str]:
     """Names this very interpreter, since a version manager's shim costs more than the hook."""
-    words = [_interpreter(), "-I", "-S", str(hooks_folder() / script), *arguments]
+    return [_interpreter(), "-I", "-S", str(hooks_folder() / script), *arguments]
+
+
+def script_command(script: str, *arguments: str) -> str:
     # Python exits with 2 for a missing script, which would block every edit after an uninstall.
-    return f"{shlex.join(words)} || true"
+    return f"{shlex.join(script_words(script, *arguments))} || true"
 
 
 def runs_our_script(hook: Hook) -> bool:

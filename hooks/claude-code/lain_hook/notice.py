@@ -22,3 +22,10 @@ def protection_is_off(script: str, payload: bytes, failure: BaseException) -> by
     reason = _SLOW if isinstance(failure, Overdue) else str(failure)
     message = f"lain: protection is off, so edits go through unchecked. {reason}"
     return json.dumps({"systemMessage": message}).encode()
+
+
+def with_progress_line(output: bytes) -> bytes:
+    """Copilot shows its user no `systemMessage`, but does show a line like this one."""
+    message = json.loads(output).get("systemMessage")
+    line = json.dumps({"type": "progress", "message": message}).encode() + b"\n"
+    return line + output if message else output

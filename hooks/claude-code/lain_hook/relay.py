@@ -86,6 +86,10 @@ def _read_stdin(patience: float) -> bytes:
 
 
 def _print(stdout: bytes, stderr: str = "") -> None:
+    if b"COPILOT_PROJECT_DIR" in posix.environ and b'"systemMessage"' in stdout:
+        from lain_hook.notice import with_progress_line
+
+        stdout = with_progress_line(stdout)
     for descriptor, line in ((1, stdout.strip()), (2, stderr.encode())):
         rest = line and line + b"\n"
         while rest:

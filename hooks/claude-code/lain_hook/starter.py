@@ -8,7 +8,7 @@ import time
 
 from lain_hook import VERSION, NotRunning, Unavailable
 from lain_hook.launcher import find_lain, inside_lain
-from lain_hook.target import Target, home, setting
+from lain_hook.target import CLIENT_PREFIXES, Target, home, setting
 from lain_hook.wire import connect, post
 
 _POLL_SECONDS = 0.02
@@ -98,7 +98,7 @@ def _launch(target: Target, turn: int) -> None:
     environment = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("CLAUDE", "CODEX_", "GEMINI_", "GIT_", "LAIN_AGENT_"))
+        if not name.startswith((*CLIENT_PREFIXES, "GIT_"))
     }
     with open(f"{home()}/server.log", "ab") as log:
         # The shell exits at once, so a client that ends its hook's process tree cannot reach the

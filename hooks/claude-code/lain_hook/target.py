@@ -11,7 +11,12 @@ WINDOW_VARIABLES = (
     b"CLAUDE_PID",
     b"CODEX_THREAD_ID",
     b"GEMINI_SESSION_ID",
+    b"COPILOT_AGENT_SESSION_ID",
+    b"OPENCODE_SESSION_ID",
+    b"OPENCODE_PID",
 )
+CLIENT_PREFIXES = ("CLAUDE", "CODEX_", "COPILOT_", "GEMINI_", "OPENCODE", "LAIN_AGENT_")
+"""A process that keeps these variables is taken for the agent whose shell started it."""
 SECRETS = (b"LAIN_API_KEY", b"LAIN_API_KEYS", b"LAIN_STORE")
 _UNRESERVED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/"
 

@@ -27,10 +27,11 @@ async def hook_route(request: Request) -> Response:
     if client not in ADAPTERS:
         sentence = f"There is no client '{plain(client, 40)}'. Clients: {', '.join(ADAPTERS)}."
         return JSONResponse({"error": sentence}, 404)
-    query = request.query_params
+    query, origin = request.query_params, origin_of(request.scope)
     delivery = Delivery(
         await request.body(),
-        origin_of(request.scope),
+        # Copilot runs its own hooks and Claude Code's, which are then two wirings of one script.
+        msgspec.structs.replace(origin, wiring=origin.wiring + client),
         query.get("script", ""),
         query.get("path", ""),
     )

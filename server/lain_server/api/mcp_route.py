@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -14,7 +15,7 @@ from lain_server.api.origins import origin_of
 from lain_server.api.tools import agents, claims, status
 from lain_server.api.tools.call import Call
 from lain_server.api.tools.registry import run_tool, tools_in
-from lain_server.clients.adapters import tool_use_id_in
+from lain_server.clients.mcp_calls import announced_id
 from lain_server.common.errors import LainError
 from lain_server.common.json_input import decode_json
 from lain_server.operations.coordinator import Coordinator
@@ -28,8 +29,9 @@ _SDK_HEADERS = [
 ]
 
 
-def tool_call(lain: Coordinator, request: Request, meta: object) -> Call:
-    return Call(lain, origin_of(request.scope), tool_use_id_in(meta), request.is_disconnected)
+def tool_call(lain: Coordinator, request: Request, params: Mapping[str, object]) -> Call:
+    origin = origin_of(request.scope)
+    return Call(lain, origin, announced_id(params, origin), request.is_disconnected)
 
 
 class McpRoute:
@@ -53,7 +55,7 @@ class McpRoute:
         params = message["params"]
         if params["name"] not in _FIRST_TOOLS:
             await warming.load(warming.TOOL_CATALOG)
-        call = tool_call(self._lain, request, params.get("_meta"))
+        call = tool_call(self._lain, request, params)
         result = await run_tool(params["name"], params.get("arguments") or {}, call)
         await _json_rpc(message["id"], 200, result=result)(scope, receive, send)
 

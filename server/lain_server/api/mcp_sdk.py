@@ -59,7 +59,7 @@ async def running(lain: Coordinator) -> AsyncIterator[ASGIApp]:
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         assert isinstance(context.request, Request)
-        call = tool_call(lain, context.request, (context.params or {}).get("_meta"))
+        call = tool_call(lain, context.request, context.params or {})
         result = await run_tool(params.name, params.arguments or {}, call)
         return types.CallToolResult.model_validate(msgspec.to_builtins(result))
 

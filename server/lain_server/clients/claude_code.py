@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from lain_server.agents.identity import Window
-from lain_server.clients import claude_files
+from lain_server.clients import claude_files, copilot
 from lain_server.clients.replies import hook_reply
 from lain_server.clients.sessions import session_event
 from lain_server.notices.reply import Reply
@@ -44,6 +44,8 @@ _TOOL_KINDS: dict[str, dict[str, Kind]] = {
 def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
     if "cursor_version" in payload:  # Cursor runs these hooks too, with another contract.
         return None
+    if copilot.is_sender(payload):
+        return copilot.parse(payload, delivery)
     name = text_at(payload, "hook_event_name") or _SCRIPT_EVENTS.get(delivery.script, "")
     source = text_at(payload, "source") if name == "SessionStart" else ""
     window = Window(
@@ -74,6 +76,8 @@ def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
 
 
 def render(event: HookEvent, reply: Reply) -> dict[str, Any]:
+    if event.window.kind == "copilot":
+        return copilot.render(event, reply)
     takes_no_context = event.name in ("UserPromptExpansion", "SubagentStop")
     return hook_reply(event, reply, blocking="block" if takes_no_context else "")
 

@@ -2,13 +2,12 @@
 
 import os
 import re
-from functools import partial
 from typing import Any
 
 from lain_server.agents.identity import Window
 from lain_server.agents.processes import enclosing_program
 from lain_server.changes.views import Excerpt
-from lain_server.clients.replacing import replaced
+from lain_server.clients.replacing import replacement, whole_file
 from lain_server.clients.replies import hook_reply
 from lain_server.notices.reply import Reply
 from lain_server.operations.hook_events import (
@@ -90,16 +89,10 @@ def _tool_event(event: HookEvent, payload: Payload) -> HookEvent | None:
 def _file_use(tool: str, given: Payload, shown: str) -> FileUse:
     path = text_at(given, "file_path")
     if tool == "write_file":
-        return FileUse(path, lambda _: text_at(given, "content").encode(), "replace")
+        return whole_file(path, text_at(given, "content"))
     if tool == "replace":
         old, new = text_at(given, "old_string"), text_at(given, "new_string")
-        everywhere = given.get("allow_multiple") is True
-        return FileUse(
-            path,
-            partial(replaced, old=old, new=new, everywhere=everywhere),
-            "edit",
-            (old.encode(),),
-        )
+        return replacement(path, old, new, everywhere=given.get("allow_multiple") is True)
     if part := _PART.search(shown[:1000]):
         first, last, total = map(int, part.groups())
         return FileUse(

@@ -1,4 +1,4 @@
-"""The files that one of Codex's patches touches, and what it makes of each."""
+"""The files that an `apply_patch` call touches, and what it makes of each."""
 
 import os
 import re

@@ -1,4 +1,17 @@
-"""A search-and-replace edit, as clients apply it."""
+"""The two edits that most clients have: search and replace, and a whole file."""
+
+from functools import partial
+
+from lain_server.operations.hook_events import FileUse
+
+
+def whole_file(path: str, content: str) -> FileUse:
+    return FileUse(path, lambda _: content.encode(), "replace")
+
+
+def replacement(path: str, old: str, new: str, *, everywhere: bool) -> FileUse:
+    result = partial(replaced, old=old, new=new, everywhere=everywhere)
+    return FileUse(path, result, "edit", (old.encode(),))
 
 
 def replaced(content: bytes | None, old: str, new: str, *, everywhere: bool) -> bytes:

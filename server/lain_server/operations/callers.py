@@ -18,6 +18,8 @@ _SESSION_VARIABLES = {
     "CLAUDE_CODE_SESSION_ID": "claude-code",
     "CODEX_THREAD_ID": "codex",
     "GEMINI_SESSION_ID": "gemini",
+    "COPILOT_AGENT_SESSION_ID": "copilot",
+    "OPENCODE_SESSION_ID": "opencode",
 }
 _PLUGIN_OPTION = "CLAUDE_PLUGIN_OPTION_"
 _SAME_EVENT_SECS = 5
@@ -94,8 +96,8 @@ def shell_agent(lain: Coordinator, origin: Origin) -> Agent:
     return identity.named_agent(lain.agents, identity.SHELL_AGENT, kind, parent)
 
 
-def client_pid(origin: Origin) -> int:
-    text = origin.environment.get("CLAUDE_PID", "")
+def client_pid(origin: Origin, variable: str = "CLAUDE_PID") -> int:
+    text = origin.environment.get(variable, "")
     return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else 0
 
 
