@@ -5,6 +5,8 @@ import pytest
 from lain_server.impact import reach
 from lain_server.impact.blast_radius import blast_radius
 from lain_server.impact.dependents import caveats_of
+from lain_server.impact.suite.reachability import reaching_tests
+from lain_server.impact.suite.steps import Step
 from lain_server.impact.targets import find_target
 from tests.support.coordinator import Coordinator, ToolError
 from tests.support.graph import graph_of
@@ -88,3 +90,20 @@ def test_an_absurd_chain_of_classes_is_answered_with_a_caveat(repo, text):
     assert "app.py" in {row.filepath for row in blast_radius(graph, target, 1).direct}
     assert "generations deep" in " ".join(caveats_of(graph, target))
     assert len(graph.resolver.members.lineage(graph.definitions("C300")[0])) < 40
+
+
+def test_a_search_for_tests_says_when_it_ran_out_of_room(repo):
+    files = {f"m{n + 1}.py": f"import m{n}\ndef f{n + 1}(): m{n}.f{n}()\n" for n in range(20)}
+    files |= {"m0.py": "def f0(): ...\n"}
+    files |= {f"test_{n}.py": f"import m{n}\ndef test_it(): m{n}.f{n}()\n" for n in (0, 20)}
+
+    def search(room):
+        graph = graph_of(repo, files)
+        found = reaching_tests(graph, map(Step, graph.definitions("f0")), 60, room=room)
+        return found, graph.project.decoded_bytes
+
+    whole, size = search(10**9)
+    cut, _ = search(size // 2)
+    assert (whole.tests, whole.caveats) == (["test_0.py", "test_20.py"], [])
+    assert cut.tests == ["test_0.py"]
+    assert "only the nearest" in cut.caveats[0]

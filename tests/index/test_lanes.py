@@ -126,3 +126,19 @@ def test_an_idle_lane_is_emptied_before_a_busy_one_is_shrunk(repo):
     with lanes.taken(Terms()) as busy:
         answers(busy)
     assert (idle.weight, busy.weight) == (0, full.weight)
+
+
+def test_memory_stays_bounded_when_small_results_keep_large_files_alive(repo):
+    methods = "".join(f"    def m{number}(self, first, second): ...\n" for number in range(100))
+    files = {f"f{number}.py": f"class C{number}:\n{methods}" for number in range(60)}
+
+    def study(graph):
+        for number in range(len(files)):
+            graph.remember(number, lambda number=number: graph.definitions(f"C{number}"))
+            for _ in range(32):
+                graph.checkpoint()
+        return graph.weight
+
+    room = study(graph_of(repo, files)) // 6
+    with Lanes(Road(room=room), lambda: graph_of(repo)).taken(Terms()) as graph:
+        assert study(graph) < 1.5 * room

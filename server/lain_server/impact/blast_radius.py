@@ -62,6 +62,6 @@ def _measure(graph: Graph, target: Target, depth: int, stretch: Stretch) -> Blas
                 listed.add((row.filepath, row.symbol))
                 indirect.append(row)
     reached = tests_of(graph, target)
-    further = [] if reached.complete else tests_among(chain.from_iterable(reach.hops))
+    further = [] if reached.complete else tests_among(graph, chain.from_iterable(reach.hops))
     tests = list(dict.fromkeys(reached.tests + further))
     return BlastRadius(direct, indirect, tests, reach.exhausted, reach.steps, reached.caveats)

@@ -6,7 +6,7 @@ from lain_server.impact.dependents import direct_uses
 from lain_server.impact.rows import is_local
 from lain_server.impact.runtime.store import last_traced
 from lain_server.impact.suite.files import is_collected, is_in_test
-from lain_server.impact.suite.reachability import Reached, reaching_tests
+from lain_server.impact.suite.reachability import ROOM, Reached, reaching_tests
 from lain_server.impact.suite.steps import Step
 from lain_server.impact.targets import Target
 from lain_server.index.edges import STRENGTH, Use
@@ -33,22 +33,18 @@ def tests_of(graph: Graph, target: Target, seconds: float = TOOL_SECS) -> Reache
 
 def tests_near(graph: Graph, code: Iterable[Symbol], uses: list[Use], seconds: float) -> Reached:
     """Those with one of these direct `uses` come first, however short the time."""
-    if not graph.remember("has tests", lambda: _has_tests(graph)):
-        return Reached([], True, set())
-    found = reaching_tests(graph, map(Step, code), seconds, dispatch=seconds > HOOK_SECS)
-    direct = tests_among(sorted(uses, key=lambda use: -STRENGTH[use.confidence]))
+    found = reaching_tests(
+        graph, map(Step, code), seconds, dispatch=seconds > HOOK_SECS, room=ROOM // 3
+    )
+    direct = tests_among(graph, sorted(uses, key=lambda use: -STRENGTH[use.confidence]))
     return found._replace(tests=list(dict.fromkeys(direct + found.tests)))
 
 
-def tests_among(uses: Iterable[Use]) -> list[str]:
-    possible = (e for e in uses if is_test_file(e.path) or e.file.has(NOTE + INLINE_TESTS))
+def tests_among(graph: Graph, uses: Iterable[Use]) -> list[str]:
+    inline = set(graph.project.paths_having(NOTE + INLINE_TESTS))
+    possible = (use for use in uses if is_test_file(use.path) or use.path in inline)
     found: dict[str, None] = {}
     for use in possible:
-        if use.path not in found and is_in_test(use.user):
+        if use.path not in found and (is_collected(use.file) or is_in_test(use.user)):
             found[use.path] = None
     return list(found)
-
-
-def _has_tests(graph: Graph) -> bool:
-    inline = graph.project.paths_having(NOTE + INLINE_TESTS)
-    return bool(inline) or any(map(is_test_file, graph.files()))

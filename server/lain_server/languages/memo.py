@@ -151,9 +151,12 @@ class Memo:
             )
 
     def shrink(self, share: float) -> None:
-        """Keep the entries that were used last, up to this share of `weight`, and weigh anew."""
-        room, self.weight = self.weight * share, 0
-        for entries in (self._entries, *(entries for entries, _ in reversed(self._outer))):
+        """Keep this share of the entries, those that were used last, and weigh anew."""
+        levels = [self._entries, *(entries for entries, _ in reversed(self._outer))]
+        # Not of `weight`, most of which is decoded files that the entries keep alive.
+        room = share * sum(entry.weight for entries in levels for entry in entries.values())
+        self.weight = 0
+        for entries in levels:
             newest_first = sorted(entries.items(), key=lambda item: -item[1].used) if share else []
             entries.clear()
             for key, entry in newest_first:

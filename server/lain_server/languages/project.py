@@ -35,6 +35,8 @@ class Project:
         self._root = root
         self.tree = tree or Tree()
         self.memo = Memo()
+        self.decoded_bytes = 0
+        """About how much has been decoded so far, whether or not it is still kept."""
         self._files: dict[Blob, SourceFile] = {}
         self._decoded: dict[SourceFile, int] = {}
         self._lines: dict[str, list[str]] = {}
@@ -215,6 +217,7 @@ class Project:
     def _note_growth(self, file: SourceFile, size: int) -> None:
         self._decoded[file] = self._decoded.get(file, 0) + size
         self.memo.weight += size
+        self.decoded_bytes += size
 
     def _named(self, ending: str) -> list[str]:
         parts, tail = ending.split("/"), f"/{ending}"

@@ -1,7 +1,5 @@
 """What a name in a form stands for: a definition, a parameter, or the value given to it."""
 
-from functools import lru_cache
-
 import msgspec
 
 from lain_server.impact.dispatch.dialects import dialect_of
@@ -23,7 +21,7 @@ from lain_server.impact.dispatch.source import WHOLE_FILE
 from lain_server.index.graph import Graph
 from lain_server.languages.expressions import Expr
 from lain_server.languages.facts import CALLABLES, TYPES
-from lain_server.languages.symbols import SourceFile, Symbol
+from lain_server.languages.symbols import Symbol
 
 DATA = frozenset({"variable", "field"})
 _MAX_HOPS = 8
@@ -46,12 +44,7 @@ class Parameter(msgspec.Struct, frozen=True):
 
 def scope_at(graph: Graph, path: str, line: int) -> Symbol | None:
     file = graph.file(path)
-    return _scope_at(file, line) if file else None
-
-
-@lru_cache(maxsize=256)
-def _scope_at(file: SourceFile, line: int) -> Symbol:
-    return file.scope_at(line)
+    return file.scope_at(line) if file else None
 
 
 def decorated_by(graph: Graph, call: Call) -> Symbol | None:

@@ -18,10 +18,18 @@ from lain_server.impact.suite.steps import (
     traced_steps,
 )
 from lain_server.index.graph import Graph
-from lain_server.languages.symbols import Symbol
+from lain_server.languages.facts import INLINE_TESTS
+from lain_server.languages.registry import is_test_file
+from lain_server.languages.symbols import NOTE, Symbol
 from lain_server.repo.git import GitError
 
+ROOM = 30_000_000
+"""Bytes of facts that one search may decode. It holds them all until it ends."""
 _EVERY_TEST = -1
+
+
+class _Full(BaseException):
+    """Handlers of ordinary faults must let it pass."""
 
 
 class Reached(NamedTuple):
@@ -38,20 +46,26 @@ class Reached(NamedTuple):
 
 
 def reaching_tests(
-    graph: Graph, starts: Iterable[Step], seconds: float, *, dispatch: bool = True
+    graph: Graph, starts: Iterable[Step], seconds: float, *, dispatch: bool = True, room: int = ROOM
 ) -> Reached:
     """Searches for about `seconds` of CPU time at most: near before far, and dispatch last."""
-    search = _Search(graph, list(starts), dispatch)
-    memo = graph.project.memo
+    if not graph.remember("has tests", lambda: _has_tests(graph)):
+        return Reached([], True, set())
+    search, project = _Search(graph, list(starts), dispatch), graph.project
+    memo, most = project.memo, project.decoded_bytes + room
     outer = memo.checkpoint
 
     def checkpoint() -> None:  # one definition's users can take longer than the whole search may
         outer()
         check_effort()
+        if project.decoded_bytes > most:
+            raise _Full
 
     memo.checkpoint = checkpoint
     try:
         complete = within(seconds, search.run) or False
+    except _Full:
+        complete = False
     finally:
         memo.checkpoint = outer
     distances: dict[str, int] = {}
@@ -62,6 +76,11 @@ def reaching_tests(
     reached = _propagated(search.steps, {each: bits[each.path] for each in in_tests}, complete)
     tests = [path for path, bit in bits.items() if bit & reached]
     return Reached(tests, complete, {each.path for each in search.distances})
+
+
+def _has_tests(graph: Graph) -> bool:
+    inline = graph.project.paths_having(NOTE + INLINE_TESTS)
+    return bool(inline) or any(map(is_test_file, graph.files()))
 
 
 class _Search:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lain_server.impact.dispatch.effort import check_effort, spend
+from lain_server.impact.dispatch.effort import spend
 from lain_server.impact.dispatch.links import heuristic_callers
 from lain_server.impact.runtime.callers import runtime_callers
 from lain_server.impact.suite.files import is_in_test, sets_up_tests, tests_under
@@ -99,7 +99,7 @@ def code_at(graph: Graph, path: str, line: int) -> list[Symbol]:
 
 
 def _steps_of_use(graph: Graph, use: Use) -> Iterator[Step]:
-    check_effort()
+    graph.checkpoint()
     target = use.target
     is_member = target.definition.kind != "constructor" and not target.definition.static
     is_sure = use.confidence == "resolved"
@@ -177,7 +177,7 @@ def _imports_of(graph: Graph, top: Symbol) -> list[Use]:
 
 
 def _may_run(graph: Graph, use: Use) -> bool:
-    check_effort()
+    graph.checkpoint()
     target = use.target
     if use.kind == "type":  # a framework makes an instance for a declared type
         is_made = target.definition.decorators or target.file.language.family not in _MADE_BY_NAME
@@ -217,7 +217,7 @@ def _loaders(graph: Graph, top: Symbol) -> Iterator[Step]:
     path, name = top.path, posixpath.basename(top.path)
     imports = _imports_of(graph, top)
     for use in imports:
-        check_effort()
+        graph.checkpoint()
         is_type = re.match(r"\s*(import|export) type\b", graph.line(use.path, use.line))
         if not is_type and not _guard_around(graph, use.path, use.line):
             yield Step(use.user.carrier)
