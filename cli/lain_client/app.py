@@ -20,6 +20,7 @@ COMMANDS = (
     "status",
     "board",
     "impact",
+    "forecast",
     "boundaries",
     "trace",
     "smoke",

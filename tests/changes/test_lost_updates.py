@@ -116,12 +116,12 @@ def test_both_are_told_of_a_change_lost_while_a_write_waited_for_permission(wind
     assert "lain restore routes.py --agent bob" in bob.end_batch().context
 
 
-def test_a_peers_fresh_change_in_another_worktree_gets_one_note(window, repo):
-    worktree = repo.worktree("b")
-    alice, bob = window("alice"), window("bob", repo=worktree)
+def test_a_peers_fresh_change_in_another_clone_gets_one_note(window, repo):
+    clone = repo.clone("b")
+    alice, bob = window("alice"), window("bob", repo=clone)
     bob.write("routes.py", BOBS)
     said = alice.write("routes.py", ALICES)
-    assert f"bob is also editing routes.py, in {worktree.root}" in said.context and not said.denial
+    assert f"bob is also editing routes.py, in {clone.root}" in said.context and not said.denial
     assert alice.write("routes.py", ROUTES).text == ""
 
 

@@ -9,9 +9,9 @@ def _files(repo):
     repo.commit({"price.py": PRICE})
 
 
-@pytest.fixture(params=["same checkout", "worktree"])
-def bob(request, window, repo):
-    return window("bob", repo=repo.worktree("b") if request.param == "worktree" else repo)
+@pytest.fixture(params=["same checkout", "clone"])
+def bob(request, window, repo, _files):
+    return window("bob", repo=repo.clone("b") if request.param == "clone" else repo)
 
 
 def test_a_signature_change_reaches_the_agent_whose_work_calls_it_once(window, bob):

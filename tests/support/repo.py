@@ -59,6 +59,11 @@ class Repo:
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", message)
 
+    def clone(self, name, *options):
+        root = self.root.with_name(f"{self.root.name}-{name}")
+        self.git("clone", "-q", *options, self.root.as_uri(), root)
+        return Repo(root)
+
     def worktree(self, name):
         root = self.root.with_name(f"{self.root.name}-{name}")
         self.git("worktree", "add", "-q", "-b", name, root)

@@ -1,6 +1,7 @@
 """Break alerts: one agent's change meets a line that another has written and not committed.
 
 They are worked out when the reader's next hook comes, so an undone change is never told.
+Between worktrees the forecast speaks instead, since it can merge the two.
 """
 
 import asyncio
@@ -23,6 +24,7 @@ from lain_server.impact.edit_diff import Caller
 from lain_server.notices import wording
 from lain_server.notices.impact import BreakAlert
 from lain_server.notices.outbox import Outbox
+from lain_server.repo.checkout import are_worktrees
 from lain_server.repo.locations import identity_in
 
 
@@ -112,7 +114,11 @@ class Alerts:
                 if any(self._heir(worker) in readers for worker in history.workers)
             }
             repositories = {place.repository for place in files.values()}
-            relevant = [row for row in breaks if row.place.repository in repositories]
+            relevant = [
+                row
+                for row in breaks
+                if row.place.repository in repositories and not are_worktrees(root, row.place.root)
+            ]
             if not relevant or not self._standing.is_served(root):
                 continue
             for row, calls in await self._standing.uses_in(root, relevant, wait):

@@ -28,6 +28,10 @@ MAX_BYTES_PER_COMMAND = 64 * MIB
 MAX_VERSION_BYTES = 16 * MIB
 MAX_SAVED_BYTES = 512 * MIB
 
+MAX_BRANCHES = 32
+MAX_FILES_PER_MERGE = 1000
+"""How many of one side's changed files are checked for breaks."""
+
 IDLE_INDEX_SECS = 1800
 LATE_ANSWER_SECS = 300
 """How long work that has outlasted its hook may wait for an index."""

@@ -27,6 +27,7 @@ class Settings(msgspec.Struct, frozen=True):
     broad_smoke_cmd: str = ""
     smoke_timeout_secs: float = 600
     break_alerts: bool = True
+    forecast: bool = True
     shell_guard: bool = True
     finish_check: bool = True
     undo: bool = True
@@ -82,6 +83,7 @@ PARSERS: dict[str, Callable[[object], object]] = {
     "broad_smoke_cmd": _text,
     "smoke_timeout_secs": _seconds,
     "break_alerts": _switch,
+    "forecast": _switch,
     "shell_guard": _switch,
     "finish_check": _switch,
     "undo": _switch,

@@ -13,6 +13,7 @@ from lain_server.claims.rules import Clash
 from lain_server.common.text import listed, plain
 from lain_server.notices.notice import Aside
 from lain_server.notices.outbox import Outbox
+from lain_server.repo.checkout import are_worktrees
 from lain_server.repo.locations import Location, identity_in
 
 
@@ -44,15 +45,17 @@ class Neighbours:
                 self._outbox.send(
                     agent.id, Aside(f"advisory:{held.agent_id}:{held.place.file}", words)
                 )
-            else:
+            elif not are_worktrees(place.root, held.place.root):
                 self._also_editing(agent, held.agent_id, held.place)
         for root in self._journal.histories.watched_roots():
             other = self._journal.histories.table.get(*identity_in(root, place.path))
-            if other and root != place.root and other.place.repository == place.repository:
+            is_clone = other and root != place.root and other.place.repository == place.repository
+            if other and is_clone and not are_worktrees(root, place.root):
                 for peer in self._peers_in(agent, other.place, "edit"):
                     self._also_editing(agent, peer.id, other.place)
 
     def _also_editing(self, agent: Agent, peer_id: str, place: Location) -> None:
+        """For another clone or machine, whose lines the forecast cannot see."""
         words = (
             f"{self._agents.name_of(peer_id)} is also editing {plain(place.path)}, in "
             f"{plain(place.root)}. Keep your change small to ease the merge."

@@ -98,6 +98,11 @@ class Checkouts:
         found = ((row.root, checkout_around(row.root)) for row in self._attached)
         return [checkout for root, checkout in found if checkout and str(checkout.root) == root]
 
+    def index_in_memory(self, root: str) -> CheckoutIndex | None:
+        """Asking for it does not count as a use."""
+        known = self._last_used.get(Path(root))
+        return self._indexes.attach(known[0]) if known else None
+
     def active_worktrees_beside(self, checkout: Checkout) -> list[Checkout]:
         active = (each for each, _ in self._last_used.values())
         return [e for e in active if e.common_dir == checkout.common_dir and e != checkout]

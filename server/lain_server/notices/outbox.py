@@ -123,6 +123,9 @@ class Outbox:
         self._told.put(Letter(reader, topic, self._clock()))
         return True
 
+    def forget(self, reader: str, *topics: str) -> None:
+        self._told.delete(*(Letter(reader, topic, 0) for topic in topics))
+
     def forget_told(self, reader: str) -> None:
         self._told.delete(*self._told.where("reader", reader))
 

@@ -27,6 +27,8 @@ from lain_server.conflicts.git_guard import GitGuard
 from lain_server.conflicts.neighbours import Neighbours
 from lain_server.conflicts.obstacles import Pauses
 from lain_server.conflicts.overwrites import Overwrites
+from lain_server.forecast.standing import Forecasts
+from lain_server.forecast.telling import Teller
 from lain_server.gate import learning
 from lain_server.gate.evidence import EvidenceStore
 from lain_server.gate.state import Gate
@@ -88,6 +90,9 @@ class Coordinator:
             self.gate, claims, journal, breaks, standing, self.assessments
         )
 
+        teller = Teller(database, clock, agents, presence, journal.revisions, outbox)
+        self.forecasts = Forecasts(home, journal, breaks, checkouts, teller, outbox, background)
+
         self.team = self._shared_team(team_url) if team_url else Team()
         self.overview = Sources(
             agents,
@@ -122,6 +127,7 @@ class Coordinator:
             self._note_revisions,
             self.overwrites.take_up,
             self.assessments.take_up,
+            self.forecasts.take_up,
         ]
 
     def problems(self) -> list[str]:

@@ -35,6 +35,8 @@ async def pass_on(
     if least is not None:
         if caller.settings.break_alerts and (check := lain.alerts.start_check(agent)):
             await wait_for_index_work(lain, agent.root, [check], deadline)
+        if forecast := lain.forecasts.before_news(caller):
+            await wait_for_index_work(lain, agent.root, [forecast], deadline)
         lain.blocked.announce_free(agent.id)
         reply.for_model += outbox.take(agent.id, reply.room, least)
     for reader in (person_of(agent.parent_id or agent.id), person_at(agent.root)):

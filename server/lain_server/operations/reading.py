@@ -33,6 +33,7 @@ async def after_read(lain: Coordinator, caller: Caller, place: Location, excerpt
         if not unseen_positions(weaves[place], viewer):
             lain.pauses.forget(viewer.agent_id, f"discard:{place.file}:")
         lain.neighbours.on_read(caller.agent, place, weaves[place])
+        await lain.forecasts.on_read(caller, [place])
 
 
 async def after_printing(
@@ -52,12 +53,15 @@ async def after_printing(
         for place in named
         if place and _is_followed(lain, place) and os.path.isfile(place.file)
     ]
+    read = list(places)
     places += [
         history.place
         for history in lain.journal.histories.of_checkout(root)
         if history.workers - {viewer.agent_id} and os.path.basename(history.place.path) in output
     ][:_MAX_FILES]
     await lain.journal.weaves(places, saves=caller.settings.undo, then=show)
+    if read:
+        await lain.forecasts.on_read(caller, read)
 
 
 def _is_followed(lain: Coordinator, place: Location) -> bool:

@@ -61,6 +61,7 @@ async def try_to_finish(
             checks.late[agent.id] = check
             lain.outbox.send(agent.id, _UNFINISHED)
             check.add_done_callback(lambda _: lain.outbox.withdraw(agent.id, _UNFINISHED.key))
+        await lain.forecasts.before_finish(caller, deadline)
     await news.pass_on(
         lain, caller, reply, deadline, Priority.ACTION if check or not again else None
     )

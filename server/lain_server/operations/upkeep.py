@@ -47,6 +47,7 @@ async def sweep(lain: Coordinator) -> None:
         await journal.changed_files(root)
     if lain.team.is_shared:  # Other machines cannot look for themselves whether one was undone.
         await lain.standing_breaks.among(list(lain.breaks.table), _INDEX_WAIT_SECS)
+    lain.forecasts.sweep()
     await lain.checkouts.drop_idle()
     lain.database.commit()
 

@@ -46,6 +46,12 @@ def checkout_at(root: str) -> Checkout | None:
     return Checkout(marker.parent, git_dir, common_dir)
 
 
+def are_worktrees(root: str, other_root: str) -> bool:
+    """Whether these are two checkouts that share their branches."""
+    one, other = (checkout_at(it) if root != other_root else None for it in (root, other_root))
+    return bool(one and other and one.common_dir == other.common_dir)
+
+
 @lru_cache(maxsize=256)
 def _main_checkout(root: str) -> Checkout:
     """Every request asks several times, and a `Path` is slow to build."""

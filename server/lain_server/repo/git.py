@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 from lain_server.common.errors import LainError
@@ -14,6 +15,7 @@ _INERT = {
     "submodule.recurse": "false",
     "diff.submodule": "short",
     "status.submoduleSummary": "false",
+    "core.splitIndex": "false",  # Half of a private index would be written into the repository.
 }
 _DIFF_FLAGS = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
 _FLAGS = {
@@ -23,7 +25,7 @@ _FLAGS = {
     "log": _DIFF_FLAGS,
     "show": _DIFF_FLAGS,
 }
-_RUNS_FILTERS = {"status", "diff", "ls-files"}
+_RUNS_FILTERS = {"status", "diff", "ls-files", "update-index", "write-tree"}
 
 
 class GitError(LainError):
@@ -37,13 +39,16 @@ def git(
     stdin: bytes = b"",
     timeout: float = 20,
     also_fine: int = 0,
+    variables: Mapping[str, str] | None = None,
 ) -> bytes:
     """The output of a reading git command. It blocks, so keep it off the event loop.
 
-    `also_fine` is an exit status that only means that nothing matched.
+    `also_fine` is an exit status that only means that nothing matched. `variables` are for
+    its environment, and can point a command that writes at a store of lain's own.
     """
     settings = _INERT | (_disabled_filters(root) if command in _RUNS_FILTERS else {})
-    result = _run(root, [command, *_FLAGS.get(command, ()), *arguments], settings, stdin, timeout)
+    words = [command, *_FLAGS.get(command, ()), *arguments]
+    result = _run(root, words, settings, stdin, timeout, variables)
     if result.returncode not in (0, also_fine):
         reason = result.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise GitError(f"git {command} failed in {root}: {reason or 'no reason given'}")
@@ -63,7 +68,12 @@ def _disabled_filters(root: Path) -> dict[str, str]:
 
 
 def _run(
-    root: Path, arguments: list[str], settings: dict[str, str], stdin: bytes, timeout: float
+    root: Path,
+    arguments: list[str],
+    settings: dict[str, str],
+    stdin: bytes,
+    timeout: float,
+    variables: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
     # A coordinator started from a git hook inherits GIT_DIR and GIT_INDEX_FILE.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
@@ -74,6 +84,7 @@ def _run(
         "GIT_ALLOW_PROTOCOL": "none",
         "GIT_CONFIG_COUNT": str(len(settings)),
         "LC_ALL": "C",
+        **(variables or {}),
     }
     for number, (key, value) in enumerate(settings.items()):
         environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}

@@ -1,0 +1,1 @@
+"""What will conflict or break when branches meet."""

@@ -1,0 +1,71 @@
+"""What a change to one file touches: enough to tell quickly that it may meet another."""
+
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from lain_server.changes.diffs import hunks_between
+from lain_server.forecast.trees import lines_in
+from lain_server.impact.edits.differences import differences, is_mid_edit
+from lain_server.impact.edits.version import Version
+from lain_server.impact.offers import passed_on
+from lain_server.index.graph import Graph
+from lain_server.languages.extraction import is_code
+
+_WORD = re.compile(r"[^\W\d]\w*")
+_CONTEXT_LINES = 2
+
+
+class Footprint(NamedTuple):
+    words: frozenset[str]
+    """In the lines that it writes."""
+    lines: frozenset[int] | None
+    """Hashes of the lines that it replaces or stands beside. None for the whole file."""
+
+    def is_near(self, other: "Footprint") -> bool:
+        return self.lines is None or other.lines is None or not self.lines.isdisjoint(other.lines)
+
+
+class Interface(NamedTuple):
+    names: frozenset[str] = frozenset()
+    """What a use that the change upsets is likely to mention. Empty if it can upset none."""
+    caveat: str = ""
+
+
+def footprint_of(before: bytes | None, after: bytes | None) -> Footprint:
+    old, new = lines_in(before), lines_in(after)
+    words, lines = set[str](), set[int]()
+    for hunk in hunks_between(old, new):
+        # A call may begin a few lines above the argument that changes.
+        written = new[max(hunk.new_start - _CONTEXT_LINES, 0) : hunk.new_end]
+        words |= words_in([b"\n".join(written).decode(errors="replace")])
+        around = old[max(hunk.old_start - _CONTEXT_LINES, 0) : hunk.old_end + _CONTEXT_LINES]
+        lines.update(hash(text) for line in around if (text := line.strip()))
+    is_whole = not old or after is None or b"\0" in after
+    return Footprint(frozenset(words), None if is_whole else frozenset(lines))
+
+
+def interface_of(graph: Graph, path: str, before: bytes | None, after: bytes | None) -> Interface:
+    if not is_code(path, before, after):
+        return Interface()
+    old, new = Version(graph, path, before), Version(graph, path, after)
+    if reason := new.file.packed.skipped or old.file.packed.skipped:
+        return Interface(caveat=reason)
+    names = {
+        each.name
+        for each in differences(old, new)
+        if each.kind != "body" and (each.old or each.concerns_suppliers(old))
+    }
+    imports = [{each.alias for each in version.file.facts.imports} for version in (old, new)]
+    names |= (passed_on(old.file) - passed_on(new.file)) | (imports[0] - imports[1])
+    if names or after is None:
+        names.add(PurePosixPath(path).stem)
+    line = is_mid_edit(old, new) and new.file.facts.error_line
+    caveat = f"it has a syntax error at line {line}" if line else ""
+    return Interface(words_in(names) or frozenset(names), caveat)
+
+
+def words_in(texts: Iterable[str]) -> frozenset[str]:
+    return frozenset(sys.intern(word) for text in texts for word in _WORD.findall(text))

@@ -1,0 +1,53 @@
+"""A worktree's uncommitted changes, as a trial commit. It blocks."""
+
+from dataclasses import dataclass
+
+from lain_server.changes.stamps import Stamp, stamp_of
+from lain_server.common.errors import LainError
+from lain_server.common.limits import MAX_BYTES_PER_COMMAND, MAX_FILES_PER_COMMAND
+from lain_server.common.limits import MAX_VERSION_BYTES as MAX_FILE_BYTES
+from lain_server.common.text import counted, plain
+from lain_server.repo.checkout import checkout_at
+from lain_server.repo.status import is_by_product, status_of
+from lain_server.repo.trials import TrialStore
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    head: str
+    commit: str
+    """`head` itself when nothing is uncommitted."""
+    stamps: dict[str, Stamp] | None = None
+    """Of the files that were read. None if one was too fresh to be known by its stamp."""
+    caveat: str = ""
+
+
+def snapshot_of(store: TrialStore, root: str, head: str, last: Snapshot | None = None) -> Snapshot:
+    if not (checkout := checkout_at(root)):
+        raise LainError(f"{plain(root)} is no longer a git checkout.")
+    status = status_of(root)
+    stamps = {
+        path: stamp_of(f"{root}/{path}")
+        for path, letters in status.items()
+        if not is_by_product(path, letters) and not path.endswith("/")
+    }
+    if last and (last.head, last.stamps) == (head, stamps):
+        return last
+    is_settled = all(stamp.is_settled for stamp in stamps.values())
+    kept, room = set[str](), MAX_BYTES_PER_COMMAND
+    for path in sorted(stamps, key=lambda path: (status[path] == "??", stamps[path].size)):
+        if len(kept) < MAX_FILES_PER_COMMAND and stamps[path].size <= min(room, MAX_FILE_BYTES):
+            kept.add(path)
+            room -= stamps[path].size
+    caveat = ""
+    if left_out := sorted(stamps.keys() - kept):
+        caveat = (
+            f"{counted(len(left_out), 'uncommitted file')} in {plain(root)}, such as "
+            f"{plain(left_out[0])}, did not fit the limits on size and number."
+        )
+    commit = head
+    if kept:
+        # Removals come first, since a file may have given way to a folder.
+        paths = sorted(kept, key=lambda path: bool(stamps[path].inode))
+        commit = store.commit(store.tree_of_worktree(checkout, head, paths), head)
+    return Snapshot(head, commit, stamps if is_settled else None, caveat)

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def coordinator(in_process):
+    return in_process
