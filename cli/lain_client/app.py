@@ -19,6 +19,10 @@ COMMANDS = (
     "demo",
     "status",
     "board",
+    "diff",
+    "run",
+    "commit",
+    "undo",
     "impact",
     "forecast",
     "boundaries",
@@ -35,7 +39,10 @@ COMMANDS = (
     "mcp",
 )
 HOOK_COMMANDS = ("claim", "release", "pre-commit", "overlap-check")
-_PASSES_ARGUMENTS_ON = {"trace": {"allow_interspersed_args": False, "ignore_unknown_options": True}}
+_PASSES_ARGUMENTS_ON = {
+    "trace": {"allow_interspersed_args": False, "ignore_unknown_options": True},
+    "run": {"allow_interspersed_args": False},
+}
 
 
 def run(arguments: Sequence[str]) -> None:

@@ -14,6 +14,19 @@ MorePaths = Annotated[list[str] | None, typer.Argument(metavar="PATH", hidden=Tr
 AgentName = Annotated[str, typer.Option(help="Act as this agent. Default: LAIN_AGENT_NAME.")]
 AgentKind = Annotated[str, typer.Option(help="What the agent is, such as claude-code or ci.")]
 ParentSessionId = Annotated[str, typer.Option(help="The session of the agent's parent.")]
+WhoseChange = Annotated[
+    str, typer.Option("--agent", metavar="NAME", help="This agent's change, live or ended.")
+]
+WithChanges = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--with", metavar="NAME", help="Also this agent's change, or `person` for a person's."
+    ),
+]
+ChangedPaths = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[PATH]...", help="Only in these files or folders.", show_default=False),
+]
 Url = Annotated[str, typer.Option(help="The coordinator. Default: LAIN_URL.")]
 
 

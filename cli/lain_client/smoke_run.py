@@ -9,12 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from lain_client.sharing.git import outside_hooks
 from lain_server.common.text import plain
 
 _GRACE_SECONDS = 2
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-# Git sets these for its hooks. Tests that make repositories of their own would write to this one.
-_GIT_HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +46,7 @@ def run_smoke(command: str, root: Path, limit: float, *, to_stderr: bool = False
         command,
         shell=True,
         cwd=root,
-        env={name: value for name, value in os.environ.items() if name not in _GIT_HOOK_VARIABLES},
+        env=outside_hooks(),
         stdin=subprocess.DEVNULL,
         stdout=sys.stderr if to_stderr else None,
         start_new_session=True,

@@ -62,7 +62,7 @@ def test_a_change_from_an_earlier_turn_gets_no_note(window):
     bob = window("bob")
     bob.write("routes.py", BOBS)
     bob.stop()
-    assert window("alice").edit("routes.py", "'/'", "'/home'").text == ""
+    assert "have not seen" not in window("alice").edit("routes.py", "'/'", "'/home'").text
 
 
 def test_replacing_a_notebook_cell_that_a_peer_changed_is_denied(window, repo):

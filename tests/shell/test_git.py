@@ -38,7 +38,7 @@ def test_scenario_14_add_all_is_denied_with_the_command_for_ones_own(both_edited
     said = bob.bash("git add -A && git commit -m 'Raise the right'")
 
     assert "alice: left.py" in said.denial
-    assert suggestion(said) == "git add -- right.py && git commit -m 'Raise the right' -- right.py"
+    assert suggestion(said) == "lain commit -m 'Raise the right'"
     assert bob.bash(suggestion(said)).text == ""
     assert committed(project) == ["right.py"]
 

@@ -37,9 +37,16 @@ def restore(
     into: Annotated[
         str, typer.Option(metavar="FOLDER", help="With --lost, write the files here instead.")
     ] = "",
+    undone: Annotated[
+        str, typer.Option(metavar="ID", help="Bring back what this `lain undo` took out.")
+    ] = "",
     as_json: AsJson = False,
 ) -> None:
     """Bring back a file's saved version, or its lost lines. Its current bytes are saved first."""
+    if undone:
+        if path or agent or version or lost or into:
+            raise LainError("--undone brings back the whole of one undo. Give it alone.")
+        return _redo(undone, as_json)
     if lost and version:
         raise LainError("--lost and --version are two ways to choose. Give one of them.")
     if not lost and (into or not path):
@@ -57,6 +64,13 @@ def restore(
         return print_json(done)
     for line in _recovered(done["files"], into=bool(into)) if lost else _restored(done, path):
         print_text(line)
+
+
+def _redo(undone: str, as_json: bool) -> None:
+    done = Coordinator().call("redo_change", id=undone)
+    if as_json:
+        return print_json(done)
+    print_text(f"The change is back in {listed([it['path'] for it in done['files']], 20)}.")
 
 
 def _restore_version(lain: Coordinator, choice: Json) -> Json:

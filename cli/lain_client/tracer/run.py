@@ -2,13 +2,14 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from lain_client.child import exit_status
 
 Call = tuple[str, int, str, int, str, bool]
 """The caller's file and line; the callee's file, first line and name; whether it was direct."""
@@ -34,24 +35,15 @@ def run_traced(command: Sequence[str], root: Path) -> Trace:
         (folder / "root").write_bytes(os.fsencode(root.resolve()))
         search_path = os.pathsep.join(filter(None, [scratch, os.environ.get("PYTHONPATH")]))
         started = time.time()
-        status = _wait(subprocess.Popen(command, env={**os.environ, "PYTHONPATH": search_path}))
+        status = exit_status(
+            subprocess.Popen(command, env={**os.environ, "PYTHONPATH": search_path})
+        )
         calls, during = (
             sorted({call for file in folder.glob(kind) for call in _calls_in(file)})
             for kind in ("*.calls", "*.during")
         )
         displaced = len(list(folder.glob("*.displaced")))
-    return Trace(status if status >= 0 else 128 - status, started, calls, displaced, during)
-
-
-def _wait(process: subprocess.Popen[bytes]) -> int:
-    # The terminal sends Ctrl-C to the command too, and what it did until then is worth keeping.
-    interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    terminate = signal.signal(signal.SIGTERM, lambda number, _: process.send_signal(number))
-    try:
-        return process.wait()
-    finally:
-        signal.signal(signal.SIGINT, interrupt)
-        signal.signal(signal.SIGTERM, terminate)
+    return Trace(status, started, calls, displaced, during)
 
 
 def _calls_in(file: Path) -> Iterator[Call]:

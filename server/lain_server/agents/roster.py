@@ -31,6 +31,8 @@ class Agent(msgspec.Struct, omit_defaults=True):
     last_seen: float
     mode: str = "interactive"
     parent_id: str = ""
+    parent_turn: int = 0
+    """The turn of its parent that started it."""
     parent_session_id: str = ""
     token: str = ""
     root: str = ""
@@ -109,7 +111,8 @@ class Agents:
         now = self._clock()
         name, kind = plain(name, MAX_NAME_CHARS), plain(kind, MAX_NAME_CHARS)
         agent = Agent(secrets.token_hex(8), handle, name, kind, now, now)
-        agent.parent_id = parent.id if parent else ""
+        if parent:
+            agent.parent_id, agent.parent_turn = parent.id, parent.turn
         self.table.put(agent)
         self.log("joined", agent.id)
         return agent

@@ -79,11 +79,10 @@ def may_be_anyones(place: Location, changed_ns: int, calls: Sequence[OpenCall]) 
 
 def _own(found: Found, call: OpenCall, target: Target, content: Content) -> Step:
     write = call.write_of(target)
-    if write.how == "restore":
+    if write.how in ("restore", "undo", "redo"):
         author = call.agent_id if write.author is None else write.author
-        return Step(
-            content, Hand(author, found.now, "restore", turn=call.turn), call, write, "named"
-        )
+        hand = Hand(author, found.now, write.how, turn=call.turn)
+        return Step(content, hand, call, write, "named")
     is_typed = write.how in ("edit", "edit cell") or (
         write.how == "replace" and write.result is not None
     )

@@ -20,7 +20,7 @@ class Hand(msgspec.Struct, frozen=True):
 
     author: str = OUTSIDER
     at: float = 0
-    kind: Literal["typed", "script", "git", "restore"] = "script"
+    kind: Literal["typed", "script", "git", "restore", "undo", "redo"] = "script"
     viewer: Viewer | None = None
     """Who knows of this revision without having to be shown it."""
     turn: int = 0
@@ -28,6 +28,11 @@ class Hand(msgspec.Struct, frozen=True):
     follows_head: bool = False
     """git moved HEAD meanwhile, so whatever now agrees with HEAD is git's doing."""
     revision: int = 0
+
+    @property
+    def is_lains(self) -> bool:
+        """It only brings lines back or takes them out again, so it makes none its own."""
+        return self.kind in ("restore", "undo", "redo")
 
 
 class Lost(msgspec.Struct, frozen=True):
@@ -52,7 +57,7 @@ class _Revising:
     def __init__(self, weave: Weave, rewrite: Rewrite, hand: Hand, lost: Lost) -> None:
         self._weave, self._rewrite, self._hand, self._lost = weave, rewrite, hand, lost
         self._bit, self._last_hunk = weave.bit_of(hand.viewer), weave.last_hunk
-        self._actor = hand.author if hand.viewer or hand.kind == "restore" else OUTSIDER
+        self._actor = hand.author if hand.viewer or hand.is_lains else OUTSIDER
         self._changed: dict[int, Tag | None] = {}
         self._fresh: dict[int, Tag] = {}
         self._taken_over: set[int] = set()
@@ -79,7 +84,7 @@ class _Revising:
         tags, hand = self._weave.tags, self._hand
         olds = {at: tags[at] for at in piece.olds if at not in self._lost.positions}
         pending = [tag for tag in olds.values() if tag.is_pending and not tag.by_git]
-        if hand.kind != "git":
+        if hand.kind not in ("git", "undo", "redo"):
             # Someone else's layout is not worth waiting for, so it becomes this author's.
             self._taken_over |= {tag.hunk for tag in pending if tag.layout}
         own = (tag.hunk for tag in pending if tag.author == hand.author or tag.layout)
@@ -197,10 +202,12 @@ class _Revising:
         tag = amended(tag, by_git=False, actor=self._actor)
         if old.lost and (hand.kind != "typed" or old.actor == hand.author):
             return seen(amended(tag, actor=tag.owner), self._bit)
-        if not tag.live:
-            covered = (
-                old.is_work and old.author != hand.author and not lost and hand.kind != "restore"
-            )
+        if not tag.live and hand.kind == "undo":  # As though it had never been written.
+            tag = amended(tag, remover=old.author, removed_turn=old.added_turn, replaced_by=0)
+        elif not tag.live and hand.kind == "redo":  # It still names who first removed it.
+            tag = amended(tag, covered=old.is_work and old.author != old.remover)
+        elif not tag.live:
+            covered = old.is_work and old.author != hand.author and not lost and not hand.is_lains
             tag = amended(tag, remover=hand.author, removed_turn=hand.turn, covered=covered)
             tag = amended(tag, replaced_by=0, inferred=hand.inferred)
         elif self._adopts(old):
@@ -210,7 +217,7 @@ class _Revising:
     def _adopts(self, gone: Tag) -> bool:
         """Whether to write a line again makes it one's own, or only brings it back."""
         hand = self._hand
-        if hand.author == OUTSIDER or hand.kind == "restore":
+        if hand.author == OUTSIDER or hand.is_lains:
             return False
         return not gone.flips or not (gone.by_git or gone.in_head or gone.actor == hand.author)
 

@@ -12,9 +12,10 @@ from lain_server.store.table import Table
 
 Transform = Callable[[bytes | None], bytes | None]
 """One version of a file from another. None stands for no file."""
-How = Literal["replace", "edit cell", "edit", "in place", "move", "restore"]
+How = Literal["replace", "edit cell", "edit", "in place", "move", "restore", "undo", "redo"]
 """`replace` and `edit cell` need no knowledge of the old text, and `edit` quotes it. `in place` is
-a program's edit. `move` takes the file away whole, so it loses nothing."""
+a program's edit. `move` takes the file away whole, so it loses nothing. The last three are lain's
+own writes."""
 Reach = Literal["anything", "merge and more", "tests", "git"]
 """What a command may do to files that it does not name, the likeliest writer first."""
 
@@ -39,7 +40,7 @@ class Write(msgspec.Struct, frozen=True):
     confirmed: bool = False
     """The client says that it made this write."""
     pick: Pick | None = None
-    """For a restore, the lines of the weave that it writes."""
+    """For lain's own write, the lines of the weave that it writes."""
     author: str | None = None
     """For a restore, whose version it brings back."""
 

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lain_server.changes.contents import ABSENT, Content, Mode, stand_in
-from lain_server.changes.lines import can_be_lost, lines_of
+from lain_server.changes.lines import can_be_lost, is_mode, lines_of
 from lain_server.changes.rewrites import positions_of
+from lain_server.changes.selection import authors_in
 from lain_server.changes.weave import Weave
 from lain_server.common.limits import MAX_VERSION_BYTES
 from lain_server.repo import commits
@@ -66,6 +67,23 @@ def is_kept(
         ):
             return True
     return False
+
+
+def authors_in_blobs(root: Path, files: Mapping[str, tuple[Weave, str]]) -> dict[str, set[str]]:
+    """Whose work each of these versions adds to HEAD. A name that git lacks stands for no file.
+
+    A file that git stores through a filter cannot be read by line, and is left out.
+    """
+    opaque = commits.filtered(root, list(files))
+    stored = commits.blobs(root, [name for path, (_, name) in files.items() if path not in opaque])
+    found = {}
+    for path in files.keys() - opaque:
+        weave, data = files[path][0], stored.get(files[path][1])
+        now = Content(b"".join(weave.live_lines[:5]))
+        lines = lines_of(path, Content(data and _with_ends_of(now, data)))
+        mode = filter(is_mode, weave.lines_at(weave.positions(lambda tag: tag.in_head)[:2]))
+        found[path] = authors_in(weave, [lines[0], *mode, *lines[1:]] if lines else [])
+    return found
 
 
 def _working_forms(

@@ -206,10 +206,13 @@ class Journal:
 
     def _job(self, place: Location) -> Job:
         history, revisions = self.histories.get(place), self.revisions.of_file(place)
+        weave = self.histories.cached_weave(place)
+        if history and history.runs is not None and not history.saves and not weave:
+            history = replace(history, head_blob=None)  # HEAD's removed lines were not stored.
         return Job(
             place,
             history,
-            self.histories.cached_weave(place),
+            weave,
             self._checked_at.get(place.identity, history.at if history else 0),
             revisions[-1].at if revisions else 0,
             {revision.before: revision.at - 1e-4 for revision in revisions},

@@ -54,6 +54,10 @@ def is_marker(line: bytes) -> bool:
     return line.startswith(b"\0")
 
 
+def is_mode(line: bytes) -> bool:
+    return line in _MODES
+
+
 def is_whole_file(line: bytes) -> bool:
     return line.startswith(_WHOLE)
 
@@ -61,6 +65,11 @@ def is_whole_file(line: bytes) -> bool:
 def digest_in(line: bytes) -> str:
     """The saved content that a marker stands for, if any."""
     return line.partition(b" ")[2].decode() if line.startswith((_WHOLE, _NOTEBOOK)) else ""
+
+
+def mixes_versions(lines: Sequence[bytes]) -> bool:
+    """Two versions of a file that is owned whole, which cannot be merged by line."""
+    return sum(bool(digest_in(line)) for line in lines) > 1
 
 
 def can_be_lost(line: bytes) -> bool:

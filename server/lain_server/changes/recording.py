@@ -10,6 +10,7 @@ from lain_server.changes.attribution import Step
 from lain_server.changes.authorship import Hand, Lost, revised
 from lain_server.changes.lines import is_whole_file, lines_of
 from lain_server.changes.rewrites import Rewrite, exact_positions, rewrite_of
+from lain_server.changes.selection import before
 from lain_server.changes.weave import Pick, Tag, Weave, amended
 
 Keeper = Literal["stash", "commit"]
@@ -71,7 +72,7 @@ def recorded(weave: Weave, step: Step, known: Circumstances) -> Recorded:
             step = _by_git(step)
         elif known.moved_by_git:
             step = replace(step, hand=amended(step.hand, follows_head=True))
-    elif write and write.how not in ("edit", "move") and not is_from_view:
+    elif write and write.how not in ("edit", "move", "undo", "redo") and not is_from_view:
         lost = _lost(weave, rewrite, step, known)
     by_victim = losses.lost_by_victim(weave, lost)
     after = revised(
@@ -96,19 +97,14 @@ def recorded(weave: Weave, step: Step, known: Circumstances) -> Recorded:
 def _rewrite(weave: Weave, lines: list[bytes], step: Step, known: Circumstances) -> Rewrite:
     guesses: list[Pick] = [step.write.pick] if step.write and step.write.pick else []
     guesses.append(lambda tag: tag.in_head)
-    if step.hand.kind != "typed":
+    if step.hand.kind != "typed":  # As a popped stash or an editor's undo leaves the file.
         latest = max((tag.revision for _, tag in weave.runs), default=0)
         latest_by_git = max((tag.revision for _, tag in weave.runs if tag.by_git), default=0)
-        guesses += map(_before, {latest, latest_by_git} - {0})
+        guesses += map(before, {latest, latest_by_git} - {0})
         if (then := known.returns_to) is not None:
             guesses.append(lambda tag: tag.was_live_at(then))
     positions = exact_positions(weave, lines, guesses)
     return rewrite_of(known.path, weave, lines, step.hand.author, positions)
-
-
-def _before(revision: int) -> Pick:
-    """As a popped stash or an editor's undo leaves the file."""
-    return lambda tag: tag.live != (tag.revision == revision)
 
 
 def _lost(weave: Weave, rewrite: Rewrite, step: Step, known: Circumstances) -> Lost:
@@ -174,5 +170,4 @@ def _by_git(step: Step) -> Step:
 
 
 def _by_nobody(step: Step) -> Step:
-
     return Step(step.content, Hand(OUTSIDER, step.hand.at))

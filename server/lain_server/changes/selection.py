@@ -1,15 +1,22 @@
 """Agents' changes as filters over a weave: commit them, take them out, or bring them back."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Container, Iterator
-from itertools import groupby
+from collections.abc import Callable, Collection, Container, Iterator
+from itertools import combinations, groupby, takewhile
 
 import msgspec
 
 from lain_server.changes.diffs import Lines, indent_of
+from lain_server.changes.likeness import bare
 from lain_server.changes.lines import EXISTS, digest_in, is_marker, marker_count
 from lain_server.changes.rewrites import exact_positions, positions_of
 from lain_server.changes.weave import Pick, Tag, Weave, amended
+
+_MAX_AUTHORS_COMBINED = 6
+_NEARBY_LINES = 50
+
+Work = Callable[[str, int], bool]
+"""Whether what an author did in one of its turns is meant."""
 
 
 class Dependency(msgspec.Struct, frozen=True):
@@ -19,6 +26,8 @@ class Dependency(msgspec.Struct, frozen=True):
     on: str
     line: int
     """In the file as it is."""
+    turn: int
+    """The one in which `on` wrote those lines."""
 
 
 def head_plus(weave: Weave, authors: Container[str]) -> Pick:
@@ -35,20 +44,18 @@ def head_plus(weave: Weave, authors: Container[str]) -> Pick:
     return pick
 
 
-def without(authors: Container[str], *, turn: int | None = None, since: float = 0) -> Pick:
-    """The file without these authors' changes, or without those of one turn.
+def without(work: Work, since: float) -> Pick:
+    """The file as it would be had this work not been done.
 
-    Others' uncommitted lines that they removed after `since`, the last commit, come back.
+    Uncommitted lines that it removed after `since`, the last commit, come back.
     """
 
     def pick(tag: Tag) -> bool:
-        if not tag.in_head and tag.author in authors and turn in (None, tag.added_turn):
+        if not tag.in_head and work(tag.author, tag.added_turn):
             return tag.live and tag.by_git
-        if tag.live or tag.owner not in authors or turn not in (None, tag.removed_turn):
+        if tag.live or not work(tag.owner, tag.removed_turn):
             return tag.live
-        was_own = turn is not None and tag.author in authors
-        is_recent = tag.flips[-1:] > (since,) and not tag.committed
-        return tag.in_head or (is_recent and (tag.covered or bool(tag.lost) or was_own))
+        return can_be_undone(tag, since)
 
     return pick
 
@@ -65,6 +72,20 @@ def recovered(weave: Weave, revisions: Container[int], others: Collection[str] =
     while needed := {it for each in owners if not each <= left_out for it in each & left_out}:
         left_out -= needed
     return lambda tag: tag.live != (tag.lost in revisions and _loser(tag) not in left_out)
+
+
+def can_be_undone(tag: Tag, since: float) -> bool:
+    """Whether its last flip is still a change. `since` is when the file was last committed."""
+    if tag.live or tag.in_head:
+        return tag.is_pending
+    is_own = tag.author == tag.remover and tag.added_turn != tag.removed_turn
+    is_recent = tag.flips[-1:] > (since,) and not tag.committed
+    return is_recent and (tag.covered or bool(tag.lost) or is_own)
+
+
+def before(revision: int) -> Pick:
+    """The file with one revision taken back, as far as nobody has changed those lines since."""
+    return lambda tag: tag.live != (tag.revision == revision)
 
 
 def authors_of(weave: Weave) -> set[str]:
@@ -86,14 +107,14 @@ def authors_in(weave: Weave, lines: Lines) -> set[str]:
 
 
 def dependencies(weave: Weave) -> list[Dependency]:
-    found: dict[tuple[str, str], int] = {}
+    found: dict[tuple[str, str, int], int] = {}
     for author, on, position in _dependencies(weave):
-        if author != on:
-            found.setdefault((author, on), position)
+        if author != on.author:
+            found.setdefault((author, on.author, on.added_turn), position)
     markers = marker_count(weave.live_lines)
     return [
-        Dependency(author, on, max(bisect_left(weave.live, position) - markers, 0) + 1)
-        for (author, on), position in found.items()
+        Dependency(author, on, max(bisect_left(weave.live, position) - markers, 0) + 1, turn)
+        for (author, on, turn), position in found.items()
     ]
 
 
@@ -106,12 +127,12 @@ def on_head(weave: Weave, lines: Lines) -> Weave:
         # It either agreed with the last HEAD, or agrees with this one.
         changed[at] = amended(weave.tags[at], in_head=at in held, committed=True)
     inserted: dict[int, list[tuple[bytes, Tag]]] = {}
-    position, never_here = 0, Tag(live=False, in_head=True, committed=True, by_git=True)
+    position = 0
     for number, line in enumerate(lines):
         if number in positions:
             position = positions[number] + 1
         else:
-            inserted.setdefault(position, []).append((line, never_here))
+            inserted.setdefault(position, []).append((line, _unmet(weave, position, held, line)))
     return weave.edited(changed, inserted)
 
 
@@ -120,10 +141,25 @@ def _loser(tag: Tag) -> str:
     return tag.remover if tag.live else tag.author
 
 
+def _unmet(weave: Weave, position: int, held: Container[int], line: bytes) -> Tag:
+    """For a line of HEAD's that the file never had.
+
+    If it is only another layout of one that an agent has removed, that agent has removed it too.
+    """
+    nearby = range(len(weave.tags))[position : position + _NEARBY_LINES]
+    for at in takewhile(lambda at: at not in held, nearby):
+        tag = weave.tags[at]
+        if tag.in_head and tag.is_work and bare(weave.lines[at]) == bare(line):
+            return tag
+    return Tag(live=False, in_head=True, committed=True, by_git=True)
+
+
 def _placed(weave: Weave, lines: Lines) -> dict[int, int]:
     """Where the lines of a commit are. Most commits hold all of the file, or whole changes."""
     authors = sorted(authors_of(weave))
-    groups: list[Collection[str]] = [(), *([each] for each in authors), list(filter(None, authors))]
+    sizes = range(len(authors) + 1 if len(authors) <= _MAX_AUTHORS_COMBINED else 2)
+    groups: list[Collection[str]] = [it for size in sizes for it in combinations(authors, size)]
+    groups.append(list(filter(None, authors)))
     guesses = [lambda tag: tag.live, *(head_plus(weave, group) for group in groups)]
     return exact_positions(weave, lines, guesses) or positions_of(weave, lines, weave.live)
 
@@ -134,25 +170,29 @@ def _covered_work(weave: Weave) -> Pick:
     standing = {tag.hunk for tag in tags if tag.live and tag.is_pending}
     rewrites = {tag.replaced_by for tag in tags if not tag.live and tag.is_pending} - {0}
     covered, found = {tag for tag in tags if tag.covered and not tag.in_head}, set[Tag]()
+    is_new = bool(covered) and not any(tag.in_head for tag in tags)
     while more := {
         tag
         for tag in covered - found
-        if tag.hunk in rewrites or (tag.replaced_by and tag.replaced_by in standing)
+        if tag.hunk in rewrites
+        or (tag.replaced_by and tag.replaced_by in standing)
+        or (tag.carried and is_new)
     }:
         found |= more
         standing |= {tag.hunk for tag in more}
     return found.__contains__
 
 
-def _dependencies(weave: Weave) -> Iterator[tuple[str, str, int]]:
+def _dependencies(weave: Weave) -> Iterator[tuple[str, Tag, int]]:
+    """Who depends on which line, and where."""
     for at in weave.positions(_covered_work(weave)):
-        yield weave.tags[at].remover, weave.tags[at].author, at
+        yield weave.tags[at].remover, weave.tags[at], at
     replacing = {tag.replaced_by for _, tag in weave.runs if not tag.live and tag.in_head}
     enclosing: list[tuple[int, Tag]] = []
     whole_file = [
-        tag.owner
+        tag
         for line, tag in zip(weave.lines, weave.tags, strict=True)
-        if digest_in(line) and tag.is_pending
+        if tag.is_pending and tag.live and digest_in(line)
     ]
     for at in weave.live:
         line, tag = weave.lines[at], weave.tags[at]
@@ -162,8 +202,8 @@ def _dependencies(weave: Weave) -> Iterator[tuple[str, str, int]]:
         while enclosing and enclosing[-1][0] >= indent:
             enclosing.pop()
         if tag.is_pending and not tag.by_git:
-            yield from ((tag.owner, owner, at) for owner in whole_file)
+            yield from ((tag.owner, whole, at) for whole in whole_file)
             parent = enclosing[-1][1] if enclosing else None
             if parent and parent.is_work and (not parent.hunk or parent.hunk not in replacing):
-                yield tag.owner, parent.owner, at
+                yield tag.owner, parent, at
         enclosing.append((indent, tag))

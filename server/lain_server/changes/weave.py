@@ -52,6 +52,8 @@ class Tag(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=F
     """The authors of the uncommitted lines that it was made from."""
     revision: int = 0
     """That of its last flip."""
+    carried: bool = False
+    """It came with a moved file, in which someone else had removed it already."""
 
     @property
     def is_pending(self) -> bool:

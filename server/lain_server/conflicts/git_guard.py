@@ -3,12 +3,15 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from lain_server.agents.caller import Caller
 from lain_server.agents.profiles import about
 from lain_server.agents.relations import OUTSIDER, own_ids, relation
 from lain_server.agents.roster import Agent, Agents
 from lain_server.changes.contents import digest_of
+from lain_server.changes.heads import authors_in_blobs
 from lain_server.changes.journal import Journal
 from lain_server.claims.rules import Claim, Clash
 from lain_server.claims.store import Claims
@@ -18,7 +21,7 @@ from lain_server.conflicts.collisions import unchecked
 from lain_server.conflicts.git_reach import Reach, reaches_of
 from lain_server.conflicts.obstacles import Obstacle
 from lain_server.conflicts.overwrites import Overwrites
-from lain_server.conflicts.suggestions import own_files_only
+from lain_server.conflicts.suggestions import own_work_only
 from lain_server.notices.notice import Note
 from lain_server.notices.outbox import Outbox
 from lain_server.repo.git import GitError
@@ -98,7 +101,15 @@ class GitGuard:
             inside = (history.place.path for history in histories.watched(reach.root))
             files |= {path: "!!" for path in inside if path.startswith(folders)}
         places = locations_in(reach.root, repository, files)
-        await self._journal.weaves(self._explicable(reach.root, places.values()))
+        weaves = await self._journal.weaves(self._explicable(reach.root, places.values()))
+        staged = {
+            it.path: (weave, f":0:{it.path}")
+            for it, weave in weaves.items()
+            if it.path in reach.as_staged and files[it.path][1] != " "
+        }
+        by_line: dict[str, set[str]] = {}
+        with suppress(GitError):  # The whole file is judged instead.
+            by_line = await off_loop(authors_in_blobs, Path(reach.root), staged) if staged else {}
         has_live_peer = any(
             relation(self._agents, agent, each.id) == "peer" and each.root == reach.root
             for each in self._agents.live(repository)
@@ -109,7 +120,7 @@ class GitGuard:
             is_nobodys = (
                 files[path] == "!!" or is_by_product(path, files[path]) or "U" in files[path]
             )
-            owners = set(history.workers if history else [OUTSIDER]) - (
+            owners = set(by_line.get(path, history.workers if history else [OUTSIDER])) - (
                 {OUTSIDER} if is_nobodys else set()
             )
             if owners == {OUTSIDER}:  # An agent without hooks has only its claim to show.
@@ -170,12 +181,15 @@ class GitGuard:
                     )
                     self._outbox.send(owner, Note(f"{action}:{agent.id}", words))
 
-        histories = (self._journal.histories.get(it) for places in theirs.values() for it in places)
-        marks = list(theirs.items()), [history.digest for history in histories if history]
+        contested = (place for places in theirs.values() for place in places)
+        histories = list(filter(None, map(self._journal.histories.get, dict.fromkeys(contested))))
+        marks = list(theirs.items()), [history.digest for history in histories]
+        ids = own_ids(self._agents, agent)
+        shared = [history.place.path for history in histories if history.workers & ids]
         return Obstacle(
             f"git:{action}:{digest_of(repr(marks).encode())}",
             f"`{command}` would {action} uncommitted work that is not yours:",
-            own_files_only(operation, own, reach.root, os.path.realpath(caller.origin.cwd)),
+            own_work_only(operation, own, shared, reach.root, os.path.realpath(caller.origin.cwd)),
             self._lists(caller, theirs),
             always_passable=set(theirs) == {OUTSIDER},
             recurs=True,

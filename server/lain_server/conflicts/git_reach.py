@@ -23,6 +23,8 @@ class Reach:
     operation: GitOperation
     root: str
     files: Status
+    as_staged: frozenset[str]
+    """Those that it takes as the index has them now, whatever the checkout has."""
 
 
 def in_each_checkout(operations: Sequence[GitOperation]) -> Iterator[tuple[str, GitOperation]]:
@@ -56,9 +58,11 @@ def reaches_of(root: str, operations: Sequence[GitOperation]) -> list[Reach]:
             for path, letters in _matched_by(operation).items()
             if left_as.get(path, _states_of(letters)) & operation.states
         }
+        from_index = operation.action == "commit" and operation.states == {"staged"}
+        as_staged = frozenset(files.keys() - left_as.keys() if from_index else ())
         left_as |= {path: _left_by(operation, letters) for path, letters in files.items()}
         if operation.action != "unstage":
-            reaches.append(Reach(operation, root, files))
+            reaches.append(Reach(operation, root, files, as_staged))
     return reaches
 
 

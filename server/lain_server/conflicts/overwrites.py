@@ -165,7 +165,7 @@ class Overwrites:
     def _tell_holders(self, revision: Revision, change: Change) -> None:
         """Of a change that no claim was asked for."""
         place, result = revision.place, change.result
-        if result.step.kind == "named" and result.step.hand.kind != "restore":
+        if result.step.kind == "named" and not result.step.hand.is_lains:
             return
         holders = {claim.agent_id: claim for claim in self._claims.holders_of(place)}
         if (

@@ -1,20 +1,44 @@
-"""The git command that does the same to one's own files alone."""
+"""The command that does the same to one's own work alone."""
 
 import os
 import shlex
+from collections.abc import Sequence
 
-from lain_server.common.text import plain
+from lain_server.common.text import listed, plain
 from lain_server.repo.status import Status
 from lain_server.shell.effects import GitOperation
 
 _MAX_CHARS = 600
 
 
-def own_files_only(operation: GitOperation, own: Status, root: str, cwd: str) -> str:
-    """One sentence. `own` holds the caller's files among those that `operation` reaches."""
-    if not own:
-        return "None of the files that it reaches is yours alone, so leave them as they are."
+def own_work_only(
+    operation: GitOperation, own: Status, shared: Sequence[str], root: str, cwd: str
+) -> str:
+    """Of the files that `operation` reaches, `own` are the caller's and `shared` partly so."""
+    if not own and not shared:
+        return "None of what it reaches is yours, so leave it as it is."
     inside = os.path.commonpath([root, cwd]) == root
+    there = "" if inside else f"cd {shlex.quote(root)} && "
+    is_commit = operation.action == "commit" and not operation.amends
+    if is_commit or (shared and operation.action in ("commit", "stage")):
+        message = shlex.quote(_subject(operation) or "your message")
+        command = f"{there}lain commit -m {message}"
+        files = plain(listed([*shared, *own], 3), 240)
+        return f"To commit only your own lines, in {files}, run `{plain(command, _MAX_CHARS)}`."
+    if shared:
+        paths = [os.path.relpath(f"{root}/{it}", cwd if inside else root) for it in [*shared, *own]]
+        command = f"{there}lain undo -- {shlex.join(paths)}"
+        command = command if plain(command, _MAX_CHARS) == command else "lain undo PATH..."
+        return (
+            f"To take out only your own lines, run `{command}`. "
+            "`lain run -- COMMAND` runs on HEAD plus those alone."
+        )
+    return _own_files_only(operation, own, root, cwd, inside=inside)
+
+
+def _own_files_only(
+    operation: GitOperation, own: Status, root: str, cwd: str, *, inside: bool
+) -> str:
     base = cwd if inside else root
     git = ["git"] if inside else ["git", "-C", root]
     command = " && ".join(
@@ -33,24 +57,23 @@ def _steps(operation: GitOperation, own: Status) -> list[tuple[list[str], list[s
     # `git add` refuses a path whose deletion is staged already.
     add = (["add"], [path for path, letters in own.items() if letters != "D "])
     match operation.action:
-        case "commit":
-            return [add, (["commit", *_commit_options(operation)], list(own))]
         case "stash":
             return [(["stash", "push", *(["-u"] if new else [])], list(own))]
         case "discard":
             both = ["--staged", "--worktree"] if "staged" in operation.states else []
             clean = ["clean", "-fx" if "ignored" in operation.states else "-f"]
             return [(["restore", *both], [path for path in own if path not in new]), (clean, new)]
-        case _:
+        case "stage":
             return [add]
+        case _:
+            message = ["-m", subject] if (subject := _subject(operation)) else ["--no-edit"]
+            return [add, (["commit", "--amend", *message], list(own))]
 
 
-def _commit_options(operation: GitOperation) -> list[str]:
+def _subject(operation: GitOperation) -> str:
+    """Nothing where it cannot be quoted in a message."""
     subject = operation.message.strip().partition("\n")[0]
-    usable = subject and "`" not in subject and plain(subject) == subject
-    if operation.amends:
-        return ["--amend", *(["-m", subject] if usable else ["--no-edit"])]
-    return ["-m", subject if usable else "your message"]
+    return subject if "`" not in subject and plain(subject) == subject else ""
 
 
 def _pathspec(root: str, path: str, base: str) -> str:

@@ -1,6 +1,7 @@
 """Everything that the coordinator knows, and how its parts hear of each other."""
 
 import asyncio
+from functools import partial
 from pathlib import Path
 
 from lain_server.agents.events import EventLog
@@ -14,6 +15,7 @@ from lain_server.breaks.records import Breaks
 from lain_server.breaks.standing import StandingBreaks
 from lain_server.changes.calls import OpenCall
 from lain_server.changes.journal import Journal, Observed
+from lain_server.changes.undos import undos_in
 from lain_server.claims.rules import Claim
 from lain_server.claims.store import Claims
 from lain_server.claims.waiting import WaitQueue
@@ -23,10 +25,12 @@ from lain_server.common.recent import Recent
 from lain_server.common.tasks import Background
 from lain_server.conflicts.blocked import BlockedAgents
 from lain_server.conflicts.collisions import Collisions
+from lain_server.conflicts.commit_waits import CommitWaits
 from lain_server.conflicts.git_guard import GitGuard
 from lain_server.conflicts.neighbours import Neighbours
 from lain_server.conflicts.obstacles import Pauses
 from lain_server.conflicts.overwrites import Overwrites
+from lain_server.conflicts.shared_files import tell_of_sharing
 from lain_server.forecast.standing import Forecasts
 from lain_server.forecast.telling import Teller
 from lain_server.gate import learning
@@ -59,6 +63,7 @@ class Coordinator:
         self.claims = claims = Claims(database, clock, agents)
         self.waits = WaitQueue(agents, claims, self._is_held)
         self.journal = journal = Journal(database, clock, home, agents, background)
+        self.undos = undos_in(database)
         self.outbox = outbox = Outbox(database, clock)
 
         evidence = EvidenceStore(database)
@@ -68,6 +73,7 @@ class Coordinator:
         self.pauses = Pauses(presence, outbox)
         self.overwrites = Overwrites(database, agents, claims, journal, outbox)
         self.collisions = Collisions(clock, agents, journal, self.blocked, self.overwrites, outbox)
+        self.commit_waits = CommitWaits(database, journal, outbox)
         self.git_guard = GitGuard(agents, claims, journal, self.overwrites, outbox)
         self.neighbours = Neighbours(agents, journal, outbox)
 
@@ -128,6 +134,7 @@ class Coordinator:
             self.overwrites.take_up,
             self.assessments.take_up,
             self.forecasts.take_up,
+            partial(tell_of_sharing, agents, journal, outbox),
         ]
 
     def problems(self) -> list[str]:
@@ -141,7 +148,7 @@ class Coordinator:
     def _note_revisions(self, observed: Observed) -> None:
         for revision, change in observed.changes:
             step = change.result.step
-            if revision.agent_id and step.hand.kind != "restore":
+            if revision.agent_id and not step.hand.is_lains:
                 self.agents.log(
                     "edited", revision.agent_id, revision.place, "" if revision.after else "deleted"
                 )

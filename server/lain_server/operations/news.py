@@ -30,6 +30,8 @@ async def pass_on(
         with suppress(TimeoutError):
             async with asyncio.timeout_at(deadline.at):
                 await lain.journal.look(history.place for history in recent)
+                if lain.commit_waits.table.get(agent.id):
+                    await lain.commit_waits.check()
     while reply.room < 0 and len(reply.denial) > 1:  # The next attempt meets the rest.
         reply.denial.pop()
     if least is not None:

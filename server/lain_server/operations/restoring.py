@@ -11,10 +11,10 @@ from lain_server.agents.caller import Caller
 from lain_server.agents.relations import OUTSIDER, own_ids
 from lain_server.changes.calls import Write
 from lain_server.changes.contents import Content, Mode, read_file, stands_for
-from lain_server.changes.lines import content_of, digest_in
+from lain_server.changes.lines import content_of, mixes_versions
 from lain_server.changes.selection import recovered
 from lain_server.common.errors import LainError
-from lain_server.common.files import replace_file
+from lain_server.common.files import clear_drafts, replace_file
 from lain_server.common.tasks import off_loop
 from lain_server.common.text import listed, plain
 from lain_server.conflicts.overwrites import Loss
@@ -175,7 +175,7 @@ async def _recovery(
     victims = {it.victim for it in in_file if it.revision in revisions}
     pick = recovered(weave, revisions, victims - {OUTSIDER, *(it.victim for it in losses)})
     lines = weave.lines_at(weave.positions(pick))
-    if sum(bool(digest_in(line)) for line in lines) > 1:
+    if mixes_versions(lines):
         raise LainError(
             f"{plain(place.path)} has changed again since the loss, and cannot be merged by line. "
             "`lain log` lists its versions."
@@ -267,6 +267,7 @@ def _put(file: str, content: Content, expected: Content) -> None:
         if content.data is None:
             return
         path.parent.mkdir(parents=True, exist_ok=True)
+        clear_drafts(path.parent)
         if content.mode == "link":
             os.symlink(content.data, os.fsencode(file))
             return

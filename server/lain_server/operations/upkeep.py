@@ -5,8 +5,10 @@ import logging
 import time
 
 from lain_server.common.limits import DAY, HISTORY_SECS
+from lain_server.common.tasks import off_loop
 from lain_server.operations import surveys
 from lain_server.operations.coordinator import Coordinator
+from lain_server.store.slots import clear_unused
 
 log = logging.getLogger(__name__)
 _SWEEP_SECS = 5
@@ -45,10 +47,12 @@ async def sweep(lain: Coordinator) -> None:
             journal.calls.close(*[call] * is_over)
     for root in journal.histories.watched_roots():
         await journal.changed_files(root)
+    await lain.commit_waits.check()
     if lain.team.is_shared:  # Other machines cannot look for themselves whether one was undone.
         await lain.standing_breaks.among(list(lain.breaks.table), _INDEX_WAIT_SECS)
     lain.forecasts.sweep()
     await lain.checkouts.drop_idle()
+    await off_loop(clear_unused, lain.home, time.time())
     lain.database.commit()
 
 
@@ -59,6 +63,7 @@ async def trim(lain: Coordinator) -> None:
         history = histories.get(row.place)
         if now - row.at > (HISTORY_SECS if history and row.agent_id in history.workers else DAY):
             lain.breaks.table.delete(row)
+    lain.undos.delete(*(it for it in lain.undos if now - it.at > HISTORY_SECS))
     lain.overwrites.trim(now - HISTORY_SECS)
     lain.outbox.trim(now - HISTORY_SECS)
     authors = {author for history in histories.table for author in history.authors}
@@ -70,6 +75,7 @@ async def trim(lain: Coordinator) -> None:
         lain.finish_check.late.pop(agent.id, None)
         lain.blocked.forget(agent.id)
         lain.alerts.forget(agent.id)
+        lain.commit_waits.forget(agent.id)
         lain.assessments.forget(agent.id)
         if now - agent.last_seen > DAY:
             lain.presence.forget(agent.id)

@@ -27,6 +27,7 @@ from lain_server.notices.notice import Note
 from lain_server.notices.reply import Reply
 from lain_server.operations import claiming, surveys
 from lain_server.operations.coordinator import Coordinator
+from lain_server.operations.moving import follow_moves
 from lain_server.shell.effects import GitOperation
 
 _SYMBOL_LOOKUP_SECS = 0.4
@@ -272,6 +273,8 @@ async def _observe(lain: Coordinator, caller: Caller, call: OpenCall, ending: En
         if before:
             await asyncio.wait(before)
         await surveys.after_call(lain, call)
+        if call.is_command:
+            await follow_moves(lain.journal, call)
     finally:
         if ending == "done" or not call.is_command:
             calls.close(call)

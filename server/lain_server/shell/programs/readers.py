@@ -1,7 +1,9 @@
 """Programs that only read, unless an option names an output file."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, fields
 
 from lain_server.shell.call import Call, Program, each
 from lain_server.shell.options import parse_options
@@ -86,11 +88,26 @@ def _chmod(call: Call) -> None:
             call.writes(word, "edit")
 
 
+def _run_in_a_copy(call: Call, words: Sequence[str]) -> None:
+    """It reads and writes no file of the checkout, so only the tests that it runs count."""
+    effects = call.effects
+    others = {
+        it.name: copy(getattr(effects, it.name)) for it in fields(effects) if it.name != "tests"
+    }
+    call.run(words)
+    for name, value in others.items():
+        setattr(effects, name, value)
+
+
 def _lain(call: Call) -> None:
     call.effects.runs_lain = True
     match call.arguments:
         case ["trace", *rest]:
             call.run(parse_options(rest, in_order=True).operands)
+        case ["run", *rest]:
+            _run_in_a_copy(
+                call, parse_options(rest, "--agent --with --merge", in_order=True).operands
+            )
         case ["smoke", *_]:
             call.may_write_anything()
 
