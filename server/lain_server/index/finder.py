@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from lain_server.index.links import IMPORTED, Link, import_links, links_named
 from lain_server.index.table.coverage import Coverage
-from lain_server.index.table.reader import DOUBTFUL, DamagedTable
+from lain_server.index.table.reader import DESCENT, DOUBTFUL, DamagedTable
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import IMPORTS, USES, SourceFile
 from lain_server.languages.tree import HOLDERS
@@ -20,11 +20,17 @@ class Finder:
         self._project = resolver.project
 
     def links(
-        self, name: str, about: Collection[str], among: Collection[str] | None = None
+        self,
+        name: str,
+        about: Collection[str],
+        among: Collection[str] | None = None,
+        *,
+        descent: bool = False,
     ) -> Iterator[Link]:
         """At least those whose target or receiver is in a file that they are `about`.
 
         `about` may also hold `DOUBTFUL` or `STRUCTURAL`. A link may come more than once.
+        With `descent`, only those that declare a subtype or an alias need come.
         """
         resolver, mentioning = self._resolver, self._project.paths_having(USES + name)
         resolver.memo.reads.add(HOLDERS + USES + name)
@@ -35,6 +41,7 @@ class Finder:
             paths,
             lambda path: links_named(resolver, self._project.opened(path), name),
             is_all=among is None,
+            prefix=DESCENT if descent else "",
         )
 
     def importers(self, file: SourceFile) -> Iterator[Link]:
@@ -84,13 +91,14 @@ class Finder:
         paths: Collection[str],
         resolved: Callable[[str], Iterable[Link]],
         is_all: bool = False,
+        prefix: str = "",
     ) -> Iterator[Link]:
         memo = self._resolver.memo
         memo.reads.add(COVERAGE)
         memo.checkpoint()
         if paths and (coverage := self.coverage):
             try:
-                stored = coverage.table.links(name, about)
+                stored = coverage.table.links(prefix + name, about)
             except DamagedTable:
                 pass
             else:

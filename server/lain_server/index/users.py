@@ -99,7 +99,7 @@ class Users:
 
     def hierarchy(self, type_: Symbol) -> Hierarchy:
         def below(parent: Address) -> list[Subtype]:
-            links = (link.meaning for _, link in self._links_to(parent, [parent[1]]))
+            links = (link.meaning for _, link in self._links_to(parent, [parent[1]], descent=True))
             return [each for link in links if parent in link.targets for each in link.subtypes]
 
         return self._memo.get(
@@ -182,6 +182,8 @@ class Users:
         names: Iterable[str],
         subjects: Collection[str] = (),
         first_among: set[str] | None = None,
+        *,
+        descent: bool = False,
     ) -> Iterator[tuple[str, Link]]:
         """Links by these names, and by each alias that the definition is given on the way."""
         path = address[0]
@@ -196,7 +198,7 @@ class Users:
                 continue
             searched[name] = None if among is None else among | done
             about = subjects if subjects and name == address[1] else [path]
-            for link in self._finder.links(name, about, among and among - done):
+            for link in self._finder.links(name, about, among and among - done, descent=descent):
                 yield name, link
                 if (alias := link.meaning.alias) and address in link.meaning.targets:
                     for site in link.sites:

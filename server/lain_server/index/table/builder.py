@@ -173,9 +173,12 @@ class _Builder:
 
     def _add(self, name: str, links: Iterable[Link]) -> None:
         for link in links:
-            for subject in set(_subjects(link.meaning)):
-                row = self._links[name, self._subjects[subject]]
-                row.setdefault(link.meaning, []).extend(link.sites)
+            meaning = link.meaning
+            descends = name != IMPORTED and (meaning.subtypes or meaning.alias)
+            for row_name in (name, reader.DESCENT + name) if descends else (name,):
+                for subject in set(_subjects(meaning)):
+                    row = self._links[row_name, self._subjects[subject]]
+                    row.setdefault(meaning, []).extend(link.sites)
 
     def _split(self, path: str) -> None:
         """A file that has changed meanwhile has no passages, should it ever change back."""

@@ -22,6 +22,8 @@ from lain_server.languages.tree import folders_of
 DOUBTFUL, STRUCTURAL = "/doubtful", "/structural"
 """Besides a path, what a link can be about."""
 SUBJECTS = {DOUBTFUL: -1, STRUCTURAL: -2}
+DESCENT = "/descent/"
+"""With a name: a second copy of those of its links that declare a subtype or an alias."""
 FILES_PER_PART = 500
 GROUP = 0xFFF
 """In place of a file: the entry ends in the number of a group of reads."""
@@ -36,6 +38,7 @@ INDEXES = """
 CREATE INDEX links_by_name ON links (name, about);
 CREATE INDEX readers_by_bucket ON readers (bucket);
 """
+_LINKS = "SELECT data FROM links WHERE name = ? AND about "
 _links_decoder = msgspec.msgpack.Decoder(list[Link])
 
 
@@ -99,11 +102,11 @@ class LinkTable:
 
     def links(self, name: str, about: Collection[str]) -> list[Link]:
         numbers = [self._numbers[each] for each in about if each in self._numbers]
-        query = (
-            "SELECT data FROM links WHERE name = ? AND about IN (SELECT value FROM json_each(?))"
-        )
+        is_one = len(numbers) == 1
+        query = _LINKS + ("= ?" if is_one else "IN (SELECT value FROM json_each(?))")
         with self._guarded():
-            rows = self._database.execute(query, (name, json.dumps(numbers))).fetchall()
+            values = name, numbers[0] if is_one else json.dumps(numbers)
+            rows = self._database.execute(query, values).fetchall()
             return [link for (row,) in rows for link in _links_decoder.decode(zlib.decompress(row))]
 
     def readers(self, read: str) -> dict[str, int]:
