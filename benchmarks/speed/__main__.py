@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks.speed import (
     answers,
+    chain,
     client,
     commands,
     hooks,
@@ -25,7 +26,7 @@ from benchmarks.speed.corpora import CORPORA
 
 BENCHMARKS = {
     each.__name__.rpartition(".")[2]: each.measure
-    for each in (hooks, client, indexing, answers, load, scale, commands, team)
+    for each in (hooks, client, indexing, answers, load, scale, commands, team, chain)
 } | {name: partial(large.measure, corpus) for name, corpus in CORPORA.items()}
 
 

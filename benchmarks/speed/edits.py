@@ -98,9 +98,9 @@ class Window:
         return seconds, "your edit to" in output
 
     def stop(self) -> tuple[float, bool]:
-        """End the turn. Also says whether the finish check named broken uses."""
+        """End the turn. Also says whether the finish check ended, and named broken uses."""
         seconds, output = self._hook("session.py", self.payload("Stop", {}))
-        return seconds, "still broken" in output.lower()
+        return seconds, "still broken" in output.lower() and "unfinished" not in output
 
     def _hook(self, script: str, payload: object) -> tuple[float, str]:
         command = [*PYTHON, HOOKS / script]

@@ -16,7 +16,7 @@ from benchmarks.speed.figures import Figure, duration, in_turns, ratio, timed
 from benchmarks.speed.server import Server, cpu_seconds, disk_megabytes, resident_megabytes
 from tests.support.repo import Repo
 
-_LEAVES, _ROUNDS, _DOZEN, _LONG_RUN, _WORKTREES = 12, 15, 12, 150, 3
+_LEAVES, _ROUNDS, _DOZEN, _LONG_RUN, _WORKTREES = 12, 7, 12, 60, 3
 _MEGABYTES = 400
 _WORKTREE_MEGABYTES, _WORKTREE_GREPS = 65 / 3, 2.3 / 0.08 / 3
 """A third of what a worktree cost in 0.1.0."""
@@ -97,6 +97,7 @@ class _Run:
         with self._fresh() as server:
             for _, is_busy in zip(range(2 * _ROUNDS), cycle([False, True]), strict=False):
                 window = Window(server)
+                self._touch_hubs(server)
                 window.read(self._root / self._corpus.small_edit.path)
                 server.settle()
                 with self._peer_asking(server) if is_busy else nullcontext():
@@ -199,14 +200,16 @@ class _Run:
         (home / "index").symlink_to(self._home / "index")
         return home
 
+    def _touch_hubs(self, server: Server) -> None:
+        """So that no answer about them is remembered."""
+        for hub in self._corpus.hubs:
+            with (self._root / hub).open("a") as file:
+                file.write("\n" * (next(self._numbers) % 100 + 1))
+        server.call("find_symbol", name=self._corpus.hub_name)
+
     @contextmanager
     def _peer_asking(self, server: Server) -> Iterator[None]:
-        """The hubs are touched beforehand, so that no answer about them is remembered."""
-        done, hubs = threading.Event(), self._corpus.hubs
-        for hub in hubs:
-            with (self._root / hub).open("a") as file:
-                file.write("\n")
-        server.call("find_symbol", name=hubs[0])
+        done, hubs = threading.Event(), cycle(self._corpus.hubs)
 
         def ask() -> None:
             with server.second_client() as client:
