@@ -146,7 +146,7 @@ def test_scenario_6_a_new_session_id_is_the_same_agent(window, process, announce
     if announced:
         forked.hook("SessionStart", source="fork")
     assert window().begin_edit("auth.go").denial
-    assert forked.begin_edit("auth.go").text == ""
+    assert forked.begin_edit("auth.go").denial == ""
 
 
 @pytest.mark.parametrize("event", ["PostToolBatch", "Interrupt", "Stop", "SessionEnd"])

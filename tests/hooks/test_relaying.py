@@ -118,4 +118,5 @@ def test_the_plugin_wires_what_setup_wires_and_its_own_command():
     wired = json.loads((HOOKS / "hooks/hooks.json").read_text())["hooks"]
     assert wired.pop("UserPromptExpansion") == wired["Stop"]
     in_plugin = 'python3 -I -S "${{CLAUDE_PLUGIN_ROOT}}/{}" || true'.format
+    wired["FileChanged"][0]["hooks"][0]["command"] += " || true"  # It must be able to exit with 2.
     assert wired == claude_hooks.groups(in_plugin)

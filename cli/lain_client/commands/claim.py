@@ -37,6 +37,7 @@ def claim(
     wait: Annotated[
         float, typer.Option(min=0, max=MAX_WAIT_SECS, metavar="SECONDS", help="Queue for it.")
     ] = 0,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Shown to whoever is denied.")] = "",
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 unless granted.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -48,9 +49,9 @@ def claim(
     files = [{"path": from_here(path), **terms} for path in [*(paths or ()), *(more_paths or ())]]
     lain = Coordinator()
     try:
-        result = lain.call("claim_files", files=files, wait_seconds=wait)
-    except Unavailable as reason:
-        warn(f"Nothing was claimed. {reason}")
+        result = lain.call("claim_files", files=files, wait_seconds=wait, reason=reason)
+    except Unavailable as failure:
+        warn(f"Nothing was claimed. {failure}")
         raise typer.Exit(1 if strict else 0) from None
     conflicts = result["conflicts"]
     if as_json:

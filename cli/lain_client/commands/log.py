@@ -21,13 +21,25 @@ def log(
             "--limit", "-n", min=1, max=10_000, metavar="N", help="How many of the newest events."
         ),
     ] = 100,
+    agent: Annotated[
+        str, typer.Option(metavar="NAME", help="Only this agent and its finished subagents.")
+    ] = "",
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also each edit's own claim and release.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show what agents did, and a file's saved versions."""
     lain, spelling = Coordinator(), from_here(path)
     # The root has no name inside the checkout, so it cannot be a filter.
     is_root = bool(path) and os.path.exists(os.path.join(spelling, ".git"))
-    events = lain.call("get_audit_log", path_glob="" if is_root else spelling, limit=limit)
+    events = lain.call(
+        "get_audit_log",
+        path_glob="" if is_root else spelling,
+        limit=limit,
+        agent=agent,
+        routine=everything or as_json,
+    )
     is_file = bool(path) and not os.path.isdir(spelling)
     saved = lain.call("list_versions", path=spelling) if is_file else {"versions": []}
     if as_json:

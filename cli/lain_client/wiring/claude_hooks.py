@@ -8,6 +8,7 @@ from lain_client.wiring.entries import Groups, Hook
 from lain_client.wiring.scripts import runs_our_script, script_command
 from lain_hook.target import Target, home
 from lain_server.api.singleton import local_token
+from lain_server.common.home import MAILBOX
 from lain_server.common.settings import PARSERS
 
 ROUTE = "/hooks/claude-code"
@@ -28,15 +29,23 @@ EVENTS = {
     "SessionStart": ("session.py", [""]),
     "SessionEnd": ("session.py", [""]),
     "Interrupt": ("session.py", [""]),
+    "FileChanged": ("wake.py", [MAILBOX]),
 }
 # Only a script can start a coordinator, and say which process the window is.
-_ALWAYS_SCRIPTS = ("SessionStart", "UserPromptSubmit")
+_ALWAYS_SCRIPTS = ("SessionStart", "UserPromptSubmit", "FileChanged")
+_WAKING = {
+    "timeout": 30,
+    "asyncRewake": True,
+    "rewakeMessage": "What you were waiting for has come:",
+    "rewakeSummary": "lain: the wait is over",
+}
 
 
 def groups(command_for: Callable[[str], str], http_hook: Hook | None = None) -> Groups:
     wired = {}
     for event, (script, matchers) in EVENTS.items():
         command = {"type": "command", "command": command_for(script), "timeout": TIMEOUT_SECONDS}
+        command |= _WAKING if event == "FileChanged" else {}
         hook = http_hook if http_hook and event not in _ALWAYS_SCRIPTS else command
         wired[event] = [_group(matcher, hook) for matcher in matchers]
     return wired

@@ -10,7 +10,7 @@ import lain_hook
 from lain_client.wiring.entries import Hook
 
 _OWN_SCRIPT = re.compile(
-    r"(lain_client/plugin|hooks/claude-code)/(pre_edit|post_edit|session)\.py\b"
+    r"(lain_client/plugin|hooks/claude-code)/(pre_edit|post_edit|session|wake)\.py\b"
     r"|\blain['\"]? hooks (claim|release)$"
 )
 
@@ -27,6 +27,8 @@ def script_words(script: str, *arguments: str) -> list[str]:
 
 
 def script_command(script: str, *arguments: str) -> str:
+    if script == "wake.py":  # Its exit status is its answer.
+        return shlex.join(script_words(script, *arguments))
     # Python exits with 2 for a missing script, which would block every edit after an uninstall.
     return f"{shlex.join(script_words(script, *arguments))} || true"
 

@@ -13,6 +13,8 @@ from lain_hook.wire import Reply, post
 ANSWER_SECONDS = 1.75
 # Telling takes milliseconds. This only ends a process whose stdout nobody reads.
 LAST_WORDS_SECONDS = 2
+# Nothing waits for this hook, and nothing would try it again.
+WAKE_SECONDS = 25
 MAX_PAYLOAD_BYTES = 32 << 20
 
 
@@ -22,6 +24,22 @@ def main(script: str, arguments: list[str]) -> None:
         _relay(script, arguments)
     finally:
         posix._exit(0)
+
+
+def wake() -> None:
+    """Never returns. An exit status of 2 starts a turn, in which the model reads stderr."""
+    status = 0
+    try:
+        import json
+
+        _signal.signal(_signal.SIGALRM, _raise_overdue)
+        payload = _read_stdin(patience=1.0)
+        _set_timer(WAKE_SECONDS)
+        _, _, body = post(Target(), "/hooks/claude-code?script=wake", payload)
+        _print(b"", json.loads(body)["hookSpecificOutput"]["additionalContext"])
+        status = 2
+    finally:
+        posix._exit(status)
 
 
 def _relay(script: str, arguments: list[str]) -> None:

@@ -21,6 +21,8 @@ class Event(msgspec.Struct):
     workspace: str = ""
     repository: str = ""
     detail: str = ""
+    routine: bool = False
+    """An edit's own claim or release."""
 
 
 _decode = msgspec.json.Decoder(Event).decode
@@ -35,9 +37,16 @@ class EventLog:
         self.listeners: list[Callable[[Event], None]] = []
 
     def add(
-        self, event: str, agent_id: str, name: str, place: Location | None = None, detail: str = ""
+        self,
+        event: str,
+        agent_id: str,
+        name: str,
+        place: Location | None = None,
+        detail: str = "",
+        *,
+        routine: bool = False,
     ) -> None:
-        entry = Event(0, self._clock(), event, agent_id, name, detail=detail)
+        entry = Event(0, self._clock(), event, agent_id, name, detail=detail, routine=routine)
         if place:
             entry.path, entry.workspace, entry.repository = place.path, place.root, place.repository
         self.adopt(entry)

@@ -183,9 +183,15 @@ class Agents:
         self.table.delete(agent)
 
     def log(
-        self, event: str, agent_id: str, place: Location | None = None, detail: str = ""
+        self,
+        event: str,
+        agent_id: str,
+        place: Location | None = None,
+        detail: str = "",
+        *,
+        routine: bool = False,
     ) -> None:
-        self._events.add(event, agent_id, self.name_of(agent_id), place, detail)
+        self._events.add(event, agent_id, self.name_of(agent_id), place, detail, routine=routine)
 
     def _has_running_process(self, agent: Agent) -> bool | None:
         """None when there is no process to ask about, so that the lease decides."""

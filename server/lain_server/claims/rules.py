@@ -27,6 +27,7 @@ class Claim(msgspec.Struct, frozen=True, omit_defaults=True):
     scope: Scope = "checkout"
     hold: Hold = "deliberate"
     expires_at: float | None = None
+    reason: str = ""
 
 
 class Clash(msgspec.Struct, frozen=True):
@@ -87,6 +88,7 @@ def widened(held: Claim, wanted: Claim) -> Claim:
     return msgspec.structs.replace(
         wanted,
         claimed_at=held.claimed_at,
+        reason=wanted.reason or held.reason,
         symbols=() if whole else tuple(dict.fromkeys(held.symbols + wanted.symbols)),
         scope="repository" if held.scope == "repository" else wanted.scope,
         expires_at=wanted.expires_at or (held.expires_at if outlasts_lease else None),

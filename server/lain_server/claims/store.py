@@ -34,7 +34,7 @@ class Claims:
             agent=lambda claim: claim.agent_id,
             file=lambda claim: claim.place.key if claim.shape == "file" else None,
         )
-        self.on_release: list[Callable[[], None]] = []
+        self.on_release: list[Callable[[], object]] = []
         self.on_revoke: Callable[[Claim, str], None] = lambda *_: None
         agents.on_end.append(self._release_ended)
 
@@ -56,7 +56,7 @@ class Claims:
         for claim in () if verdict.conflicts else wanted:
             held = self._table.get(*_key(claim))
             self._table.put(widened(held, claim) if held and not self._expired(held) else claim)
-            self._agents.log("claimed", claim.agent_id, claim.place, ", ".join(claim.symbols))
+            self._log("claimed", claim, ", ".join(filter(None, [*claim.symbols, claim.reason])))
         return verdict
 
     def roll_back(self, wanted: Sequence[Claim], earlier: Sequence[Claim]) -> None:
@@ -147,10 +147,14 @@ class Claims:
         elif agent.ending:
             self.revoke(claims, _ENDINGS[agent.ending])
 
+    def _log(self, event: str, claim: Claim, detail: str) -> None:
+        routine = claim.hold != "deliberate" and event != "revoked"
+        self._agents.log(event, claim.agent_id, claim.place, detail, routine=routine)
+
     def _drop(self, claims: Iterable[Claim], event: str, reason: str) -> None:
         dropped = [claim for claim in claims if self._table.get(*_key(claim))]
         self._table.delete(*dropped)
         for claim in dropped:
-            self._agents.log(event, claim.agent_id, claim.place, reason)
+            self._log(event, claim, reason)
         for listener in self.on_release if dropped else ():
             listener()

@@ -70,6 +70,10 @@ def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
             False,
         )
         return event
+    if name == "FileChanged":
+        event.kind = "wake"
+        return event if delivery.script == "wake" else None
+    event.can_be_woken = name == "SessionStart"
     if name == "PostToolBatch":
         _add_batch(event, payload.get("tool_calls"))
     return session_event(event, payload)

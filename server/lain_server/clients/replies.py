@@ -13,6 +13,11 @@ def hook_reply(event: HookEvent, reply: Reply, *, blocking: str) -> dict[str, An
     """
     output: dict[str, Any] = {"systemMessage": "\n".join(reply.notices)} if reply.notices else {}
     text = "\n".join(reply.denial + reply.context)
+    if reply.watch_paths:
+        specific: dict[str, Any] = {"hookEventName": event.name, "watchPaths": reply.watch_paths}
+        return output | {
+            "hookSpecificOutput": specific | ({"additionalContext": text} if text else {})
+        }
     if not text:
         return output
     if blocking:

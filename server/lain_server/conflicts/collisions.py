@@ -19,7 +19,7 @@ from lain_server.changes.rewrites import rewrite_of
 from lain_server.changes.weave import Viewer, Weave, committed_weave
 from lain_server.claims.rules import Claim, Clash
 from lain_server.common.clock import Clock
-from lain_server.common.limits import MAX_VERSION_BYTES, MIB
+from lain_server.common.limits import MAX_REASON_CHARS, MAX_VERSION_BYTES, MIB
 from lain_server.common.tasks import off_loop
 from lain_server.common.text import listed, plain
 from lain_server.conflicts.blocked import BlockedAgents
@@ -53,6 +53,7 @@ class Collisions:
         held, place, name = clash.held, clash.wanted.place, caller.agent.name
         path, holder = plain(place.path), self._agents.name_of(held.agent_id)
         facts = about(self._agents, held.agent_id, caller.origin)
+        reason = f' Its reason: "{plain(held.reason, 2 * MAX_REASON_CHARS)}"' if held.reason else ""
 
         def tell_holder() -> None:
             self._agents.log("overrode", caller.agent.id, place, f"the claim of {holder}")
@@ -63,11 +64,11 @@ class Collisions:
 
         return Obstacle(
             f"claim:{place.file}:{held.agent_id}:{held.claimed_at}",
-            f"{path} is held by {holder} ({_extent(clash, self._clock())}; {facts}).",
+            f"{path} is held by {holder} ({_extent(clash, self._clock())}; {facts}).{reason}",
             "Work on something else first."
             + " You will be told when it is free." * caller.settings.waiting,
             clashes=[clash],
-            on_denied=lambda: self._blocked.add(clash.wanted) if caller.settings.waiting else None,
+            on_denied=lambda: self._blocked.add(clash) if caller.settings.waiting else None,
             on_passed=tell_holder,
         )
 

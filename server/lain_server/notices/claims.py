@@ -1,12 +1,13 @@
 """Notices about claims."""
 
+import shlex
 from collections.abc import Sequence
 from typing import Self
 
 import msgspec
 
 from lain_server.common.text import listed, plain
-from lain_server.notices.notice import Notice
+from lain_server.notices.notice import Notice, Priority
 from lain_server.repo.locations import Location
 
 
@@ -32,6 +33,42 @@ class FileFree(Notice, frozen=True):
 
     def text(self) -> str:
         return f"lain: {plain(self.place.path)} is free now. Read it again, then edit it."
+
+
+class Awaited(Notice, frozen=True):
+    """For the holder of a claim that stands in someone's way."""
+
+    waiter_id: str
+    waiter: str
+    path: str
+    claimed: Location
+    claimed_at: float
+
+    @property
+    def key(self) -> str:
+        return f"awaited:{self.waiter_id}:{self.claimed.file}:{self.claimed_at}"
+
+    @property
+    def topics(self) -> Sequence[str]:
+        return [self.key]
+
+    def text(self) -> str:
+        return (
+            f"lain: {self.waiter} is waiting for {plain(self.path)}, which you hold. {self.advice}"
+        )
+
+    @property
+    def advice(self) -> str:
+        command = f"lain hooks release --path {shlex.quote(self.claimed.path or '.')}"
+        return f"Release it as soon as you can, with release_files or `{plain(command, 300)}`."
+
+
+class AwaitedThisTurn(Awaited, frozen=True):
+    priority = Priority.NEWS
+
+    @property
+    def advice(self) -> str:
+        return "It gets the file when your turn ends."
 
 
 class HeldFileChanged(Notice, frozen=True):

@@ -89,6 +89,9 @@ class Outbox:
             it.topic for it in self._waiting.where("reader", reader) if it.kind == kind.__name__
         ]
 
+    def holds(self, reader: str, key: str) -> bool:
+        return self._waiting.get(reader, key) is not None
+
     def take(self, reader: str, room: int, least: Priority = Priority.NEWS) -> list[Letter]:
         """The most urgent that fit in `room` characters. Pass them to `settle` afterwards."""
         taken = []

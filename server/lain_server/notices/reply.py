@@ -15,6 +15,8 @@ class Reply(msgspec.Struct):
     for_person: list[Letter] = []
     conflict: dict[str, object] | None = None
     """The `claim_files` result, for stderr."""
+    watch_paths: list[str] = []
+    """Files whose change should wake the window."""
 
     @property
     def context(self) -> list[str]:

@@ -26,6 +26,8 @@ async def claim_on_purpose(
     verdict = await request(lain, wanted())
     if verdict.conflicts and wait_seconds:
         lain.agents.log("waiting", agent_id, verdict.conflicts[0].wanted.place)
+        for clash in _distinct(verdict.conflicts):
+            lain.blocked.tell_holder(clash)
         lain.database.commit()
         verdict = await _wait(lain, agent_id, wanted, wait_seconds, hung_up)
     log_conflicts(lain, verdict)
@@ -77,6 +79,14 @@ def give_back(lain: Coordinator, agent: Agent, places: Sequence[Location] | None
     lain.claims.release([claim for claim in lain.claims.of(agent.id) if not is_needed(claim)])
 
 
+def await_release(lain: Coordinator, wanted: Sequence[Claim], verdict: Verdict) -> None:
+    """A refused request counts as a wait, just as a denied edit does."""
+    for claim in wanted:
+        lain.blocked.discard(claim.agent_id, claim.place)
+    for clash in _distinct(verdict.conflicts):
+        lain.blocked.add(clash)
+
+
 def log_conflicts(lain: Coordinator, verdict: Verdict) -> None:
     for clash in _distinct(verdict.conflicts):
         holder = lain.agents.name_of(clash.held.agent_id)
@@ -93,6 +103,7 @@ class Holder(msgspec.Struct):
     claimed: str
     """What the holder claimed, which may be a folder or a glob around `path`."""
     workspace: str
+    reason: str
 
 
 def claim_result(lain: Coordinator, wanted: Sequence[Claim], verdict: Verdict) -> dict[str, object]:
@@ -142,9 +153,11 @@ def _holder(lain: Coordinator, clash: Clash) -> Holder:
         int(agent.last_seen if agent else held.claimed_at),
         held.place.path,
         held.place.root,
+        held.reason,
     )
 
 
 def _distinct(clashes: Sequence[Clash]) -> list[Clash]:
     """A hook's claim and a deliberate one on the same file are one holder."""
-    return list({(c.wanted.place, c.held.agent_id, c.held.place): c for c in clashes}.values())
+    ordered = sorted(clashes, key=lambda clash: clash.held.hold == "deliberate")
+    return list({(c.wanted.place, c.held.agent_id, c.held.place): c for c in ordered}.values())

@@ -39,6 +39,7 @@ from lain_server.gate.state import Gate
 from lain_server.index.checkouts import Checkouts
 from lain_server.notices.claims import ClaimTaken
 from lain_server.notices.outbox import Outbox
+from lain_server.notices.waking import Waker
 from lain_server.overview.sources import Sources
 from lain_server.repo.checkout import Checkout
 from lain_server.shell.effects import Effects
@@ -69,7 +70,8 @@ class Coordinator:
         evidence = EvidenceStore(database)
         self.gate = Gate(clock, agents, evidence, journal.revisions, checkouts, outbox, background)
 
-        self.blocked = BlockedAgents(self._is_held, outbox)
+        self.waker = Waker(home, agents, outbox)
+        self.blocked = BlockedAgents(database, agents, claims, self._is_held, outbox, self.waker)
         self.pauses = Pauses(presence, outbox)
         self.overwrites = Overwrites(database, agents, claims, journal, outbox)
         self.collisions = Collisions(clock, agents, journal, self.blocked, self.overwrites, outbox)
@@ -123,7 +125,10 @@ class Coordinator:
         self.last_claims: Recent[str, list[Claim]] = Recent(256)
         """What subagents held on purpose when they stopped, in case one proves to be a teammate."""
 
-        agents.wait_checks.append(self.blocked.is_waiting)
+        # Not at once, since a claim can lapse in the middle of a question about claims.
+        claims.on_release.append(
+            lambda: asyncio.get_running_loop().call_soon(self.blocked.wake_the_freed)
+        )
         checkouts.on_rename = self._rename_repository
         claims.on_revoke = lambda claim, why: outbox.send(
             claim.agent_id, ClaimTaken(claim.place, why)

@@ -31,6 +31,7 @@ Kind = Literal[
     "cleared",
     "end",
     "gate_command",
+    "wake",
     "other",
 ]
 Outcome = Literal["passed", "failed", "continues"]
@@ -87,6 +88,8 @@ class HookEvent(msgspec.Struct):
     """A hook has already kept this turn from ending."""
     title: str = ""
     """The session's title, or a teammate's name."""
+    can_be_woken: bool = False
+    """The reply can name files for the client to watch."""
     prompt: str | None = None
     """What was submitted, for the event that starts a turn."""
 

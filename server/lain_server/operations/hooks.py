@@ -76,6 +76,8 @@ async def _handle(
     if event.kind == "idle":
         teammate = identity.teammate(lain.agents, window, event.text)
         return turns.go_idle(lain, teammate, event.text) if teammate else None
+    if event.kind == "wake":
+        return news.wake(lain, origin, window, reply)
     if event.kind == "finish" and window.subagent_id and not identity.is_known(lain.agents, window):
         return None
     places = [lain.checkouts.locate(use.path, origin) for use in event.files]
@@ -88,6 +90,8 @@ async def _handle(
             reader = person_of(caller.agent.parent_id or caller.agent.id)
             lain.outbox.send(reader, Once(f"problem:{problem}", problem))
     introductions.take_note(lain, caller, event)
+    if event.can_be_woken and caller.settings.wake and origin.trusted:  # The same machine.
+        reply.watch_paths = lain.waker.open_mailbox(window.session_id)
     await _operate(lain, caller, event, places, reply, deadline)
     if event.kind not in ("finish", "gate_command") and (
         event.hears or event.kind.startswith("before")

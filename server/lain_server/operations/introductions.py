@@ -24,6 +24,7 @@ def take_note(lain: Coordinator, caller: Caller, event: HookEvent) -> None:
         profiles.set_state(agents, agent, "idle")
     elif event.kind in ("turn_end", "refusal"):
         profiles.set_state(agents, agent, "idle" if event.prompt is None else "working")
+        lain.waker.hush(agent.id, event.prompt is None)
     elif event.kind not in ("compacted", "gate_command"):
         profiles.set_state(agents, agent, "working")
     if event.kind in ("start", "cleared", "compacted"):

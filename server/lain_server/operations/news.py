@@ -4,11 +4,15 @@ import asyncio
 from contextlib import suppress
 
 from lain_server.agents.caller import Caller
+from lain_server.agents.identity import Window
+from lain_server.agents.profiles import set_state
 from lain_server.common.limits import MAX_MESSAGE_CHARS
+from lain_server.common.origin import Origin
 from lain_server.common.tasks import Deadline
 from lain_server.notices.notice import Priority
 from lain_server.notices.outbox import person_at, person_of
 from lain_server.notices.reply import Reply
+from lain_server.operations.callers import settings_for
 from lain_server.operations.coordinator import Coordinator
 from lain_server.operations.writing import wait_for_index_work
 
@@ -43,3 +47,17 @@ async def pass_on(
         reply.for_model += outbox.take(agent.id, reply.room, least)
     for reader in (person_of(agent.parent_id or agent.id), person_at(agent.root)):
         reply.for_person += outbox.take(reader, 2 * MAX_MESSAGE_CHARS)
+
+
+def wake(lain: Coordinator, origin: Origin, window: Window, reply: Reply) -> None:
+    """The window's mailbox has changed. Anything in the reply starts a turn."""
+    session = lain.agents.sessions.get(window.session_id)
+    if not session or not session.open or not lain.waker.is_due(session.agent_id):
+        return
+    agent = lain.agents.get(session.agent_id)
+    if agent and settings_for(origin, agent.root).wake:
+        lain.blocked.announce_free(agent.id)
+        reply.for_model += lain.outbox.take(agent.id, reply.room)
+        if reply.for_model:
+            set_state(lain.agents, agent, "working")
+            lain.agents.log("woken", agent.id)

@@ -68,6 +68,7 @@ async def try_to_finish(
     if not reply.for_model:
         await end_turn(lain, caller, deadline)
         profiles.set_state(lain.agents, agent, "idle")
+        lain.waker.ring_if_due(agent.id)
         if agent.handle.startswith("subagent:") and not agent.is_teammate:
             deliberate = [it for it in lain.claims.of(agent.id) if it.hold == "deliberate"]
             lain.last_claims[agent.id] = deliberate

@@ -34,6 +34,7 @@ async def sweep(lain: Coordinator) -> None:
     """Dead agents, lapsed claims, and changes that no hook saw."""
     lain.agents.live()
     lain.claims.standing()
+    lain.blocked.wake_the_freed()  # Another machine may have held the file.
     journal = lain.journal
     journal.calls.trim(lain.clock())
     for call in journal.calls.running():
@@ -65,6 +66,7 @@ async def trim(lain: Coordinator) -> None:
             lain.breaks.table.delete(row)
     lain.undos.delete(*(it for it in lain.undos if now - it.at > HISTORY_SECS))
     lain.overwrites.trim(now - HISTORY_SECS)
+    lain.waker.trim()
     lain.outbox.trim(now - HISTORY_SECS)
     authors = {author for history in histories.table for author in history.authors}
     authors |= {agent.parent_id for agent in lain.agents.table if agent.id in authors}
@@ -73,7 +75,6 @@ async def trim(lain: Coordinator) -> None:
             continue
         lain.gate.standings.pop(agent.id, None)
         lain.finish_check.late.pop(agent.id, None)
-        lain.blocked.forget(agent.id)
         lain.alerts.forget(agent.id)
         lain.commit_waits.forget(agent.id)
         lain.assessments.forget(agent.id)

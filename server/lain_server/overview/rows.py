@@ -40,6 +40,7 @@ class ClaimRow(msgspec.Struct):
     hold: str
     expires_at: int | None
     workspace: str
+    reason: str
 
 
 def agents_in(sources: Sources, repository: str | None) -> list[Agent]:
@@ -98,6 +99,7 @@ def claim_rows(sources: Sources, claims: Iterable[Claim]) -> list[ClaimRow]:
             claim.hold,
             int(claim.expires_at) if claim.expires_at else None,
             claim.place.root,
+            claim.reason,
         )
         for claim in {(claim.agent_id, claim.place): claim for claim in ordered}.values()
     ]

@@ -12,6 +12,7 @@ from lain_server.claims.patterns import Shape, looks_like_glob
 from lain_server.claims.rules import Claim, Intent, Scope
 from lain_server.common import limits
 from lain_server.common.errors import LainError
+from lain_server.common.text import plain
 from lain_server.operations import claiming
 from lain_server.overview import rows
 from lain_server.repo.locations import Location
@@ -35,6 +36,7 @@ Files = Annotated[list[str | FileRequest], msgspec.Meta(max_length=limits.MAX_FI
 class Claiming(Arguments):
     files: Files
     wait_seconds: Annotated[float, msgspec.Meta(ge=0, le=limits.MAX_WAIT_SECS)] = 0
+    reason: Annotated[str, msgspec.Meta(description="Shown to whoever is denied.")] = ""
 
 
 class Releasing(Arguments):
@@ -60,6 +62,7 @@ async def claim_files(call: Call, given: Claiming) -> dict[str, object]:
     agent = caller.agent
     located = [(request, *_located(call, request.path)) for request in requests]
     call.joins(agent)
+    reason = plain(" ".join(given.reason.split()), limits.MAX_REASON_CHARS)
 
     def wanted() -> list[Claim]:
         now = lain.clock()
@@ -74,12 +77,15 @@ async def claim_files(call: Call, given: Claiming) -> dict[str, object]:
                 request.intent or "edit",
                 request.scope or "checkout",
                 expires_at=now + request.ttl_seconds if request.ttl_seconds else None,
+                reason=reason,
             )
             for request, place, shape in located
         ]
 
     wait = given.wait_seconds if caller.settings.waiting else 0
     verdict = await claiming.claim_on_purpose(lain, agent.id, wanted, wait, call.hung_up)
+    if caller.settings.waiting:
+        claiming.await_release(lain, wanted(), verdict)
     return claiming.claim_result(lain, wanted(), verdict)
 
 

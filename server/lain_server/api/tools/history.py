@@ -7,6 +7,8 @@ from typing import Annotated
 import msgspec
 
 from lain_server.agents.events import Event
+from lain_server.agents.relations import named_with_subagents
+from lain_server.agents.roster import Agents
 from lain_server.api.tools.agents import repository_in_view
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.gate import OneFile
@@ -21,6 +23,8 @@ class AuditQuery(Arguments):
     since_unix: float = 0
     path_glob: Annotated[str, msgspec.Meta(max_length=MAX_GLOB_CHARS * 4)] = ""
     limit: Annotated[int, msgspec.Meta(ge=1, le=10_000, description="The newest ones.")] = 1000
+    agent: Annotated[str, msgspec.Meta(description="A name.")] = ""
+    routine: Annotated[bool, msgspec.Meta(description="With each edit's own claim.")] = True
 
 
 class Restoring(OneFile):
@@ -45,8 +49,11 @@ async def get_audit_log(call: Call, given: AuditQuery) -> list[Event]:
         glob = call.place(glob).path
     repository = await repository_in_view(call)
     verdicts: dict[str, bool] = {"": not glob}
+    ids = _ids_of(call.lain.agents, given.agent) if given.agent else set()
 
     def is_wanted(event: Event) -> bool:
+        if (event.routine and not given.routine) or (ids and event.agent_id not in ids):
+            return False
         path = event.path
         if path not in verdicts:
             names = (path, path.rpartition("/")[2]) if "/" not in glob else (path,)
@@ -57,6 +64,11 @@ async def get_audit_log(call: Call, given: AuditQuery) -> list[Event]:
     call.commit(required=False)
     events = filter(is_wanted, call.lain.events.newest_first(given.since_unix))
     return list(islice(events, given.limit))[::-1]
+
+
+def _ids_of(agents: Agents, name: str) -> set[str]:
+    elsewhere = {agent.id for agent in agents.elsewhere.values() if name in (agent.name, agent.id)}
+    return elsewhere or {agent.id for agent in named_with_subagents(agents, name)}
 
 
 @tool(listed=False)
