@@ -1,5 +1,6 @@
 """The table of commands, and how their failures reach the user."""
 
+import errno
 import importlib
 import io
 import sys
@@ -9,6 +10,7 @@ from typing import Annotated
 import typer
 
 from lain_hook import Unavailable
+from lain_hook.target import home
 from lain_server import __version__
 from lain_server.common.errors import LainError
 
@@ -43,6 +45,10 @@ _PASSES_ARGUMENTS_ON = {
     "trace": {"allow_interspersed_args": False, "ignore_unknown_options": True},
     "run": {"allow_interspersed_args": False},
 }
+_HOME_ADVICE = (
+    ". This shell cannot write lain's home, as happens in a sandbox. Run the command outside the "
+    "sandbox, or check LAIN_HOME."
+)
 
 
 def run(arguments: Sequence[str]) -> None:
@@ -50,8 +56,12 @@ def run(arguments: Sequence[str]) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         create_app(arguments)(arguments, prog_name="lain")
-    except (LainError, Unavailable, OSError) as error:
+    except (LainError, Unavailable) as error:
         sys.exit(f"lain: {error}")
+    except OSError as error:
+        is_refused = error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
+        in_home = is_refused and str(error.filename).startswith(home())
+        sys.exit(f"lain: {error}{_HOME_ADVICE if in_home else ''}")
     except SystemExit as leaving:
         # A usage error would exit with 2, which blocks the edit when the command is a hook.
         if leaving.code == 2 and hasattr(leaving.__context__, "format_message"):

@@ -4,12 +4,14 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from lain_hook import NotRunning, Unavailable, launcher, starter
 from lain_hook.target import Target
 from lain_hook.wire import foreign_program
 from lain_server.common.errors import LainError
+from lain_server.common.origin import ANOTHER_HOME
 from lain_server.common.text import plain
 
 if TYPE_CHECKING:
@@ -37,6 +39,8 @@ class Coordinator:
             "trust_env": not target.is_loopback,
         }
         self._http = httpx.Client(**self._options)
+        self.is_another_homes = False
+        """Known after a call."""
 
     def call(self, tool: str, **arguments: object) -> Any:
         """The tool's structured result."""
@@ -50,6 +54,9 @@ class Coordinator:
         result = self._result_in(response)
         if result.get("isError"):
             raise LainError(text_of(result))
+        if "lain-token-missing" in response.headers:
+            self.is_another_homes = True
+            _warn_of_another_home()
         return result
 
     async def forward(self, tool: str, arguments: Json, meta: object) -> Json:
@@ -69,6 +76,7 @@ class Coordinator:
             starter.replace_if_older(self.target, self.version(), START_SECONDS)
         except NotRunning:
             if not starter.may_start(self.target):
+                starter.refuse_if_walled_off(self.target)
                 raise
             self.start()
 
@@ -127,6 +135,11 @@ class Coordinator:
         if "lain-version" in response.headers:
             raise Unavailable(f"The coordinator answered HTTP {response.status_code}. See its log.")
         raise foreign_program(self.target)
+
+
+@cache
+def _warn_of_another_home() -> None:
+    print(f"lain: {ANOTHER_HOME}", file=sys.stderr)
 
 
 def text_of(result: Json) -> str:

@@ -1,10 +1,13 @@
 """`lain doctor`."""
 
 import json
+import os
+import shutil
 
 import pytest
 
 from tests.support.machine import LAIN
+from tests.support.npm_clients import npm_client
 
 LOCAL = ".claude/settings.local.json"
 PYTHON = str(LAIN.with_name("python3"))
@@ -66,3 +69,79 @@ def test_hooks_that_came_with_the_repository_are_not_run(shell, repo):
     repo.commit({".claude/settings.json": settings})
     assert "came with the repository" in faults(shell, 1)["conflict"]["detail"]
     assert not (repo / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "harm"),
+    [
+        ("codex", ".codex/hooks.json", ("apply_patch", "other_tool")),
+        ("gemini", ".gemini/settings.json", ("--client gemini", "--client codex")),
+        ("copilot", ".github/hooks/lain.json", ("PreToolUse", "Unheard")),
+        ("opencode", ".opencode/plugins/lain.js", ("opencode.mjs", "gone.mjs")),
+    ],
+)
+def test_it_proves_a_conflict_through_each_clients_own_hooks(shell, repo, agent, file, harm):
+    path = os.environ["PATH"]
+    if agent == "opencode":
+        path = f"{npm_client('opencode').parent}{os.pathsep}{path}"
+    shell.lain("setup", "--agent", agent)
+    assert "stopped a second agent" in shell.lain("doctor", PATH=path).stdout
+    assert shell.json("call", "list_active_agents", cwd="/") == []
+    (repo / file).write_text((repo / file).read_text().replace(*harm))
+    failure = faults(shell, 2, PATH=path)["conflict"]
+    assert "not stopped" in failure["detail"] and f"--agent {agent}" in failure["fix"]
+
+
+def test_another_clients_hooks_that_came_with_the_repository_are_not_run(shell, repo):
+    hook = {"type": "command", "command": f"touch {repo / 'ran'} # hooks/claude-code/session.py"}
+    repo.commit({".codex/hooks.json": json.dumps({"hooks": {"PreToolUse": [{"hooks": [hook]}]}})})
+    assert "came with the repository" in faults(shell, 1)["conflict"]["detail"]
+    assert not (repo / "ran").exists()
+
+
+def test_scenario_89_a_new_worktree_is_ready_and_is_told_what_it_lacks(shell, repo, tmp_path):
+    def tools(worktree):
+        repo.git("worktree", "add", "-q", tmp_path / worktree)
+        report = shell.json("doctor", cwd=tmp_path / worktree)
+        assert any("stopped a second agent" in each["detail"] for each in report["checks"])
+        return [each["detail"] for each in report["checks"] if each["check"] == "tools"]
+
+    shell.lain("setup")
+    assert "no .mcp.json" in tools("first")[0]
+    repo.git("add", ".mcp.json")
+    repo.git("commit", "-qm", "Share the tools")
+    assert tools("second") == []
+
+
+def git_that(folder, line):
+    """A PATH on which git first runs this line of shell."""
+    (folder / "bin").mkdir()
+    (folder / "bin/git").write_text(f'#!/bin/sh\n{line}\nexec {shutil.which("git")} "$@"\n')
+    (folder / "bin/git").chmod(0o755)
+    return f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
+
+
+@pytest.mark.parametrize(
+    ("version", "exits", "words"), [("2.30.2", 2, "needs 2.31"), ("2.34.1", 1, "merge forecast")]
+)
+def test_scenario_35_the_coordinators_git_is_too_old(machine, tmp_path, version, exits, words):
+    old = f'case "$*" in *" version") echo "git version {version}"; exit;; esac'
+    machine.lain("setup")
+    machine.lain("start", PATH=git_that(tmp_path, old))
+    found = faults(machine, exits)["git"]
+    assert version in found["detail"] and words in found["detail"]
+
+
+def test_scenario_35_a_checkout_of_another_user_until_it_is_called_safe(machine, repo, tmp_path):
+    repo.commit({"a.py": "a = 1\n"})
+    machine.lain("setup")
+    path = git_that(tmp_path, "export GIT_TEST_ASSUME_DIFFERENT_OWNER=1")
+    found = faults(machine, 2, PATH=path)["git"]
+    assert str(repo.root) in found["detail"] and f"safe.directory {repo.root}" in found["fix"]
+    (tmp_path / "gitconfig").write_text(f"[safe]\ndirectory = {repo.root}\n")
+    for variables in (
+        {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "safe.directory", "GIT_CONFIG_VALUE_0": "*"},
+        {"GIT_CONFIG_GLOBAL": str(tmp_path / "gitconfig")},
+    ):
+        machine.lain("stop")
+        assert faults(machine, 0, PATH=path, **variables) == {}

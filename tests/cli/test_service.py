@@ -1,14 +1,20 @@
 """Starting, stopping and reaching the coordinator."""
 
+import errno
+import fcntl
+import json
+import os
 import subprocess
 import sys
 
 import pytest
 
-from lain_hook import VERSION
+from lain_client import app
+from lain_hook import VERSION, starter
 from tests.support.coordinator import Coordinator, free_port
 from tests.support.impostor import Impostor, coordinator_of, http_reply
-from tests.support.machine import LAIN
+from tests.support.machine import LAIN, edit_payload
+from tests.support.repo import Repo
 
 
 def test_start_and_stop_can_be_repeated_and_claims_outlast_them(machine):
@@ -99,3 +105,43 @@ def test_path_prints_one_thing_at_a_time(machine, repo):
     assert "py" in machine.lain("path", "--extensions").stdout.splitlines()
     assert "exactly one" in machine.lain("path", exits=1).stderr
     assert "git checkout" in machine.lain("path", "--root", cwd="/", exits=1).stderr
+
+
+@pytest.mark.parametrize("command", ["status", "start", "stop", "log"])
+@pytest.mark.parametrize("autostart", ["0", "1"])
+def test_scenario_90_a_sandboxed_shell_is_told_what_it_is(machine, monkeypatch, command, autostart):
+    """From inside, the home is read-only, its lock is held, and nothing answers on the port."""
+    for name, value in (machine.settings | {"LAIN_AUTOSTART": autostart}).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(starter, "_UNHEARD_SECONDS", 0)
+    monkeypatch.setattr(os, "access", lambda _, mode: mode != os.W_OK)
+    machine.home.mkdir()
+    with (machine.home / f"server-{machine.port}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with pytest.raises(SystemExit, match=r"is running, but .* outside the sandbox"):
+            app.run([command])
+
+
+def test_scenario_90_a_command_that_begins_in_the_home_is_told_too(machine, repo, monkeypatch):
+    def refuse(path, *_, **__):
+        raise OSError(errno.EROFS, "Read-only file system", str(path))
+
+    monkeypatch.chdir(repo.root)
+    monkeypatch.setattr(os, "mkdir", refuse)
+    with pytest.raises(SystemExit, match="outside the sandbox"):
+        app.run(["diff"])
+
+
+def test_scenario_90_a_second_home_on_the_port_is_told_so(shell, repo, tmp_path):
+    second, elsewhere = {"LAIN_HOME": str(tmp_path / "second")}, Repo.create(tmp_path / "other")
+    edit = edit_payload(elsewhere / "a.py")
+    for said in (
+        shell.lain("start", exits=1, **second).stderr,
+        shell.lain("status", **second).stderr,
+        shell.lain("status", cwd=elsewhere.root, exits=1, **second).stderr,
+        shell.lain("doctor", exits=2, **second).stdout,
+        json.loads(shell.hook("pre_edit.py", edit, **second).stdout)["systemMessage"],
+    ):
+        assert "another LAIN_HOME" in said and "LAIN_URL" in said
+    assert shell.hook("pre_edit.py", edit, **second).stdout == ""
+    assert shell.lain("status").stderr == ""

@@ -131,3 +131,18 @@ def test_wiring_any_hooks_is_idempotent_and_unwiring_undoes_it(hooks):
     assert document == wired
     entries.set_hooks(document, {}, claude_hooks.is_ours)
     assert document == {"hooks": hooks}
+
+
+def test_scenario_90_remove_leaves_a_committed_mcp_file(machine, repo):
+    machine.lain("setup")
+    repo.git("add", ".mcp.json")
+    repo.git("commit", "-qm", "Share the tools")
+    assert ".mcp.json is committed" in machine.lain("setup", "--remove").stderr
+    assert repo.git("status", "--short") == "" and not (repo / ".claude").exists()
+
+
+def test_remove_takes_an_uncommitted_entry_out_of_a_tracked_mcp_file(machine, repo):
+    repo.commit({".mcp.json": '{"mcpServers": {"other": {"command": "other"}}}'})
+    machine.lain("setup")
+    assert machine.lain("setup", "--remove").stderr == ""
+    assert repo.git("status", "--short") == ""

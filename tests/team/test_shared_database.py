@@ -1,6 +1,11 @@
+import asyncio
+
 import psycopg
 import pytest
 
+from lain_server.common.errors import LainError
+from lain_server.team import postgres as shared
+from lain_server.team.rows import Row
 from tests.support.coordinator import Coordinator, ToolError
 
 LOCK = {"path": "uv.lock", "scope": "repository"}
@@ -77,3 +82,41 @@ def test_a_store_that_is_no_postgresql_url_is_named(tmp_path):
         coordinator.http,
     ):
         coordinator.start()
+
+
+@pytest.mark.parametrize("default", ["repeatable read", "serializable"])
+def test_arbitration_sees_what_it_waited_for_whatever_the_default_isolation(postgres, default):
+    url = postgres.new_database()
+    with psycopg.connect(url, autocommit=True) as admin:
+        setting = f"SET default_transaction_isolation = '{default}'"
+        admin.execute(f"ALTER DATABASE {admin.info.dbname} {setting}")
+
+    async def read(store):
+        async with store.arbitration({"shop": True}):
+            return await store.others_rows(["shop"])
+
+    async def contend():
+        waiting = "SELECT 1 FROM pg_locks WHERE NOT granted"
+        async with await shared.connect(url) as one, await shared.connect(url) as two:
+            first, second = shared.SharedStore(one, "one"), shared.SharedStore(two, "two")
+            await first.prepare()
+            async with first.arbitration({"shop": True}):
+                reading = asyncio.create_task(read(second))
+                while not await (await one.execute(waiting)).fetchone():
+                    await asyncio.sleep(0.01)
+                await first.write({("claim", "a"): Row("shop", b"held")}, [], [], 0)
+            return await reading
+
+    assert asyncio.run(contend()) == [("claim", b"held")]
+
+
+def test_a_server_that_is_too_old_is_named_and_left_alone(postgres, monkeypatch):
+    monkeypatch.setattr(shared, "LEAST_SERVER", 99)
+
+    async def prepare():
+        async with await shared.connect(postgres.new_database()) as connection:
+            with pytest.raises(LainError, match=r"runs PostgreSQL \d+, and lain needs 99"):
+                await shared.SharedStore(connection, "one").prepare()
+            return await (await connection.execute("SELECT to_regclass('lain_rows')")).fetchone()
+
+    assert asyncio.run(prepare()) == (None,)

@@ -5,7 +5,6 @@ import subprocess
 import tempfile
 import uuid
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from string import Template
 
@@ -14,24 +13,25 @@ import httpx
 from lain_client.checkup.findings import Finding
 from lain_client.checkup.installed import Installed
 from lain_client.coordinator import Json
-from lain_client.rehearsal import Window, run_hook
+from lain_client.rehearsal import Deliver, Window, run_hook
 
 _SETTINGS = {"LAIN_CONFLICTS": "block", "LAIN_HOLD": "edit", "LAIN_GATE": "off", "LAIN_UNDO": "off"}
-_FIX = "Run `lain setup` again, then `lain stop`."
 
 
-def prove_conflict(installed: Installed) -> Finding:
+def prove_conflict(client: str, setup_command: str, deliver: Deliver) -> Finding:
     try:
-        fault = _fault(installed)
+        fault = _fault(deliver)
     except (ValueError, httpx.HTTPError, subprocess.TimeoutExpired) as error:
-        fault = f"The hooks in {installed.source} gave no usable answer: {error}"
+        fault = f"The hooks gave no usable answer: {error}"
     if fault:
-        return Finding("conflict", "unusable", fault, _FIX)
-    return Finding("conflict", "ready", "The hooks stopped a second agent, then freed the file.")
+        fix = f"Run `{setup_command}` again, then `lain stop`."
+        return Finding("conflict", "unusable", f"{client}: {fault}", fix)
+    detail = f"{client}: The hooks stopped a second agent, then freed the file."
+    return Finding("conflict", "ready", detail)
 
 
-def _fault(installed: Installed) -> str:
-    deliver, tag = partial(_deliver, installed), uuid.uuid4().hex[:6]
+def _fault(deliver: Deliver) -> str:
+    tag = uuid.uuid4().hex[:6]
     with tempfile.TemporaryDirectory(prefix="lain-doctor-") as folder:
         first, second = (
             Window(f"doctor-{letter}-{tag}", Path(folder), deliver, **_SETTINGS) for letter in "ab"
@@ -53,7 +53,8 @@ def _fault(installed: Installed) -> str:
     return ""
 
 
-def _deliver(installed: Installed, payload: Json, settings: Mapping[str, str]) -> str:
+def deliver(installed: Installed, payload: Json, settings: Mapping[str, str]) -> str:
+    """To Claude Code's hooks."""
     hook = installed.hooks.get(payload["hook_event_name"])
     if hook is None:
         return ""

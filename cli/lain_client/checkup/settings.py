@@ -1,9 +1,8 @@
-"""Check git, the settings and the smoke commands, without running those."""
+"""Check the settings and the smoke commands, without running those."""
 
 import os
 import re
 import shlex
-import shutil
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,8 +12,6 @@ from lain_server.common.settings import SETTINGS_FILE, load_settings
 
 
 def check_settings(root: Path | None) -> Iterator[Finding]:
-    if not shutil.which("git"):
-        yield Finding("git", "degraded", "git is not on PATH.", "Install git.")
     if root is None:
         detail = "This folder is not in a git checkout, so only claims work here."
         yield Finding("checkout", "degraded", detail, "Change to a checkout, or run `git init`.")

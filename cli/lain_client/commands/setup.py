@@ -37,7 +37,7 @@ def setup(
     files = client.settings_files(Request(checkout.root if checkout else None, http))
     subject = f"{client.TITLE} for {checkout.root if checkout else 'all of your repositories'}"
     if remove:
-        changes, warnings = installing.uninstall(files, checkout), list[str]()
+        changes, warnings = installing.uninstall(files, checkout)
         summary = f"Unwired {subject}." if changes else f"Nothing was wired in {subject}."
     else:
         changes, warnings = installing.install(files, checkout)

@@ -24,6 +24,8 @@ def start(as_json: AsJson = False) -> None:
     if started:
         lain.start()
     health = lain.call("get_health")
+    if lain.is_another_homes:
+        sys.exit(1)  # The call has said why.
     if as_json:
         print_json({"url": lain.target.url, "started": started, **health})
         return

@@ -20,6 +20,8 @@ def stop() -> None:
     if not starter.is_listening(target) and not starter.is_alive(target):
         print(f"No coordinator is running at {target.url}.")
         return
+    if starter.is_home_read_only():  # In a sandbox, its pid may be another process's.
+        starter.refuse_if_walled_off(target)
     try:
         starter.stop(target, _PATIENCE_SECONDS)
     except Unavailable:

@@ -8,6 +8,7 @@ from lain_client.wiring import claude_hooks, entries, json_syntax
 from lain_client.wiring.plan import Document, Request, SettingsFile
 from lain_client.wiring.servers import add_server, remove_server
 from lain_hook.launcher import own_command
+from lain_server.repo.checkout import Checkout
 
 TITLE = "Claude Code"
 AFTERWARDS = "Windows that are already open need a restart."
@@ -46,6 +47,14 @@ def settings_files(request: Request) -> list[SettingsFile]:
         # The client keeps its account details in the user's file.
         SettingsFile(servers, json_syntax, add, remove, secret=not request.root),
     ]
+
+
+def claude_roots(checkout: Checkout | None) -> list[Path]:
+    """Whose local settings apply here: a linked worktree also gets the main checkout's."""
+    if checkout is None:
+        return []
+    has_main = checkout.is_linked_worktree and checkout.common_dir.name == ".git"
+    return [checkout.root, checkout.common_dir.parent] if has_main else [checkout.root]
 
 
 def config_folder() -> Path:

@@ -5,6 +5,7 @@ from lain_client.wiring.plan import SettingsFile
 from lain_client.wiring.rewriting import Rewrite
 from lain_server.common.errors import LainError
 from lain_server.repo.checkout import Checkout
+from lain_server.repo.git import git
 
 
 def install(
@@ -21,8 +22,17 @@ def install(
     return changes, warnings
 
 
-def uninstall(files: list[SettingsFile], checkout: Checkout | None) -> list[Rewrite]:
-    rewrites = [rewriting.without_lain(file) for file in files]
+def uninstall(
+    files: list[SettingsFile], checkout: Checkout | None
+) -> tuple[list[Rewrite], list[str]]:
+    """What was changed, and warnings."""
+    shared = [file for file in files if checkout and _is_committed_wired(file, checkout)]
+    warnings = [
+        f"{file.path.name} is committed with lain's entry, so it stays for whoever else uses it. "
+        "To drop the MCP tools for everyone, take the entry out and commit that."
+        for file in shared
+    ]
+    rewrites = [rewriting.without_lain(file) for file in files if file not in shared]
     changes = [each for each in rewrites if each.after != each.before]
     for change in changes:
         rewriting.apply(change)
@@ -30,7 +40,18 @@ def uninstall(files: list[SettingsFile], checkout: Checkout | None) -> list[Rewr
     for file in files:
         if checkout and file.machine_paths:
             ignoring.stop_ignoring(checkout, file.path)
-    return changes
+    return changes, warnings
+
+
+def _is_committed_wired(file: SettingsFile, checkout: Checkout) -> bool:
+    """A file with this machine's paths is of use to nobody else, even when it is committed."""
+    if file.machine_paths or not rewriting.is_wired(file, rewriting.read_bytes(file.path)):
+        return False
+    name = f"HEAD:{file.path.relative_to(checkout.root)}"
+    try:
+        return rewriting.is_wired(file, git(checkout.root, "cat-file", "blob", name))
+    except LainError:
+        return False
 
 
 def _keep_out_of_git(files: list[SettingsFile], checkout: Checkout) -> list[str]:

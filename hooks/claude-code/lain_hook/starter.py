@@ -12,6 +12,7 @@ from lain_hook.target import CLIENT_PREFIXES, Target, home, setting
 from lain_hook.wire import connect, post
 
 _POLL_SECONDS = 0.02
+_UNHEARD_SECONDS = 8
 
 
 def may_start(target: Target) -> bool:
@@ -22,6 +23,8 @@ def start(target: Target, seconds: float) -> None:
     """Return once something listens. Of any number of callers, one launches and the rest wait."""
     deadline, launched = time.monotonic() + seconds, False
     while not is_listening(target):
+        if not launched:
+            refuse_if_walled_off(target)
         try:
             os.makedirs(home(), mode=0o700, exist_ok=True)
             with open(f"{home()}/start-{target.port}.lock", "ab") as turn:
@@ -31,7 +34,8 @@ def start(target: Target, seconds: float) -> None:
                     _launch(target, turn.fileno())
                     launched = True
         except OSError as error:
-            raise Unavailable(f"The coordinator cannot start: {error}. Check LAIN_HOME.") from None
+            fix = "Check LAIN_HOME. In a sandboxed shell, run `lain start` outside it."
+            raise Unavailable(f"The coordinator cannot start: {error}. {fix}") from None
         if time.monotonic() > deadline:
             raise Unavailable(f"The coordinator is slow to start. See {home()}/server.log.")
         time.sleep(_POLL_SECONDS)
@@ -53,6 +57,24 @@ def stop(target: Target, seconds: float) -> None:
         if time.monotonic() > deadline:
             raise Unavailable(f"The coordinator is slow to stop. See {home()}/server.log.")
         time.sleep(_POLL_SECONDS)
+
+
+def refuse_if_walled_off(target: Target) -> None:
+    """A coordinator listens for nearly all of its life, so one that goes on not to is hidden."""
+    is_sure = is_home_read_only()
+    deadline = time.monotonic() + (_UNHEARD_SECONDS / 10 if is_sure else _UNHEARD_SECONDS)
+    while target.is_local and is_alive(target) and not is_listening(target):
+        if time.monotonic() > deadline:
+            raise Unavailable(
+                f"The coordinator is running, but this shell cannot reach {target.url}, as "
+                "happens in a sandbox. Run the command outside the sandbox, or use lain's MCP "
+                f"tools.{'' if is_sure else ' If there is no sandbox, run `lain stop`.'}"
+            )
+        time.sleep(_POLL_SECONDS)
+
+
+def is_home_read_only() -> bool:
+    return not os.access(home(), os.W_OK)
 
 
 def replace_if_older(target: Target, running: str, seconds: float) -> None:
@@ -98,7 +120,7 @@ def _launch(target: Target, turn: int) -> None:
     environment = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith((*CLIENT_PREFIXES, "GIT_"))
+        if not name.startswith((*CLIENT_PREFIXES, "GIT_")) or name.startswith("GIT_CONFIG_")
     }
     with open(f"{home()}/server.log", "ab") as log:
         # The shell exits at once, so a client that ends its hook's process tree cannot reach the

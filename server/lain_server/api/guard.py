@@ -27,9 +27,11 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
+        stamps = [_VERSION_HEADER]
+
         async def send_with_version(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message.get("headers", ()), _VERSION_HEADER]
+                message["headers"] = [*message.get("headers", ()), *stamps]
             await send(message)
 
         headers: dict[bytes, bytes] = dict(scope["headers"])
@@ -38,6 +40,7 @@ class Guard:
             return await response(scope, receive, send_with_version)
         trusted = compare_digest(headers.get(b"lain-token", b""), self._token)
         scope["state"] = {**scope.get("state", {}), "trusted": trusted, "has_key": bool(self._keys)}
+        stamps += [] if trusted or self._keys else [(b"lain-token-missing", b"1")]
         streamed = b"transfer-encoding" in headers
         await self._app(scope, _bounded(receive) if streamed else receive, send_with_version)
 

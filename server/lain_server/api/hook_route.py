@@ -31,7 +31,7 @@ async def hook_route(request: Request) -> Response:
     delivery = Delivery(
         await request.body(),
         # Copilot runs its own hooks and Claude Code's, which are then two wirings of one script.
-        msgspec.structs.replace(origin, wiring=origin.wiring + client),
+        msgspec.structs.replace(origin, wiring=origin.wiring and origin.wiring + client),
         query.get("script", ""),
         query.get("path", ""),
     )

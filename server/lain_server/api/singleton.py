@@ -60,8 +60,8 @@ def listen(bind: str, port: int) -> socket.socket:
     except (OSError, OverflowError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise LainError(
-                f"Port {port} is taken by another program. Stop it, or choose another port with "
-                "--port and LAIN_URL."
+                f"Port {port} is taken by another program, or by a coordinator with another "
+                "LAIN_HOME. Stop it, or choose another port with --port and LAIN_URL."
             ) from None
         raise LainError(f"The coordinator cannot listen on {bind}:{port}: {error}.") from None
 

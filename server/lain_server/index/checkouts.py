@@ -14,7 +14,7 @@ import msgspec
 from lain_server.common.clock import Clock
 from lain_server.common.errors import LainError
 from lain_server.common.limits import IDLE_INDEX_SECS
-from lain_server.common.origin import Origin
+from lain_server.common.origin import ANOTHER_HOME, Origin
 from lain_server.common.text import plain
 from lain_server.index.graph import Graph
 from lain_server.index.lanes import Terms
@@ -193,8 +193,9 @@ class Checkouts:
     def _admitted(self, path: str, origin: Origin) -> Checkout | None:
         checkout = checkout_around(path)
         if not origin.trusted and not (checkout and self.is_attached(str(checkout.root))):
+            attach = "Run `lain status` in that checkout to attach it."
             raise NotAttachedError(
                 f"{plain(path)} is not in an attached checkout, and this request has no local "
-                "token. Run `lain status` in that checkout to attach it."
+                f"token. {ANOTHER_HOME if origin.is_from_another_home else attach}"
             )
         return checkout

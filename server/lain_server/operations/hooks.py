@@ -53,7 +53,10 @@ async def relay(
     if os.path.isabs(event.cwd) and "\0" not in event.cwd:
         origin = replace(origin, cwd=event.cwd)
     with suppress(LainError), lain.checkouts.hurry():
-        await _handle(lain, origin, event, reply, deadline)
+        try:
+            await _handle(lain, origin, event, reply, deadline)
+        except NotAttachedError as error:
+            _tell_protection_is_off(lain, origin, event, reply, error)
     try:
         lain.database.commit()
     except UnsavedStateError as error:
@@ -65,6 +68,15 @@ async def relay(
     if event.kind != "before_edit":
         await lain.team.catch_up(_PUBLISH_SECS)
     return Answer(adapter.render(event, reply), reply.conflict, reply.for_model + reply.for_person)
+
+
+def _tell_protection_is_off(
+    lain: Coordinator, origin: Origin, event: HookEvent, reply: Reply, error: LainError
+) -> None:
+    is_due = origin.wiring and event.kind == "before_edit"
+    if is_due and lain.outbox.first_time(event.window.session_id, "not attached"):
+        text = f"lain: protection is off, so edits go through unchecked. {error}"
+        reply.for_person.append(Letter("", "not attached", 0, text))
 
 
 async def _handle(

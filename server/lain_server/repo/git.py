@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 from lain_server.common.errors import LainError
@@ -67,6 +68,20 @@ def _disabled_filters(root: Path) -> dict[str, str]:
     return {key: "false" if key.endswith(".required") else "" for key in keys if key}
 
 
+@cache
+def _safe_directories(given: tuple[tuple[str, str], ...]) -> list[str]:
+    """All that is kept of what `GIT_CONFIG_*` variables configure. Containers set it that way."""
+    if not given:
+        return []
+    environment = {**os.environ, "GIT_DIR": os.devnull}  # No repository has a say in this.
+    command = "git", "config", "-z", "--get-all", "safe.directory"
+    try:
+        done = subprocess.run(command, capture_output=True, env=environment, timeout=5, check=False)
+    except (subprocess.TimeoutExpired, OSError):
+        return []
+    return os.fsdecode(done.stdout).split("\0")[:-1]
+
+
 def _run(
     root: Path,
     arguments: list[str],
@@ -75,6 +90,8 @@ def _run(
     timeout: float,
     variables: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
+    given = tuple(each for each in os.environ.items() if each[0].startswith("GIT_CONFIG_"))
+    pairs = [*settings.items(), *(("safe.directory", it) for it in _safe_directories(given))]
     # A coordinator started from a git hook inherits GIT_DIR and GIT_INDEX_FILE.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     environment |= {
@@ -82,11 +99,11 @@ def _run(
         "GIT_TERMINAL_PROMPT": "0",
         "GIT_NO_LAZY_FETCH": "1",
         "GIT_ALLOW_PROTOCOL": "none",
-        "GIT_CONFIG_COUNT": str(len(settings)),
+        "GIT_CONFIG_COUNT": str(len(pairs)),
         "LC_ALL": "C",
         **(variables or {}),
     }
-    for number, (key, value) in enumerate(settings.items()):
+    for number, (key, value) in enumerate(pairs):
         environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     try:
         return subprocess.run(

@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lain_server.repo.checkout import Checkout
+from lain_server.repo.fitness import LEAST_GIT_FOR_MERGES
 from lain_server.repo.git import GitError, git
 
 MARKER_SIZE = 40
 """Of a conflict's markers: longer than any that a file is likely to hold."""
-_OLDEST_GIT = 2, 38
 _TIMEOUT_SECS = 60
 _MERGE_SETTINGS = (
     r"^(merge\.(renames|renamelimit|directoryrenames|renormalize)|diff\.rename(s|limit))$"
@@ -245,7 +245,7 @@ class TrialStore:
 def require_merge_tree(root: Path) -> None:
     said = git(root, "version").decode(errors="replace").strip()
     version = re.search(r"(\d+)\.(\d+)", said)
-    if version and (int(version[1]), int(version[2])) < _OLDEST_GIT:
+    if version and (int(version[1]), int(version[2])) < LEAST_GIT_FOR_MERGES:
         raise GitError(
             f"Trial merges need git 2.38 or later, for `merge-tree --write-tree`. This is {said}, "
             "which is too old."

@@ -21,6 +21,8 @@ PRAGMA user_version = {SCHEMA_VERSION};
 COMMIT;
 """
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+_LOCAL_DISK = "Set LAIN_HOME to a folder on a local disk."
+_NO_SHARED_MEMORY = f"Its file system cannot do SQLite's write-ahead logging. {_LOCAL_DISK}"
 _MAX_UNSAVED_EVENTS = 10_000
 
 
@@ -37,14 +39,24 @@ class Database:
         try:
             self._connection = _open(file)
         except sqlite3.DatabaseError as error:
-            if not getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").startswith(_DAMAGE):
-                raise LainError(f"The state file {file} cannot be opened: {error}.") from None
+            cause = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
+            if not cause.startswith(_DAMAGE):
+                advice = f" {_NO_SHARED_MEMORY}" if cause.startswith("SQLITE_IOERR_SHM") else ""
+                sentence = f"The state file {file} cannot be opened: {error}.{advice}"
+                raise LainError(sentence) from None
             aside = _set_aside(file)
             self.problems.append(
                 f"The state file was damaged ({error}) and has been set aside as {aside}. "
                 "Claims and evidence start empty."
             )
             self._connection = _open(file)
+        if self.rows("PRAGMA journal_mode").fetchone()[0] != "wal":
+            # With a rollback journal, only FULL keeps the file whole through a power cut.
+            self.rows("PRAGMA synchronous = FULL")
+            self.problems.append(
+                f"SQLite cannot use write-ahead logging for {file}, so every edit waits for the "
+                f"disk. {_LOCAL_DISK}"
+            )
         version: int = self.rows("PRAGMA user_version").fetchone()[0]
         self.upgraded_from = version if version < SCHEMA_VERSION else None
         """Each store then converts its own records. The next commit saves all of that, or none."""

@@ -13,6 +13,8 @@ from lain_server.team.rows import Message, Row, RowKey
 
 Connection = psycopg.AsyncConnection[TupleRow]
 
+LEAST_SERVER = 11
+"""For `hashtextextended`."""
 SCHEMA_VERSION = 1
 _SCHEMA = f"""
 CREATE TABLE lain_schema (version integer NOT NULL);
@@ -40,6 +42,9 @@ async def connect(url: str) -> Connection:
     )
     # A machine that freezes while it holds a repository's lock must not hold up the team.
     await connection.execute("SET idle_in_transaction_session_timeout = '3s'")
+    # Arbitration reads after it has waited for a lock, and must see what the last holder wrote.
+    # At any stricter level, which a database may have as its default, it would read from before.
+    await connection.execute("SET default_transaction_isolation = 'read committed'")
     return connection
 
 
@@ -57,6 +62,8 @@ class SharedStore:
 
     async def prepare(self) -> set[RowKey]:
         """Create or check the schema, and list the rows that this machine left there."""
+        if (release := self._connection.info.server_version // 10_000) < LEAST_SERVER:
+            raise LainError(f"it runs PostgreSQL {release}, and lain needs {LEAST_SERVER} or later")
         async with self._connection.transaction():
             await self._run("SELECT pg_advisory_xact_lock(hashtextextended('lain_schema', 0))")
             if not (await self._fetch("SELECT to_regclass('lain_schema') IS NOT NULL"))[0][0]:

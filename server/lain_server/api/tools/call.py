@@ -14,7 +14,7 @@ from lain_server.agents.caller import Caller
 from lain_server.agents.roster import Agent
 from lain_server.common.errors import LainError
 from lain_server.common.limits import MAX_MESSAGE_CHARS
-from lain_server.common.origin import Origin
+from lain_server.common.origin import ANOTHER_HOME, Origin
 from lain_server.common.settings import Settings
 from lain_server.common.text import listed, plain
 from lain_server.index.graph import Graph
@@ -150,9 +150,8 @@ class Call:
 
     def require_token(self, action: str) -> None:
         if not self.origin.trusted:
-            raise LainError(
-                f"A request without the local token cannot {action}. Use `lain` for it."
-            )
+            fix = ANOTHER_HOME if self.origin.is_from_another_home else "Use `lain` for it."
+            raise LainError(f"A request without the local token cannot {action}. {fix}")
 
     def take_notices(self) -> list[str]:
         """A registered agent may have no hooks, so its news comes with its calls."""

@@ -6,8 +6,10 @@ from lain_server import __version__
 from lain_server.api.tools.agents import repository_in_view
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.registry import Answer, tool
+from lain_server.common.tasks import off_loop
 from lain_server.common.text import counted
 from lain_server.overview import activity, rows
+from lain_server.repo.fitness import git_fitness
 
 
 @tool()
@@ -42,6 +44,14 @@ async def get_health(call: Call, _: Arguments) -> Answer:
             "problems": problems,
         },
     )
+
+
+@tool(listed=False)
+async def get_git_fitness(call: Call, _: Arguments) -> Answer:
+    """The version of the coordinator's git, and why it fails in this checkout, if it does."""
+    checkout = call.find_checkout()
+    fitness = await off_loop(git_fitness, checkout.root if checkout else None)
+    return Answer(fitness.failure or "git works.", fitness)
 
 
 @tool(listed=False)
