@@ -142,3 +142,15 @@ def test_memory_stays_bounded_when_small_results_keep_large_files_alive(repo):
     room = study(graph_of(repo, files)) // 6
     with Lanes(Road(room=room), lambda: graph_of(repo)).taken(Terms()) as graph:
         assert study(graph) < 1.5 * room
+
+
+def test_a_tool_takes_no_room_from_hooks_that_keep_to_their_half(repo):
+    hooks_own = graph_of(repo, START)
+    hooks_own.file_users("a.py")
+    lanes = Lanes(Road(room=hooks_own.weight * 2 + 1), lambda: graph_of(repo))
+    with lanes.taken(Terms(urgent=True)) as hooks:
+        hooks.file_users("a.py")
+    with lanes.taken(Terms()) as tools:
+        assert answers(tools) == answers(hooks_own)
+    assert hooks.weight + tools.weight < hooks_own.weight
+    assert hooks.weight > 0

@@ -20,7 +20,7 @@ from lain_server.common.errors import LainError
 from lain_server.index.graph import Graph
 from lain_server.languages.memo import Interrupted
 
-ROOM = 75_000_000
+ROOM = 85_000_000
 """Bytes for what all graphs together remember."""
 CPU_SECONDS = 60.0
 HOOK_SECS = 1.5
@@ -56,6 +56,7 @@ class Terms:
 @dataclass(eq=False)
 class _Lane:
     graph: Graph
+    is_urgent: bool
     lock: threading.RLock = field(default_factory=threading.RLock)
     is_held: bool = False
     used: float = 0.0
@@ -84,9 +85,9 @@ class Road:
                 self._hurrying.remove(until)
                 self._turns.notify_all()
 
-    def add(self, graph: Graph) -> _Lane:
+    def add(self, graph: Graph, *, urgent: bool) -> _Lane:
         with self._lock:
-            self._lanes.add(lane := _Lane(graph))
+            self._lanes.add(lane := _Lane(graph, urgent))
         return lane
 
     def pacer(self, lane: _Lane, terms: Terms) -> Callable[[], None]:
@@ -118,22 +119,30 @@ class Road:
         return checkpoint
 
     def make_room(self, own: _Lane) -> bool:
-        """Empties the lanes that were used longest ago. True if it had to shrink this one."""
+        """Empties the lanes that were used longest ago. True if it had to shrink this one.
+
+        Hooks and tools are each sure of half of the room, so a tool cannot leave a hook cold.
+        """
         with self._lock:
             lanes = list(self._lanes)
-        excess = sum(each.graph.weight for each in lanes) - self._room
-        if excess <= 0:
+        weights = {True: 0, False: 0}
+        for lane in lanes:
+            weights[lane.is_urgent] += lane.graph.weight
+        if sum(weights.values()) <= self._room:
             return False
-        excess += self._room // 4
+
+        def is_over(urgent: bool) -> bool:
+            return weights[urgent] > self._room / 2 and sum(weights.values()) > 0.75 * self._room
+
         emptied = False
         for lane in sorted(lanes, key=lambda each: each.used):
-            if excess > 0 and lane.graph.weight and lane.lock.acquire(blocking=False):
+            if is_over(lane.is_urgent) and lane.graph.weight and lane.lock.acquire(blocking=False):
                 if not lane.is_held:
-                    excess -= lane.graph.weight
+                    weights[lane.is_urgent] -= lane.graph.weight
                     lane.graph.project.forget()
                     emptied = True
                 lane.lock.release()
-        if must_shrink := excess > 0:
+        if must_shrink := is_over(own.is_urgent):
             own.graph.project.shrink(_KEPT_SHARE)
         elif emptied:
             gc.collect()
@@ -171,7 +180,7 @@ class Lanes:
             for number in range(_LANES[terms.urgent]):
                 with self._lock:
                     if number == len(lanes):
-                        lanes.append(self._road.add(self._new_graph()))
+                        lanes.append(self._road.add(self._new_graph(), urgent=terms.urgent))
                 if lanes[number].lock.acquire(timeout=0 if number else patience):
                     return lanes[number]
         raise Interrupted
