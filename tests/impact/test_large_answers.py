@@ -5,11 +5,12 @@ import pytest
 from lain_server.impact import reach
 from lain_server.impact.blast_radius import blast_radius
 from lain_server.impact.dependents import caveats_of
+from lain_server.impact.suite import selection
 from lain_server.impact.suite.reachability import reaching_tests
 from lain_server.impact.suite.steps import Step
 from lain_server.impact.targets import find_target
 from tests.support.coordinator import Coordinator, ToolError
-from tests.support.graph import graph_of
+from tests.support.graph import graph_of, with_table
 
 CROWD = 230
 FILES = {
@@ -107,3 +108,12 @@ def test_a_search_for_tests_says_when_it_ran_out_of_room(repo):
     assert (whole.tests, whole.caveats) == (["test_0.py", "test_20.py"], [])
     assert cut.tests == ["test_0.py"]
     assert "only the nearest" in cut.caveats[0]
+
+
+def test_only_a_large_checkouts_search_for_tests_keeps_to_the_hook(repo, tmp_path, monkeypatch):
+    files = {"m.py": "def f(): return 2\n", "test_m.py": "import m\ndef test_it(): m.f()\n"}
+    edits = {"m.py": (b"def f(): return 1\n", files["m.py"].encode())}
+    monkeypatch.setattr(selection, "_LARGE_CHECKOUT_SECS", -1)
+    assert selection.select_tests(graph_of(repo, files), edits).tests == ["test_m.py"]
+    large = with_table(graph_of(repo), tmp_path / "links")
+    assert "cut short" in selection.select_tests(large, edits).caveats[0]

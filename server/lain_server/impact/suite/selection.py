@@ -25,6 +25,8 @@ from lain_server.languages.symbols import SourceFile, Symbol
 from lain_server.repo.git import GitError
 
 SEARCH_SECS = 5.0
+_LARGE_CHECKOUT_SECS = 0.6
+"""There a whole search would outlast the hook at every turn, so the nearest tests must do."""
 Edits = Mapping[str, tuple[bytes | None, bytes | None]]
 """Each path's content before and after. None stands for no file."""
 
@@ -45,6 +47,7 @@ class Selection(msgspec.Struct, frozen=True):
 def select_tests(graph: Graph, edits: Edits, seconds: float = SEARCH_SECS) -> Selection:
     """The graph may hold either version of each file. It takes about `seconds` of CPU at most."""
     edits = {path: pair for path, pair in edits.items() if pair[0] != pair[1]}
+    seconds = min(seconds, _LARGE_CHECKOUT_SECS) if graph.coverage else seconds
     caveats = list(graph.gaps)
     starts: list[Step] = []
     with graph.overlaid({path: after for path, (_, after) in edits.items()}):
