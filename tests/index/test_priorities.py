@@ -8,6 +8,7 @@ import pytest
 
 from lain_server.api.tools.evidence import blast_radius
 from lain_server.common.errors import LainError
+from lain_server.overview import worktrees
 from tests.support.window import Window
 
 QUESTION = {"name": "get_blast_radius", "arguments": {"symbol": "price.py"}}
@@ -75,3 +76,13 @@ def test_a_tool_stops_when_its_caller_hangs_up(in_process, slow_tool, headers):
             extensions={"trace": wait_for_the_start},
         )
     assert slow_tool.stopped.wait(30)
+
+
+def test_a_worktree_that_cannot_answer_in_time_is_named(repo, in_process, monkeypatch):
+    repo.commit({"price.py": "def total(items): ...\n"})
+    other = repo.worktree("other").root
+    in_process.call("get_health", workspace=str(other))
+    monkeypatch.setattr(worktrees, "_LOOKUP_SECS", 0.01)
+    with in_process.busy_index(other):
+        answer = in_process.call("get_blast_radius", symbol="total", workspace=str(repo.root))
+    assert answer["caveats"][-1] == f"Uses in these worktrees were not looked for: {other}."

@@ -41,7 +41,8 @@ class TypeChecks:
             return by_command
 
         unchecked = [it for it in breaks if it.change.needs_type_checker and not self._covers(it)]
-        found = await self._checkouts.ask(root, question, LATE_ANSWER_SECS) if unchecked else {}
+        ask = self._checkouts.ask
+        found = await ask(root, question, LATE_ANSWER_SECS, urgent=True) if unchecked else {}
         return [(rows, _request(command, rows)) for command, rows in found.items()]
 
     def _covers(self, row: Break) -> bool:
