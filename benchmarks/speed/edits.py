@@ -18,10 +18,10 @@ _FUNCTION = re.compile(r"\ndef ([a-z]\w*)\((.*?:)\n", re.DOTALL)
 
 
 class Function:
-    """The first public function of a file. No edit repeats a content, so none is in a cache."""
+    """A public function of a file. No edit repeats a content, so none is in a cache."""
 
-    def __init__(self, file: Path, *, in_body: bool) -> None:
-        self.file, (self.name, rest) = file, _FUNCTION.findall(file.read_text())[0]
+    def __init__(self, file: Path, *, in_body: bool, number: int = 0) -> None:
+        self.file, (self.name, rest) = file, _FUNCTION.findall(file.read_text())[number]
         self._opening, self._edits = f"\ndef {self.name}({rest if in_body else ''}", 0
         self._addition = "\n    extra = {}" if in_body else "extra{},"
 
@@ -38,6 +38,17 @@ def functions(root: Path, count: int, *, in_body: bool = False) -> list[Function
     return [
         Function(files[number * len(files) // count], in_body=in_body) for number in range(count)
     ]
+
+
+def long_module(package: Path, lines: int) -> tuple[str, list[str]]:
+    """Django's utility modules joined into one of this length, and its functions' names."""
+    source, names = "", list[str]()
+    for file in sorted((package / "utils").glob("*.py")):
+        text = file.read_text()
+        own = [name for name, _ in _FUNCTION.findall(text)]
+        if source.count("\n") < lines and len({*names, *own}) == len(names) + len(own):
+            source, names = source + text, names + own
+    return source, names
 
 
 def apply(edit: Mapping[str, str]) -> str:

@@ -12,13 +12,24 @@ from lain_server.common.limits import LATE_ANSWER_SECS
 from lain_server.common.recent import Recent
 from lain_server.common.tasks import Background
 from lain_server.impact.edit_diff import Change, EditImpact, edit_impact
+from lain_server.impact.quick_test import may_change_contract
 from lain_server.index.checkouts import Checkouts
 from lain_server.index.graph import Graph
 from lain_server.repo.locations import Location
 
-NeedsTests = Callable[[Change], bool]
-"""Whether a report would name the tests that reach this change. It is asked from a thread."""
 _PATIENCE_SECS = 5
+
+
+class Interest(msgspec.Struct, frozen=True):
+    """How much of an edit's impact its report would use."""
+
+    needs_tests: Callable[[Change], bool]
+    """Whether it would name the tests that reach this change. It is asked from a thread."""
+    in_bodies: bool
+
+    def covers(self, path: str, before: bytes, after: bytes | None) -> bool:
+        """Most edits stay inside one body, and those need not wait for the index at all."""
+        return self.in_bodies or may_change_contract(path, before, after)
 
 
 class _Foreseen(msgspec.Struct, frozen=True):
@@ -35,21 +46,25 @@ class Anticipation:
         self._checkouts, self._background = checkouts, background
         self._started: Recent[tuple[str, str], asyncio.Task[_Foreseen | None]] = Recent(64)
 
-    def start(self, place: Location, before: bytes, result: Transform, tests: NeedsTests) -> None:
+    def start(self, place: Location, before: bytes, result: Transform, interest: Interest) -> None:
         async def foresee() -> _Foreseen | None:
             after = result(before)
-            if after is None or after == before:
+            if after is None or after == before or not interest.covers(place.path, before, after):
                 return None
-            question = partial(_foresee, path=place.path, before=before, after=after, tests=tests)
+            question = partial(
+                _foresee, path=place.path, before=before, after=after, interest=interest
+            )
             return await self._checkouts.ask_within(_PATIENCE_SECS, place.root, question)
 
         self._started[place.identity] = self._background.start(foresee())
 
     async def impact_of(
-        self, place: Location, before: bytes, after: bytes | None, tests: NeedsTests
+        self, place: Location, before: bytes, after: bytes | None, interest: Interest
     ) -> EditImpact:
         """What was foreseen counts only if this very edit is all that has happened since."""
         started = self._started.pop(place.identity, None)
+        if not interest.covers(place.path, before, after):
+            return EditImpact()
         if started:
             await asyncio.wait([started])
         foreseen = started.result() if started and not started.exception() else None
@@ -57,18 +72,18 @@ class Anticipation:
         def question(graph: Graph) -> EditImpact:
             if foreseen and _came_true(foreseen, graph, place.path, (before, after)):
                 return foreseen.impact
-            return edit_impact(graph, place.path, before, after, tests)
+            return edit_impact(graph, place.path, before, after, interest.needs_tests)
 
         return await self._checkouts.ask(place.root, question, LATE_ANSWER_SECS, urgent=True)
 
 
 def _foresee(
-    graph: Graph, path: str, before: bytes, after: bytes, tests: NeedsTests
+    graph: Graph, path: str, before: bytes, after: bytes, interest: Interest
 ) -> _Foreseen | None:
     if graph.gaps:
         return None
     with graph.assuming(graph.parse(path, after)):
-        impact = edit_impact(graph, path, before, after, tests)
+        impact = edit_impact(graph, path, before, after, interest.needs_tests)
     return _Foreseen(digest_of(before), digest_of(after), graph.version, impact)
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from lain_server.agents.presence import Presence
 from lain_server.agents.roster import Agent, Agents
 from lain_server.breaks.alerts import Alerts
-from lain_server.breaks.anticipation import Anticipation, NeedsTests
+from lain_server.breaks.anticipation import Anticipation, Interest
 from lain_server.breaks.records import Breaks
 from lain_server.breaks.standing import StandingBreaks
 from lain_server.changes.calls import Write
@@ -57,7 +57,7 @@ class Assessments:
         before = known.data if known else None
         if write.result and before is not None and self._is_wanted(agent, settings, place, before):
             self._anticipation.start(
-                place, before, write.result, self._needs_tests(agent, settings, place)
+                place, before, write.result, self._interest(agent, settings, place)
             )
 
     def take_up(self, observed: Observed) -> None:
@@ -123,8 +123,8 @@ class Assessments:
         before, after = load(revision.before), load(revision.after)
         if before is None or (revision.after and after is None):
             raise LainError("a saved version of the file is damaged or missing.")
-        tests = self._needs_tests(agent, settings, place)
-        impact = await self._anticipation.impact_of(place, before, after, tests)
+        interest = self._interest(agent, settings, place)
+        impact = await self._anticipation.impact_of(place, before, after, interest)
         if (
             self._breaks.is_shared
         ):  # Other machines cannot look for themselves whether one was undone.
@@ -170,16 +170,14 @@ class Assessments:
         new = (it for it in topics if self._outbox.first_time(agent.id, topics[it]))
         return [plain(it, 200) for it in islice(new, 2)]
 
-    def _needs_tests(self, agent: Agent, settings: Settings, place: Location) -> NeedsTests:
+    def _interest(self, agent: Agent, settings: Settings, place: Location) -> Interest:
+        is_full = settings.report == "full"
+
         def needs_tests(change: Change) -> bool:
             was_told = self._outbox.was_told(agent.id, _callers_topic(place, change))
-            return (
-                settings.report == "full"
-                and bool(change.callers)
-                and (change.may_break or not was_told)
-            )
+            return is_full and bool(change.callers) and (change.may_break or not was_told)
 
-        return needs_tests
+        return Interest(needs_tests, in_bodies=is_full)
 
     def _reports(self, agent: Agent, settings: Settings) -> bool:
         return gate_mode(self._agents, agent, settings) != "off"
