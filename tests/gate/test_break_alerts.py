@@ -78,3 +78,32 @@ def test_a_finished_subagents_work_is_its_parents_for_alerts_and_commits(window)
     assert "pay.py:5" in bob.end_batch().context
     assert alice.call("check_commit", paths=["pay.py"])["conflicts"]
     assert not bob.call("check_commit", paths=["pay.py"])["conflicts"]
+
+
+def test_a_new_use_of_a_break_that_did_not_concern_the_agent_before_is_an_alert(window, bob):
+    bob.write("notes.py", "NOTES = []\n")
+    window("alice").edit("price.py", "(items)", "(items, tax)")
+    assert bob.end_batch().text == bob.edit("notes.py", "[]", "[1]").text == ""
+    assert "total: added `tax`" in bob.write("pay.py", CALL).context
+
+
+def test_alerts_that_do_not_fit_in_one_reply_come_with_the_next(window, repo):
+    names = [f"compute_the_monthly_total_of_account_number_{n}" for n in range(12)]
+    repo.commit({f"m{n}.py": f"def {name}(a):\n    pass\n" for n, name in enumerate(names)})
+    alice, bob = window("alice"), window("bob")
+    bob.write("pay.py", "".join(f"import m{n}\nm{n}.{name}(1)\n" for n, name in enumerate(names)))
+    for n in range(12):
+        alice.edit(f"m{n}.py", "(a)", "(a, b)")
+    replies = list(iter(lambda: bob.end_batch().context, ""))
+    assert len(replies) > 1
+    assert ["".join(replies).count(f"{name}:") for name in names] == [1] * 12
+
+
+def test_an_edit_inside_a_body_does_not_wait_for_the_index(window, repo, coordinator):
+    alice = window("alice")
+    alice.edit("price.py", "sum(items)", "sum(items) + 1")
+    coordinator.settle()
+    with coordinator.busy_index(repo.root):
+        coordinator.answer_within(0.2)
+        alice.edit("price.py", "+ 1", "+ 2")
+        assert not any(it.unassessed for it in coordinator.lain.journal.revisions.table)

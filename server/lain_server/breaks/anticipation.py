@@ -27,10 +27,6 @@ class Interest(msgspec.Struct, frozen=True):
     """Whether it would name the tests that reach this change. It is asked from a thread."""
     in_bodies: bool
 
-    def covers(self, path: str, before: bytes, after: bytes | None) -> bool:
-        """Most edits stay inside one body, and those need not wait for the index at all."""
-        return self.in_bodies or may_change_contract(path, before, after)
-
 
 class _Foreseen(msgspec.Struct, frozen=True):
     before: str
@@ -45,15 +41,14 @@ class Anticipation:
     def __init__(self, checkouts: Checkouts, background: Background) -> None:
         self._checkouts, self._background = checkouts, background
         self._started: Recent[tuple[str, str], asyncio.Task[_Foreseen | None]] = Recent(64)
+        self._harmless: Recent[tuple[str, int, int], None] = Recent(64)
 
     def start(self, place: Location, before: bytes, result: Transform, interest: Interest) -> None:
         async def foresee() -> _Foreseen | None:
-            after = result(before)
-            if after is None or after == before or not interest.covers(place.path, before, after):
+            path, after = place.path, result(before)
+            if after is None or not self._needs_graph(path, before, after, interest):
                 return None
-            question = partial(
-                _foresee, path=place.path, before=before, after=after, interest=interest
-            )
+            question = partial(_foresee, path=path, before=before, after=after, interest=interest)
             return await self._checkouts.ask_within(_PATIENCE_SECS, place.root, question)
 
         self._started[place.identity] = self._background.start(foresee())
@@ -63,7 +58,7 @@ class Anticipation:
     ) -> EditImpact:
         """What was foreseen counts only if this very edit is all that has happened since."""
         started = self._started.pop(place.identity, None)
-        if not interest.covers(place.path, before, after):
+        if not self._needs_graph(place.path, before, after, interest):
             return EditImpact()
         if started:
             await asyncio.wait([started])
@@ -75,6 +70,17 @@ class Anticipation:
             return edit_impact(graph, place.path, before, after, interest.needs_tests)
 
         return await self._checkouts.ask(place.root, question, LATE_ANSWER_SECS, urgent=True)
+
+    def _needs_graph(
+        self, path: str, before: bytes, after: bytes | None, interest: Interest
+    ) -> bool:
+        """Most edits stay inside one body, and those need not wait for the index at all."""
+        if interest.in_bodies:
+            return True
+        edit = path, hash(before), hash(after)
+        if edit not in self._harmless and not may_change_contract(path, before, after):
+            self._harmless[edit] = None
+        return edit not in self._harmless
 
 
 def _foresee(

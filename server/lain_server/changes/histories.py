@@ -1,7 +1,6 @@
 """What is stored for each file that lain has looked at: its last content, and its weave."""
 
 from collections.abc import Iterator
-from itertools import compress
 
 import msgspec
 
@@ -80,9 +79,7 @@ class History(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def with_weave(history: History, weave: Weave) -> History:
-    gone = (
-        list(compress(weave.lines, (not tag.live for tag in weave.tags))) if history.saves else []
-    )
+    gone = weave.lines_at(weave.positions(lambda tag: not tag.live)) if history.saves else []
     lost = (at for at in weave.positions(lambda tag: tag.lost > 0) if can_be_lost(weave.lines[at]))
     return msgspec.structs.replace(
         history,

@@ -85,7 +85,7 @@ def spans_read(weave: Weave, excerpt: Excerpt) -> list[Span]:
 
 def spans_quoted(weave: Weave, text: bytes) -> list[Span]:
     """The lines that an edit's old text holds whole."""
-    whole, text = b"\n".join(_text_of(weave)) + b"\n", text.replace(b"\r\n", b"\n")
+    whole, text = _plain(_body_of(weave)) + b"\n", text.replace(b"\r\n", b"\n")
     spans: list[Span] = []
     start = whole.find(text) if text.strip() else -1
     while start >= 0 and len(spans) < _MAX_PLACES:
@@ -154,9 +154,18 @@ def _unique_runs(have: Lines, printed: Sequence[bytes]) -> Iterator[Span]:
 
 
 def _text_of(weave: Weave) -> list[bytes]:
-    return _split(b"".join(weave.live_lines[marker_count(weave.live_lines) :]))
+    return _split(_body_of(weave))
+
+
+def _body_of(weave: Weave) -> bytes:
+    return b"".join(weave.live_lines[marker_count(weave.live_lines) :])
 
 
 def _split(data: bytes) -> list[bytes]:
-    data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-    return data.removesuffix(b"\n").split(b"\n") if data else []
+    return _plain(data).split(b"\n") if data.removeprefix(codecs.BOM_UTF8) else []
+
+
+def _plain(data: bytes) -> bytes:
+    """As clients show text, without the last line's end."""
+    data = data.replace(b"\r\n", b"\n") if b"\r" in data else data  # One byte is found far sooner.
+    return data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\n")
