@@ -44,7 +44,7 @@ def test_its_loss_is_told_and_its_bytes_come_back(window, repo, bobs_bytes):
     repo.git("checkout", "data.bin")
     bob = window("bob")
     assert "overwrote your change to data.bin" in bob.end_batch().context
-    bob.call("restore_file", path="data.bin", lost=True)
+    bob.call("restore_lost", path="data.bin")
     assert (repo / "data.bin").read_bytes() == bobs_bytes
 
 
@@ -61,9 +61,9 @@ def test_a_file_over_the_limit_is_owned_whole_and_never_restored_by_guess(window
     repo.write({"dump.sql": "small\n"})
     told = bob.end_batch().context
     assert "overwrote your change" in told and "lain restore" not in told
-    for how in ({"lost": True}, {"agent": "bob"}):
+    for tool in ("restore_lost", "restore_file"):
         with pytest.raises(ToolError, match="never saved"):
-            bob.call("restore_file", path="dump.sql", **how)
+            bob.call(tool, path="dump.sql", agent="bob")
     assert (repo / "dump.sql").read_text() == "small\n"
 
 
@@ -133,7 +133,7 @@ def test_lost_bytes_whose_version_is_spoilt_are_not_guessed_at(window, repo, dam
     assert "overwrote" in bob.end_batch().context
     damage(b"\0new")
     with pytest.raises(ToolError, match="damaged or missing"):
-        bob.call("restore_file", path="logo.png", lost=True)
+        bob.call("restore_lost", path="logo.png")
     assert (repo / "logo.png").read_bytes() == b"\0old"
 
 

@@ -95,11 +95,7 @@ class SavedContents:
         """None for no file, and for a content that is missing or damaged."""
         if not digest or (data := self._recent.get(digest)) is not None:
             return data if digest else None
-        try:
-            data = zlib.decompress((self._folder / digest).read_bytes())
-        except (OSError, zlib.error):
-            return None
-        return data if digest_of(data) == digest else None
+        return self._read(digest)
 
     def saved_digests(self) -> set[str]:
         return set(os.listdir(self._folder)) if self._folder.exists() else set()
@@ -117,9 +113,16 @@ class SavedContents:
             if name not in needed and (name in unused or room < 0):
                 (self._folder / name).unlink(missing_ok=True)
 
+    def _read(self, digest: str) -> bytes | None:
+        try:
+            data = zlib.decompress((self._folder / digest).read_bytes())
+        except (OSError, zlib.error):
+            return None
+        return data if digest_of(data) == digest else None
+
     def _write(self, digest: str, data: bytes) -> None:
         file = f"{self._folder}/{digest}"
-        with suppress(FileNotFoundError):
+        if self._read(digest) is not None:  # A damaged copy is written again.
             return os.utime(file)
         if not self._folder.exists():
             self._folder.parent.mkdir(0o700, exist_ok=True)

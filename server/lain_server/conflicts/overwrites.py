@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from lain_server.agents.relations import OUTSIDER, relation
 from lain_server.agents.roster import Agents
+from lain_server.changes.contents import stands_for
 from lain_server.changes.inspection import Change
 from lain_server.changes.journal import Journal, Observed
 from lain_server.changes.revisions import Revision
@@ -111,7 +112,7 @@ class Overwrites:
             {place.path: [revision.number]},
             [agents.name_of(each) for each in step.suspects],
             diff[:_DIFF_LINES],
-            can_restore=bool(history and history.saves),
+            can_restore=bool(history and history.saves) and not stands_for(change.before.data),
             is_checkout_gone=is_gone,
         )
         heir = agents.heir_of(victim)
