@@ -1,7 +1,7 @@
 """What holds of a weave after any edits, among lines that repeat."""
 
 import msgspec
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lain_server.changes import losses, views
@@ -23,7 +23,7 @@ LINES = st.lists(
 EDITS = st.lists(
     st.tuples(st.sampled_from(AGENTS), st.integers(0, 12), st.integers(0, 3), LINES), max_size=6
 )
-quick = settings(max_examples=150)
+quick = settings(max_examples=150, suppress_health_check=[HealthCheck.too_slow])
 
 
 def viewer(name):
@@ -73,8 +73,8 @@ def test_the_file_and_head_are_both_filters(head, edits):
 @given(LINES, EDITS)
 def test_without_everyones_changes_the_file_is_head(head, edits):
     weave, lines = woven(head, edits)
-    assert picked(weave, without(AGENTS)) == as_lines(head)
-    assert picked(weave, without(())) == lines
+    assert picked(weave, without(lambda author, _: author in AGENTS, 0)) == as_lines(head)
+    assert picked(weave, without(lambda *_: False, 0)) == lines
 
 
 @quick
