@@ -2,15 +2,16 @@
 
 import pytest
 
-from lain_server.changes import losses, recording
+from lain_server.changes import losses, owners, recording
 from lain_server.changes.authorship import Lost
 from lain_server.changes.weave import Weave
+from tests.simulation.sharing import share_out
 from tests.simulation.world import World
 
 
 @pytest.mark.parametrize(("seed", "agents"), [(1, 3), (2, 6), (3, 10), (4, 1)])
 def test_no_loss_is_silent_and_nothing_else_is_called_one(tmp_path, seed, agents):
-    world = World(tmp_path, seed, agents).play(200)
+    world = World(tmp_path, seed, agents).play(200, share_out)
     assert world.faults == []
     assert world.counts["harmless writes"] > 40
     assert (world.counts["losing writes"] > 10) == (agents > 1)
@@ -27,3 +28,8 @@ def test_no_loss_is_silent_and_nothing_else_is_called_one(tmp_path, seed, agents
 def test_the_oracle_catches_a_broken_rule(tmp_path, monkeypatch, module, rule, broken, fault):
     monkeypatch.setattr(module, rule, broken)
     assert World(tmp_path, 5, 3).play(150).counts[fault]
+
+
+def test_the_oracle_catches_a_commit_of_anothers_lines(tmp_path, monkeypatch):
+    monkeypatch.setattr(owners, "head_plus", lambda *_: lambda tag: tag.live)
+    assert World(tmp_path, 5, 3).play(40, share_out).counts["wrong commit"]

@@ -58,7 +58,7 @@ class Agent:
 class World:
     def __init__(self, folder, seed, agents):
         self.random, self.seed, self.step = random.Random(seed), seed, 0
-        self.counts, self.faults, self.story = Counter(), [], []
+        self.counts, self.faults, self.story, self.everyone = Counter(), [], [], []
         self.is_alone, self._heard, self._calls = agents == 1, [], 0
         self.files = [
             File(
@@ -72,7 +72,7 @@ class World:
         )
         self.coordinator, self.agents, self._wanted = InProcess(folder / "home"), [], agents
 
-    def play(self, actions):
+    def play(self, actions, ending=lambda world: None):
         names = [it for it in _WEIGHTS if not (self.is_alone and it in _NEEDS_OTHERS)]
         with self.coordinator:
             for _ in range(actions):
@@ -88,8 +88,9 @@ class World:
                     (self.repo / it.path).read_text() == text_of(it.now) for it in self.files
                 )
                 if heard := [text for _, text in self._heard if "overwrote" in text]:
-                    self._fault("false notice", heard[0])
+                    self.fault("false notice", heard[0])
                 self._heard.clear()
+            ending(self)
         assert "Traceback" not in self.coordinator.log, self.coordinator.log
         return self
 
@@ -192,7 +193,7 @@ class World:
         by_agent = self.is_alone or self.random.random() < 0.5
         if by_agent and (denial := self._hook(agent, "PreToolUse", **call).denial):
             if self.is_alone:
-                self._fault("needless denial", denial)
+                self.fault("needless denial", denial)
             self._hook(agent, "PreToolUse", **call)
         self.repo.git("commit", "-qam", "work", "--allow-empty")
         if by_agent:
@@ -295,9 +296,9 @@ class World:
         denial = self._hook(agent, "PreToolUse", **call).denial
         self._count(verdict)
         if verdict.loses and not denial and (file, is_git) not in agent.warned:
-            self._fault("not denied", call["tool_input"])
+            self.fault("not denied", call["tool_input"])
         elif denial and (self.is_alone or not (verdict.loses or verdict.undecided)):
-            self._fault("needless denial", denial)
+            self.fault("needless denial", denial)
         if denial and self.random.random() < 0.25:
             denial = self._hook(agent, "PreToolUse", **call).denial
         elif denial:
@@ -340,7 +341,7 @@ class World:
     def _run(self, agent, command, versions, verdict):
         call = self._call("Bash", command=command)
         if denial := self._hook(agent, "PreToolUse", **call).denial:
-            return self._fault("needless denial", denial)
+            return self.fault("needless denial", denial)
         self._count(verdict)
         for file, written in versions.items():
             self._put(file, agent.name, written, agent.started_at)
@@ -353,7 +354,7 @@ class World:
         call = self._call("Bash", command=" ".join(["git", *words]))
         if agent and (denial := self._hook(agent, "PreToolUse", **call).denial):
             if self.is_alone:
-                self._fault("needless denial", denial)
+                self.fault("needless denial", denial)
             self._hook(agent, "PreToolUse", **call)
         self.repo.git(*words)
         if agent:
@@ -367,14 +368,14 @@ class World:
         told = {reader for reader, text in self._heard if "overwrote" in text}
         heirs = {it.name for it in self.agents if verdict.victims & it.own}
         if verdict.loses and (untold := {PERSON, *heirs} - told):
-            self._fault("silent loss", f"{sorted(untold)} heard nothing")
+            self.fault("silent loss", f"{sorted(untold)} heard nothing")
         self._heard.clear()
 
     def _count(self, verdict):
         kind = "losing" if verdict.loses else "undecided" if verdict.undecided else "harmless"
         self.counts[f"{kind} writes"] += 1
 
-    def _fault(self, kind, detail):
+    def fault(self, kind, detail):
         self.counts[kind] += 1
         self.faults.append(f"seed {self.seed}, {self.story[-1]}: {kind}: {detail}")
 
@@ -414,6 +415,7 @@ class World:
         self._poll()
         self._tick()
         self.agents.append(agent := Agent(f"agent{self.step}", self.step, parent))
+        self.everyone.append(agent)
         self._hook(agent, "SubagentStart" if parent else "SessionStart", source="startup")
 
     def _tick(self):

@@ -5,6 +5,8 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import quote
 
@@ -118,8 +120,11 @@ class Coordinator:
         headers = {f"Lain-Env-{name}": quote(value) for name, value in sent.items()}
         headers |= {"Lain-Token": self.token, "Lain-Pid": str(os.getpid())}
         route = "/hooks/claude-code?script=session"
-        response = self.http.post(route, content=json.dumps(payload), headers=headers)
-        return response.text, response.headers.get("lain-stderr", "")
+        # The simulator sends a million of these, and httpx would take most of its time.
+        with closing(HTTPConnection("127.0.0.1", self.port)) as connection:
+            connection.request("POST", route, json.dumps(payload).encode(), headers)
+            response = connection.getresponse()
+            return response.read().decode(), response.getheader("lain-stderr", "")
 
     def call(self, tool, **arguments):
         return unwrap(self.raw(tool, arguments))

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,13 +82,17 @@ class Workbench:
         file.chmod(0o755 if version.mode == "executable" else 0o644)
 
 
-@contextmanager
-def workbench() -> Iterator[Workbench]:
+def workbench() -> AbstractContextManager[Workbench]:
     """For the checkout that the command runs in."""
     root, checkout = root_here(), checkout_here()
     assert checkout
-    with free_slot(slots_of(Path(home()), root)) as slot:
-        bench = Workbench(checkout, slot, Git(root))
+    return workbench_in(checkout, Path(home()), Git(root))
+
+
+@contextmanager
+def workbench_in(checkout: Checkout, lain_home: Path, git: Git) -> Iterator[Workbench]:
+    with free_slot(slots_of(lain_home, checkout.root)) as slot:
+        bench = Workbench(checkout, slot, git)
         try:
             (bench.objects / "info").mkdir(parents=True, exist_ok=True)
             shared = os.fsencode(checkout.common_dir / "objects")
