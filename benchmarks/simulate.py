@@ -14,14 +14,18 @@ ACTIONS_PER_WORLD = 250
 COUNTS = ("actions", "losing writes", "harmless writes", "undecided writes", "undos", "commits")
 FAULTS = (
     *("not denied", "silent loss", "needless denial", "false notice"),
-    *("wrong undo", "wrong commit"),
+    *("wrong undo", "wrong commit", "error"),
 )
 
 
 def play(seed: int) -> tuple[str, Counter[str], list[str]]:
     agents = 1 if seed % 9 == 8 else 3 + seed % 9
     with tempfile.TemporaryDirectory() as folder:
-        world = World(Path(folder), seed, agents).play(ACTIONS_PER_WORLD, share_out)
+        world = World(Path(folder), seed, agents)
+        try:
+            world.play(ACTIONS_PER_WORLD, share_out)
+        except Exception as error:
+            world.fault("error", repr(error))
     return "a lone agent" if agents == 1 else "3 to 10 agents", world.counts, world.faults
 
 

@@ -10,7 +10,7 @@ import msgspec
 
 from lain_server.agents.relations import OUTSIDER
 from lain_server.changes.rewrites import Piece, Region, Rewrite
-from lain_server.changes.weave import Tag, Viewer, Weave, amended, seen
+from lain_server.changes.weave import Pick, Tag, Viewer, Weave, amended, seen
 
 _MAX_FLIPS = 8
 
@@ -53,6 +53,61 @@ def revised(weave: Weave, rewrite: Rewrite, hand: Hand, lost: Lost) -> Weave:
     ).run()
 
 
+def taken_back(weave: Weave, pick: Pick, hand: Hand) -> Weave:
+    """For an undo, or the way back from one. Lines come and go, and keep their authors."""
+    layouts = {tag.hunk for _, tag in weave.runs if tag.layout and pick(tag)}
+
+    def retag(old: Tag) -> Tag:
+        if pick(old) == old.live:
+            return old
+        tag = amended(
+            old,
+            live=not old.live,
+            flips=_with_flip(old, hand.at),
+            actor=hand.author,
+            revision=hand.revision,
+            lost=0,
+            committed=False,
+            relaid=False,
+            covered=False,
+        )
+        if tag.live:
+            return tag
+        if hand.kind == "undo":  # As though it had never been written.
+            return amended(tag, remover=old.author, removed_turn=old.added_turn, replaced_by=0)
+        is_covered = old.is_work and old.author != old.remover
+        return amended(tag, covered=is_covered, relaid=old.replaced_by in layouts)
+
+    return weave.retagged(retag)
+
+
+def _with_layouts_joined(weave: Weave) -> Weave:
+    """A committed line and its new layout are one change, whoever has since had a hand in it.
+
+    Otherwise one agent's commit would drop the line, and another's would add it.
+    """
+    tags = {tag for _, tag in weave.runs}
+    relaid = {tag for tag in tags if tag.relaid and tag.is_pending and not tag.by_git}
+    hunks = {tag.replaced_by for tag in relaid} - {0}
+    heirs = [tag for tag in tags if tag.hunk in hunks and not (tag.relaid or tag.in_head)]
+    latest = {tag.hunk: tag for tag in sorted(heirs, key=lambda it: (it.live, it.revision))}
+    joined = {
+        tag: amended(
+            tag,
+            remover=heir.owner,
+            removed_turn=heir.added_turn if heir.live else heir.removed_turn,
+        )
+        for tag in relaid
+        if (heir := latest.get(tag.replaced_by)) and not heir.by_git and heir.owner != tag.remover
+    }
+    return weave.retagged(lambda tag: joined.get(tag, tag)) if joined else weave
+
+
+def _with_flip(tag: Tag, at: float) -> tuple[float, ...]:
+    flips = (*tag.flips, at)
+    return flips[:1] + flips[3:] if len(flips) > _MAX_FLIPS else flips
+
+
 class _Revising:
     def __init__(self, weave: Weave, rewrite: Rewrite, hand: Hand, lost: Lost) -> None:
         self._weave, self._rewrite, self._hand, self._lost = weave, rewrite, hand, lost
@@ -78,13 +133,14 @@ class _Revising:
                 entry = self._rewrite.lines[line], self._fresh[line]
                 inserted.setdefault(position, []).append(entry)
         weave = replace(self._weave.edited(self._changed, inserted), last_hunk=self._last_hunk)
-        return weave.retagged(self._take_over) if self._taken_over else weave
+        weave = weave.retagged(self._take_over) if self._taken_over else weave
+        return weave if self._hand.kind == "git" else _with_layouts_joined(weave)
 
     def _replace(self, piece: Piece) -> None:
         tags, hand = self._weave.tags, self._hand
         olds = {at: tags[at] for at in piece.olds if at not in self._lost.positions}
         pending = [tag for tag in olds.values() if tag.is_pending and not tag.by_git]
-        if hand.kind not in ("git", "undo", "redo"):
+        if hand.kind != "git":
             # Someone else's layout is not worth waiting for, so it becomes this author's.
             self._taken_over |= {tag.hunk for tag in pending if tag.layout}
         own = (tag.hunk for tag in pending if tag.author == hand.author or tag.layout)
@@ -180,8 +236,7 @@ class _Revising:
     def _flipped(self, position: int) -> Tag:
         old, hand = self._weave.tags[position], self._hand
         lost = self._hand.revision if position in self._lost.positions else 0
-        flips = (*old.flips, hand.at)
-        flips = flips[:1] + flips[3:] if len(flips) > _MAX_FLIPS else flips
+        flips = _with_flip(old, hand.at)
         tag = amended(
             old,
             live=not old.live,
@@ -202,11 +257,7 @@ class _Revising:
         tag = amended(tag, by_git=False, actor=self._actor)
         if old.lost and (hand.kind != "typed" or old.actor == hand.author):
             return seen(amended(tag, actor=tag.owner), self._bit)
-        if not tag.live and hand.kind == "undo":  # As though it had never been written.
-            tag = amended(tag, remover=old.author, removed_turn=old.added_turn, replaced_by=0)
-        elif not tag.live and hand.kind == "redo":  # It still names who first removed it.
-            tag = amended(tag, covered=old.is_work and old.author != old.remover)
-        elif not tag.live:
+        if not tag.live:
             covered = old.is_work and old.author != hand.author and not lost and not hand.is_lains
             tag = amended(tag, remover=hand.author, removed_turn=hand.turn, covered=covered)
             tag = amended(tag, replaced_by=0, inferred=hand.inferred)

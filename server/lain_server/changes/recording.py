@@ -7,7 +7,7 @@ from typing import Literal
 from lain_server.agents.relations import OUTSIDER
 from lain_server.changes import losses, views
 from lain_server.changes.attribution import Step
-from lain_server.changes.authorship import Hand, Lost, revised
+from lain_server.changes.authorship import Hand, Lost, revised, taken_back
 from lain_server.changes.lines import is_whole_file, lines_of
 from lain_server.changes.rewrites import Rewrite, exact_positions, rewrite_of
 from lain_server.changes.selection import before
@@ -49,6 +49,9 @@ class Recorded:
 def recorded(weave: Weave, step: Step, known: Circumstances) -> Recorded:
     lines, write, viewer = lines_of(known.path, step.content), step.write, step.hand.viewer
     stashed: set[str] = set()
+    pick = write.pick if write and write.how in ("undo", "redo") else None
+    if pick and exact_positions(weave, lines, [pick]) is not None:
+        return Recorded(taken_back(weave, pick, amended(step.hand, revision=known.revision)), step)
     if write and viewer and write.quoted:
         spans = [span for text in write.quoted for span in views.spans_quoted(weave, text)]
         weave = views.shown(weave, viewer, spans) if _has_news(weave, step) else weave

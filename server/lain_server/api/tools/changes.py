@@ -6,6 +6,7 @@ from typing import Annotated
 
 import msgspec
 
+from lain_server.agents.caller import Caller
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.registry import tool
 from lain_server.changes.owners import uncommitted_in
@@ -13,6 +14,7 @@ from lain_server.common.errors import LainError
 from lain_server.common.tasks import off_loop
 from lain_server.common.text import plain
 from lain_server.operations import committing, sharing, undoing
+from lain_server.operations.callers import shell_agent
 from lain_server.operations.sharing import FileVersion, Selection
 from lain_server.repo.locations import locations_in
 
@@ -128,7 +130,7 @@ async def take_fixes(call: Call, given: Fixing) -> dict[str, object]:
         raise LainError(f"{plain(odd[0])} is not a file of the checkout.")
     places = locations_in(str(checkout.root), lain.checkouts.repository(checkout), fixes)
     by_place = {place: fixes[path] for path, place in places.items()}
-    return {"partly": await committing.take_fixes(lain, call.caller(), chosen, by_place)}
+    return {"partly": await committing.take_fixes(lain, _caller(call), chosen, by_place)}
 
 
 @tool(listed=False, read_only=False)
@@ -149,7 +151,7 @@ async def undo_change(call: Call, given: Undoing) -> dict[str, object]:
         raise LainError("The files have changed since that preview, so nothing was undone.")
     is_stopped = given.dry_run or plan.preview.is_blocked
     staged = await off_loop(undoing.staged_alone, plan)
-    undone = None if is_stopped else await undoing.undo(lain, call.caller(), plan)
+    undone = None if is_stopped else await undoing.undo(lain, _caller(call), plan)
     return msgspec.structs.asdict(plan.preview) | {
         "blocked": plan.preview.is_blocked,
         "undone": undone,
@@ -162,7 +164,12 @@ async def redo_change(call: Call, given: Redoing) -> dict[str, object]:
     """Bring back what an undo took out."""
     call.require_token("restore a change")
     root = str(call.checkout().root)
-    return {"files": await undoing.redo(call.lain, call.caller(), root, given.id)}
+    return {"files": await undoing.redo(call.lain, _caller(call), root, given.id)}
+
+
+def _caller(call: Call) -> Caller:
+    """A request with the token and no agent is a person's."""
+    return Caller(call.agent or shell_agent(call.lain, call.origin), call.origin, call.settings())
 
 
 async def _chosen(call: Call, given: Choice) -> Selection:
