@@ -65,10 +65,14 @@ class File:
         self.path, self.every_line = path, list(lines)
         self.now = dict.fromkeys(lines, 0)
         self.head, self.past = dict(self.now), [(0, dict(self.now))]
-        self.known = {}
+        self.known, self.flips_in_head = {}, {}
         """For each agent, whether it last saw each line there or gone."""
         self.exact_view = {}
         """The whole version that an agent last saw, while it has seen nothing since."""
+
+    def commit(self):
+        self.head = dict(self.now)
+        self.flips_in_head = {line: line.flips for line in self.every_line}
 
     def show(self, agent, low=None, high=None):
         known = self.known.setdefault(agent, {})

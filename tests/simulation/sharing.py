@@ -94,10 +94,8 @@ def _certain_lines(file):
     """Those whose text occurs once, and that have come or gone at most once since HEAD."""
     counts = Counter(line.text for line in file.every_line)
     for line in file.every_line:
-        is_settled = line in file.head and line in file.now
-        is_plain = line.flips <= 1 and (line in file.head) != (line in file.now)
         is_unique = "'" in line.text and counts[line.text] == 1 and not line.doubtful
-        if is_unique and (is_settled or is_plain):
+        if is_unique and line.flips - file.flips_in_head.get(line, 0) <= 1:
             yield line
 
 

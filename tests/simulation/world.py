@@ -199,7 +199,7 @@ class World:
         if by_agent:
             self._hook(agent, "PostToolUse", **call, tool_response={})
         for file in self.files:
-            file.head = dict(file.now)
+            file.commit()
 
     def stash(self, agent, _):
         """Someone reads while the work is away, and then it is popped."""
@@ -238,7 +238,7 @@ class World:
         for line in file.now.keys() ^ written.keys() if by else ():
             line.doubtful |= line.actor == by.name or not file.known.get(by.name)
         file.change(GIT, self.step, written)
-        file.head = dict(written)
+        file.commit()
 
     def discard(self, agent, file):
         verdict = file.judge_without_view(agent.own, file.head)

@@ -99,7 +99,7 @@ def authors_of(weave: Weave) -> set[str]:
 def authors_in(weave: Weave, lines: Lines) -> set[str]:
     """Whose work another version, such as the staged one, would add to HEAD."""
     kept, is_covered = set(_placed(weave, lines).values()), _covered_work(weave)
-    differing = kept.symmetric_difference(weave.positions(lambda tag: tag.in_head))
+    differing = kept.symmetric_difference(weave.positions(_is_in_head))
     tags = (weave.tags[at] for at in differing if not weave.lines[at].isspace())
     return {
         tag.owner if tag.is_work else tag.author for tag in tags if tag.is_work or is_covered(tag)
@@ -123,7 +123,7 @@ def on_head(weave: Weave, lines: Lines) -> Weave:
     positions = _placed(weave, lines)
     held = set(positions.values())
     changed: dict[int, Tag | None] = {}
-    for at in held.symmetric_difference(weave.positions(lambda tag: tag.in_head)):
+    for at in held.symmetric_difference(weave.positions(_is_in_head)):
         # It either agreed with the last HEAD, or agrees with this one.
         changed[at] = amended(weave.tags[at], in_head=at in held, committed=True)
     inserted: dict[int, list[tuple[bytes, Tag]]] = {}
@@ -139,6 +139,22 @@ def on_head(weave: Weave, lines: Lines) -> Weave:
 def _loser(tag: Tag) -> str:
     """Whose change the line's last flip undid."""
     return tag.remover if tag.live else tag.author
+
+
+def absorbed(weave: Weave, authors: Container[str]) -> Weave:
+    """With their change counted as committed, if it makes no difference to HEAD's lines."""
+    pick = head_plus(weave, authors)
+    if weave.lines_at(weave.positions(pick)) != weave.lines_at(weave.positions(_is_in_head)):
+        return weave
+    return weave.retagged(
+        lambda tag: (
+            tag if pick(tag) == tag.in_head else amended(tag, in_head=pick(tag), committed=True)
+        )
+    )
+
+
+def _is_in_head(tag: Tag) -> bool:
+    return tag.in_head
 
 
 def _unmet(weave: Weave, position: int, held: Container[int], line: bytes) -> Tag:

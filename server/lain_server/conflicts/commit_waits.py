@@ -6,6 +6,7 @@ from lain_server.changes.journal import Journal
 from lain_server.common.text import listed
 from lain_server.notices.notice import Note
 from lain_server.notices.outbox import Outbox
+from lain_server.notices.waking import Waker
 from lain_server.repo.locations import identity_in
 from lain_server.store.database import Database
 from lain_server.store.table import Table
@@ -24,8 +25,8 @@ class CommitWait(msgspec.Struct, frozen=True):
 
 
 class CommitWaits:
-    def __init__(self, database: Database, journal: Journal, outbox: Outbox) -> None:
-        self._journal, self._outbox = journal, outbox
+    def __init__(self, database: Database, journal: Journal, outbox: Outbox, waker: Waker) -> None:
+        self._journal, self._outbox, self._waker = journal, outbox, waker
         self.table = Table(database, "commit wait", CommitWait, lambda it: [it.agent_id])
 
     def forget(self, agent_id: str) -> None:
@@ -50,4 +51,4 @@ class CommitWaits:
                 f"{listed(wait.names)} {'have' if wait.names[1:] else 'has'} {outcome} the lines "
                 "that your change needed. Run `lain commit` again."
             )
-            self._outbox.send(wait.agent_id, Note(_KEY, words))
+            self._waker.wake(wait.agent_id, Note(_KEY, words))

@@ -10,7 +10,8 @@ from lain_server.agents.caller import Caller
 from lain_server.breaks.alone import Snag, Snags, snags_alone
 from lain_server.changes.calls import Write
 from lain_server.changes.contents import Content, digest_of
-from lain_server.changes.selection import head_plus
+from lain_server.changes.owners import uncommitted_in
+from lain_server.changes.selection import absorbed, head_plus
 from lain_server.changes.shares import Share
 from lain_server.common.errors import LainError
 from lain_server.common.tasks import off_loop
@@ -99,7 +100,11 @@ async def take_fixes(
 
 
 async def committed(lain: Coordinator, root: str, agent_id: str, commit: str, subject: str) -> None:
-    await lain.journal.changed_files(root)
+    everyone = await uncommitted_in(lain.agents, lain.journal, root)
+    if owner := everyone.owner_of(agent_id):
+        # Lines that it moved past others' uncommitted ones are in HEAD as they should be.
+        places = [it.place for it in everyone.shares(owner.ids) if it.after == it.before]
+        await lain.journal.weaves(places, then=lambda _, weave: absorbed(weave, owner.ids))
     repository = next((it.place.repository for it in lain.journal.histories.of_checkout(root)), "")
     lain.agents.log(
         "committed", agent_id, Location(repository, root, "", ""), plain(f"{commit[:7]} {subject}")

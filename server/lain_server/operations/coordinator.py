@@ -75,7 +75,8 @@ class Coordinator:
         self.pauses = Pauses(presence, outbox)
         self.overwrites = Overwrites(database, agents, claims, journal, outbox)
         self.collisions = Collisions(clock, agents, journal, self.blocked, self.overwrites, outbox)
-        self.commit_waits = CommitWaits(database, journal, outbox)
+        self.commit_waits = CommitWaits(database, journal, outbox, self.waker)
+        agents.wait_checks.append(lambda it: self.commit_waits.table.get(it) is not None)
         self.git_guard = GitGuard(agents, claims, journal, self.overwrites, outbox)
         self.neighbours = Neighbours(agents, journal, outbox)
 
