@@ -1,8 +1,10 @@
 """Replay real commits as a lone agent's edits, and count how often lain speaks.
 
-Usage: python -m benchmarks.replay [--commits 100] [--repository PATH] [--commits-per-session N]
+Usage: python -m benchmarks.replay [--commits 100] [--until REF] [--repository PATH]
+    [--commits-per-session N]
 Each commit is one turn: a Write for each new file, an Edit for each hunk, `rm` for a deletion.
-Exits 1 if anything was denied.
+Hooks have no deadline here, so a busy machine gives the same counts.
+Exits 1 if anything was denied, or if one edit in ten got a note.
 """
 
 import argparse
@@ -15,7 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from shlex import quote
 
-from tests.support.coordinator import Coordinator
+from tests.support.in_process import InProcess
 from tests.support.repo import Repo
 from tests.support.window import Said, Window
 
@@ -56,16 +58,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--commits", type=int, default=100)
     parser.add_argument("--commits-per-session", type=int, default=100)
+    parser.add_argument("--until", default="HEAD", help="the last commit to replay")
     parser.add_argument("--repository", type=Path, default=Path(__file__).parents[1])
     parser.add_argument("--show", action="store_true", help="print what was said")
     options, counts = parser.parse_args(), Counter[str]()
     with tempfile.TemporaryDirectory() as scratch:
         repo = Repo(Path(scratch, "repo"))
         Repo(scratch).git("clone", "-q", options.repository.resolve(), repo.root)
-        history = repo.git("rev-list", "--first-parent", f"-{options.commits + 1}", "HEAD").split()
-        base, *commits = reversed(history)
+        history = repo.git("rev-list", "--first-parent", f"-{options.commits + 1}", options.until)
+        base, *commits = reversed(history.split())
         repo.git("reset", "-q", "--hard", base)
-        with Coordinator(Path(scratch, "home"), repo.root) as coordinator:
+        with InProcess(Path(scratch, "home"), repo.root) as coordinator:
             for number, commit in enumerate(commits):
                 if number % options.commits_per_session == 0:
                     agent = Window(coordinator, repo)
@@ -87,7 +90,7 @@ def main() -> None:
     print(f"edits with a note for the model: {counts['model'] / edits:.1%}")
     print(f"edits with a note for the model or the user: {counts['anyone'] / edits:.1%}")
     print(f"turns in which the finish check spoke: {counts['finish']}")
-    sys.exit(bool(counts["denied"]))
+    sys.exit(bool(counts["denied"]) or counts["anyone"] >= edits / 10)
 
 
 if __name__ == "__main__":

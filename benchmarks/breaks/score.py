@@ -1,6 +1,6 @@
 """Play the recorded edits through the hooks, and compare what lain says with the compiler.
 
-Usage: python -m benchmarks.breaks.score [--misses] [--in-process] [PACKAGE | LANGUAGE]...
+Usage: python -m benchmarks.breaks.score [--misses] [--no-hooks] [PACKAGE | LANGUAGE]...
 An edit counts as called broken if its report has "No longer fits:" or "Still used at".
 Exits 1 when a language is under its target.
 """
@@ -18,8 +18,8 @@ from shlex import quote
 from benchmarks.breaks.packages import CASES, PACKAGES, Case, Package, load, unpack
 from benchmarks.breaks.seeding import KINDS
 from lain_server.impact.edit_diff import edit_impact
-from tests.support.coordinator import Coordinator
 from tests.support.graph import graph_of, refresh
+from tests.support.in_process import InProcess
 from tests.support.repo import Repo
 from tests.support.window import Window
 
@@ -48,7 +48,8 @@ Play = Callable[[Case], tuple[Sites, Sites, str]]
 
 @contextmanager
 def through_hooks(repo: Repo) -> Iterator[Play]:
-    with Coordinator(repo.root.with_name("home"), repo.root) as coordinator:
+    """The hooks' payloads go to a coordinator in this process, which has no deadline to miss."""
+    with InProcess(repo.root.with_name("home"), repo.root) as coordinator:
 
         def play(case: Case) -> tuple[Sites, Sites, str]:
             agent = Window(coordinator, repo)
@@ -64,8 +65,7 @@ def through_hooks(repo: Repo) -> Iterator[Play]:
                 said = agent.before("Write", file_path=str(repo / case.path), content=content)
                 (repo / case.path).write_bytes(edited)
                 said += agent.after(originalFile=original.decode(errors="replace"))
-            # On a busy machine, a report that missed its deadline comes with a later hook.
-            coordinator.call("find_symbol", name=case.symbol)
+            coordinator.settle()
             said += agent.end_batch()
             repo.git("reset", "-q", "--hard")
             agent.hook("SessionEnd", reason="other")
@@ -79,8 +79,8 @@ def through_hooks(repo: Repo) -> Iterator[Play]:
 
 
 @contextmanager
-def in_process(repo: Repo) -> Iterator[Play]:
-    """Many times faster, and with no limit on how many lines are named."""
+def from_the_graph(repo: Repo) -> Iterator[Play]:
+    """Faster, and with no limit on how many lines are named."""
     graph = graph_of(repo)
 
     def play(case: Case) -> tuple[Sites, Sites, str]:
@@ -147,7 +147,7 @@ def print_miss(outcome: Outcome) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="packages or languages")
-    parser.add_argument("--in-process", action="store_true")
+    parser.add_argument("--no-hooks", action="store_true")
     parser.add_argument("--misses", action="store_true", help="but not of held-out packages")
     parser.add_argument("--cases", type=Path, default=CASES)
     given, outcomes = parser.parse_args(), []
@@ -161,7 +161,7 @@ def main() -> None:
                 str(f.relative_to(root)): f.read_bytes() for f in root.rglob("*") if f.is_file()
             }
             repo = Repo.create(Path(scratch).resolve() / package.name, files)
-            with (in_process if given.in_process else through_hooks)(repo) as play:
+            with (from_the_graph if given.no_hooks else through_hooks)(repo) as play:
                 for case in load(package, given.cases):
                     outcomes.append(Outcome(package, case, *play(case)))
                     if given.misses and not package.held_out:

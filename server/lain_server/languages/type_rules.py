@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
+
+from lain_server.languages.facts import Parameter
 
 Excuse = Literal["name", "call", "type"]
 """A kind of error that a line may expect: a missing name, wrong arguments, or a wrong type."""
@@ -13,6 +15,12 @@ VOID, RECORD, ABSTRACT = "void", "record", "abstract"
 """Nothing, an object of no named type, and an interface that the repository's types may meet."""
 CONDITIONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 """The operators that give a boolean, in the languages that take after C."""
+
+
+class LibraryMethod(NamedTuple):
+    parameters: tuple[Parameter, ...]
+    is_async: bool
+    required: bool
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,8 @@ class TypeRules:
     """Built-in functions whose argument must have elements."""
     library_methods: Mapping[str, int] = field(default_factory=dict)
     """How many parameters the methods of the standard interfaces take."""
+    standard_method: Callable[[str, str], LibraryMethod | None] = lambda base, name: None
+    """A method of a base class from the standard library."""
     universal: frozenset[str] = frozenset()
     """The members that every object inherits."""
     library_takers: Mapping[str, str] = field(default_factory=dict)

@@ -132,6 +132,23 @@ def contract_of_value(graph: Graph, value: Value) -> Contract | None:
     return Contract("function", parameters, slots, result)
 
 
+def standard_contracts(graph: Graph, type_: Symbol, name: str) -> list[Contract]:
+    """Of a method that a type inherits from the standard library."""
+    bases = (each for each in graph.resolver.members.lineage(type_) if isinstance(each, Foreign))
+    methods = (type_.file.language.rules.standard_method(each.name, name) for each in bases)
+    return [
+        Contract(
+            "method",
+            each.parameters,
+            result=Slot(INFERRED),
+            is_async=each.is_async,
+            required=each.required,
+            words=frozenset(["async"] * each.is_async),
+        )
+        for each in filter(None, methods)
+    ][:1]
+
+
 def tuple_length(definition: Definition) -> int:
     """How many values a function with no declared result always returns. 0 unless several."""
     returned = definition.type

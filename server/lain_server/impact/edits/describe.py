@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from lain_server.impact.edits.change import Change
 from lain_server.impact.edits.compatibility import changes_types, is_same_result
-from lain_server.impact.edits.contracts import Contract, contract_of
+from lain_server.impact.edits.contracts import Contract, contract_of, standard_contracts
 from lain_server.impact.edits.differences import Difference, is_callable
 from lain_server.impact.edits.implementers import is_marked_override
 from lain_server.impact.edits.types import Types
@@ -119,6 +119,8 @@ def _overrides(graph: Graph, group: Group) -> bool:
     lineage = graph.resolver.members.lineage(holder) if holder else ()
     if symbol.name in language.rules.universal:
         return True
+    if holder and (standard := standard_contracts(graph, holder, symbol.name)):
+        return not standard[0].required
     if any(isinstance(each, Foreign) for each in lineage) and not language.rules.pointers:
         is_common = symbol.name in language.common_members and is_callable(symbol.definition.kind)
         if is_common or (is_marked_override(symbol) and len(lineage) == 2):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from lain_server.impact.edits.contracts import INFERRED, Contract, contract_of
+from lain_server.impact.edits.contracts import INFERRED, Contract, contract_of, standard_contracts
 from lain_server.impact.edits.member_change import MemberChange
 from lain_server.impact.edits.overrides import judge_override
 from lain_server.impact.edits.verdicts import FITS, Finding, Verdict
@@ -42,8 +42,11 @@ def above(member: MemberChange) -> Iterator[Finding]:
     holder, members, name = member.holder, member.members, member.name
     bases = filter(None, map(type_of, members.lineage(holder)[1:]))
     inherited = [
-        e for base in bases for e in members.own(base).get(name, ()) if e.definition.exported
-    ]
+        contract_of(member.graph, each)
+        for base in bases
+        for each in members.own(base).get(name, ())
+        if each.definition.exported
+    ] or standard_contracts(member.graph, holder, name)
     present = members.own(holder).get(member.new_name, []) if member.news else []
     own = min(present, key=lambda e: abs(e.definition.line - member.change.line), default=None)
     is_marked = bool(own and is_marked_override(own))
@@ -52,7 +55,7 @@ def above(member: MemberChange) -> Iterator[Finding]:
         was_bound = inherited or name in member.rules.library_methods
         if own and is_marked and was_bound and not overrides:
             yield member.at(own, _OVERRIDES_NOTHING)
-        is_needed = any(each.definition.required for each in inherited)
+        is_needed = any(each.required for each in inherited)
         if is_needed and not _is_abstract(holder) and not _provides(member, holder, name):
             verdict = Verdict(False, f"{holder.name} must have {name}")
             made = _constructions(member, holder)
@@ -60,9 +63,9 @@ def above(member: MemberChange) -> Iterator[Finding]:
             yield member.at(holder, verdict._replace(fits=None) if made == [] else verdict)
     elif own and (is_marked or not member.rules.pointers):
         for base in inherited:
-            verdict = member.as_override_of(contract_of(member.graph, base))
+            verdict = member.as_override_of(base)
             # Where there are overloads, it may just have become one.
-            is_sure = member.rules.dynamic or is_marked or base.definition.required
+            is_sure = member.rules.dynamic or is_marked or base.required
             if not verdict.fits:
                 yield member.at(own, verdict if is_sure else verdict._replace(fits=None))
         count = member.rules.library_methods.get(name)

@@ -171,6 +171,10 @@ class Types:
         own, other = self.family(wanted), self.family(given)
         if own != other and (other, own) not in self.rules.conversions:
             return False
+        if ABSTRACT in (own, other) and not {own, other}.isdisjoint((TEXT, LIST, "bytes")):
+            names = (each.name for each in (wanted, given) if isinstance(each, Foreign))
+            if any(name.endswith("Mapping") for name in names):
+                return False
         if own != other and (other, own) != (LIST, ABSTRACT):
             return None if own in _OPEN or other in _OPEN else True
         if not isinstance(given, Foreign):  # a string literal, which in Rust is no `String`
@@ -264,4 +268,5 @@ def _pointee(value: Value) -> Values:
 
 def _is_function(value: Value) -> bool:
     definition = value.symbol.definition if isinstance(value, Entity) else None
-    return bool(definition and definition.kind in CALLABLES and not definition.decorators)
+    is_callable = definition and (definition.kind in CALLABLES or definition.kind == "class")
+    return bool(definition and is_callable and not definition.decorators)

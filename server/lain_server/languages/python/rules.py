@@ -1,6 +1,7 @@
 """What surely does not fit in Python."""
 
 from lain_server.languages.python.excuses import excused
+from lain_server.languages.python.standard_bases import standard_method
 from lain_server.languages.type_rules import TypeRules, families, operators, pairs
 
 
@@ -56,6 +57,7 @@ RULES = TypeRules(
         "str": r"(str|string)\.split",
     },
     iterating=frozenset({"len", "sorted", "list", "tuple", "set", "join", "extend", "zip", "any"}),
+    standard_method=standard_method,
     universal=frozenset(dir(object)),
     dynamic=True,
     converts=False,
