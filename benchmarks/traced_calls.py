@@ -21,6 +21,7 @@ from lain_client.tracer.run import run_traced
 from lain_server.impact.dispatch.links import heuristic_callers
 from lain_server.impact.rows import NAMING_ONLY, is_local, label
 from lain_server.impact.runtime.recording import SeenCall, called_symbol
+from lain_server.index.lanes import Terms
 from lain_server.index.service import Indexes
 from lain_server.repo.checkout import find_checkout
 
@@ -87,7 +88,7 @@ def main():
         subprocess.run(["git", "init", "-q", package], check=True)
         with (
             closing(Indexes(Path(folder, "home"))) as indexes,
-            indexes.attach(find_checkout(package)).graph(wait=600) as graph,
+            indexes.attach(find_checkout(package)).graph(600, Terms(cpu_seconds=3600)) as graph,
         ):
             report(graph, calls)
 

@@ -22,6 +22,7 @@ from accuracy.corpora import checkout
 from lain_server.impact.dispatch.effort import QUESTION_SECS, within
 from lain_server.impact.dispatch.linking import links_into
 from lain_server.impact.rows import label
+from lain_server.index.lanes import Terms
 from lain_server.index.service import Indexes
 from lain_server.languages.registry import is_indexed
 from lain_server.repo.checkout import find_checkout
@@ -52,11 +53,12 @@ def main():
     verdicts, counts = defaultdict(list), defaultdict(int)
     for file in map(Path, sys.argv[1:]):
         labels = json.loads(file.read_text())
+        root = checkout(labels["corpus"])
         known = dict.fromkeys(labels["right"], True) | dict.fromkeys(labels["wrong"], False)
         with (
             tempfile.TemporaryDirectory() as home,
             closing(Indexes(Path(home))) as indexes,
-            indexes.attach(find_checkout(checkout(labels["corpus"]))).graph(wait=900) as graph,
+            indexes.attach(find_checkout(root)).graph(900, Terms(cpu_seconds=3600)) as graph,
         ):
             for detector, links in links_by_detector(graph).items():
                 counts[detector] += len(links)

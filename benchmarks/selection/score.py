@@ -19,6 +19,7 @@ from make_truth import broken, checkout, installed
 from lain_client.tracer.run import run_traced
 from lain_server.impact.runtime.recording import SeenCall, record_calls
 from lain_server.impact.suite.selection import select_tests
+from lain_server.index.lanes import Terms
 from lain_server.index.service import Indexes
 from lain_server.repo.checkout import find_checkout
 
@@ -74,7 +75,7 @@ def main():
             root, calls = checkout(truth["corpus"]), []
             if "--traced" in sys.argv:
                 root, calls = trace(truth, home)
-            with indexes.attach(find_checkout(root)).graph(wait=600) as graph:
+            with indexes.attach(find_checkout(root)).graph(600, Terms(cpu_seconds=3600)) as graph:
                 if calls:
                     record_calls(graph, calls, time.time())
                 rows = list(measure(graph, truth, "--misses" in sys.argv))

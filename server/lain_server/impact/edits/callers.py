@@ -43,7 +43,7 @@ def uses_of_change(
     if symbols and not (change.hidden and before):
         uses = _namers(graph, symbols)
     elif before:
-        uses = [use for use in _left_dangling(graph, before, change) if use.path != path]
+        uses = _left_dangling(graph, before, change, own_too=False)
         if file and not change.hidden and _last(change) in file.references_by_name:
             own = _left_dangling(graph, with_stand_ins(path, file, [change]), change)
             uses += [use for use in own if use.path == path]
@@ -169,10 +169,17 @@ def _still_sees(graph: Graph, use: Use, symbols: list[Symbol]) -> bool:
     )
 
 
-def _left_dangling(graph: Graph, having: SourceFile, change: Change) -> list[Use]:
-    """The uses that a version with the name has, but for those that now find it elsewhere."""
+def _left_dangling(
+    graph: Graph, having: SourceFile, change: Change, *, own_too: bool = True
+) -> list[Use]:
+    """The uses that a version with the name has, but for those that now find it elsewhere.
+
+    An older version's own expressions mean nothing in the present one, so ask without `own_too`.
+    """
     with graph.assuming(having):
-        uses = _namers(graph, _named(having, change))
+        uses = [
+            e for e in _namers(graph, _named(having, change)) if own_too or e.path != having.path
+        ]
         naming = [(use, [each.expr for each in references_of(graph, use)]) for use in uses]
     present = graph.file(having.path)
 

@@ -13,7 +13,7 @@ from lain_server.impact.edits.headers import (
     split,
 )
 from lain_server.index.graph import Graph
-from lain_server.languages.expressions import Builtin, Either, Expr, record_fields
+from lain_server.languages.expressions import Builtin, Either, record_fields
 from lain_server.languages.facts import CALLABLES, TYPES, Definition, Kind, Parameter
 from lain_server.languages.symbols import Symbol
 from lain_server.languages.type_rules import PROMISE, RECORD, TEXT, VOID, TypeRules
@@ -100,7 +100,7 @@ def contract_of(graph: Graph, symbol: Symbol, tokens: Tokens | None = None) -> C
     slots = []
     for at, each in enumerate(parameters):
         # Where the header does not show a type, its facts at least show whether it changed.
-        text = " ".join(written[at]) if written else _spelled(each.type)
+        text = " ".join(written[at]) if written else _spelled(graph, symbol, each)
         keys = object_keys(header.parameters[at], typed=bool(text)) if written else ()
         slots.append(Slot(text, _portable(graph.evaluate(symbol, each.type)), keys))
     result, is_async = _result(graph, symbol, list(header.result), rules)
@@ -192,8 +192,13 @@ def _result(
     return Slot(text, _portable(values)), is_async
 
 
-def _spelled(type_: Expr) -> str:
-    return " ".join(re.findall(r"'([^']*)'", repr(type_)))
+def _spelled(graph: Graph, holder: Symbol, parameter: Parameter) -> str:
+    """The type of a parameter that no header shows, such as a dataclass's field."""
+    fields = (e for e in holder.children.get(parameter.name, ()) if e.definition.kind == "field")
+    field = next(fields, None) if holder.definition.kind in TYPES else None
+    if field and (written := contract_of(graph, field).result.written) not in (INFERRED, VOID):
+        return written
+    return " ".join(re.findall(r"'([^']*)'", repr(parameter.type)))
 
 
 def _options(tokens: Sequence[str]) -> list[str]:

@@ -73,7 +73,7 @@ def compare(before: Version, old: Group, after: Version, new: Group) -> Differen
         return Difference("removed", old, new)
     if before.whole_text(old) == after.whole_text(new):
         return None
-    if _shapes(old) - _shapes(new):
+    if _shapes(old) - _shapes(new) or _nullable_fields(before, old) != _nullable_fields(after, new):
         return Difference("signature", old, new)
     if before.own_text(old) == after.own_text(new):
         return None
@@ -110,6 +110,18 @@ def _shapes(group: Group) -> set[tuple[object, ...]]:
             exact_tuples and tuple_length(each),
         )
         for each in (symbol.definition for symbol in group)
+    }
+
+
+def _nullable_fields(version: Version, group: Group) -> set[str]:
+    """Those of a record that take null, which the type of a parameter leaves out."""
+    return {
+        field.name
+        for record in group
+        if record.definition.kind in TYPES
+        for parameter in record.definition.parameters or ()
+        for field in record.children.get(parameter.name, ())[:1]
+        if not {"None", "Optional"}.isdisjoint(version.header(field))
     }
 
 
