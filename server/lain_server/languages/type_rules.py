@@ -44,6 +44,11 @@ class TypeRules:
     """By type, a pattern for the full names of the library's functions and fields that give it."""
     takes: Mapping[str, str] = field(default_factory=dict)
     """The same for the functions whose first argument must be of it."""
+    holds: Mapping[str, str] = field(default_factory=dict)
+    """The same for the variables and functions whose elements are of it."""
+    adding: frozenset[str] = frozenset()
+    by_key: frozenset[str] = frozenset()
+    """The methods of built-in containers that take an element, and those that take a key first."""
     iterating: frozenset[str] = frozenset()
     """Built-in functions whose argument must have elements."""
     library_methods: Mapping[str, int] = field(default_factory=dict)

@@ -64,6 +64,9 @@ def _takes_promise(types: Types, consumer: Consumer) -> bool | None:
         return False
     if consumer.form == MEMBER:
         return types.has(types.promise, str(consumer.other))
+    if consumer.is_inside:
+        wanted = wanted_by(types.graph, consumer)
+        return types.accepts(wanted, (types.promise,)) and None
     if consumer.form == RETURNED and "async" in consumer.scope.definition.signature.split():
         return types.rules.unawaited == "runs" and (types.rules.structural or None)
     if consumer.form in (ARGUMENT, GIVEN, RETURNED):
@@ -75,6 +78,8 @@ def _takes_promise(types: Types, consumer: Consumer) -> bool | None:
 
 
 def _may_await(consumer: Consumer) -> bool:
+    if consumer.is_inside:
+        return consumer.callee not in ("max", "min", "sum", "sorted", "join")
     if consumer.call:
         return not (isinstance(consumer.call.expr, str) and hasattr(builtins, consumer.callee))
     return consumer.form == GIVEN and consumer.other is not None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from lain_server.impact.edits.contracts import Slot, contract_of
+from lain_server.impact.edits.contracts import Slot, contract_of, family
 from lain_server.impact.rows import is_type
 from lain_server.index.edges import Use
 from lain_server.index.graph import Graph
@@ -21,6 +21,7 @@ from lain_server.languages.facts import (
 )
 from lain_server.languages.nominal.pairing import flattened, parameters_for
 from lain_server.languages.symbols import SourceFile, Symbol
+from lain_server.languages.type_rules import PROMISE, RECORD
 from lain_server.languages.values import (
     UNKNOWN,
     Entity,
@@ -37,6 +38,7 @@ AWAIT, EACH, ITEM, TRY, INSIDE, MAYBE = "await", "each", "item", "try", "inside"
 Step = str | int
 """What is done to a value on its way. A number takes that part of a tuple."""
 _GUARD = re.compile(r"is(?:instance|[A-Z_])")
+_WRAPPERS = ("Some", "Ok")
 _MAX_STEPS = 12
 
 
@@ -49,6 +51,8 @@ class Consumer(NamedTuple):
     line: int
     other: Expr = None
     call: Reference | None = None
+    is_inside: bool = False
+    """It gets a literal that holds the value, as in `return [total()]`."""
 
     @property
     def callee(self) -> str:
@@ -99,24 +103,40 @@ def result_consumers(graph: Graph, file: SourceFile, local: int | None) -> list[
 def sure_consumers(consumers: list[Consumer]) -> list[Consumer]:
     """Those that the value itself reaches. One of several options does, unless it is narrowed."""
     is_tested = any(each.form == NARROWED or _GUARD.match(each.callee) for each in consumers)
-    return [
-        each._replace(steps=tuple(step for step in each.steps if step != MAYBE))
-        for each in consumers
-        if INSIDE not in each.steps and not (is_tested and MAYBE in each.steps)
-    ]
+    found = []
+    for each in consumers:
+        steps = tuple(step for step in each.steps if step != MAYBE)
+        if steps[-1:] == (INSIDE,) and each.form in (ARGUMENT, GIVEN, RETURNED):
+            steps, each = steps[:-1], each._replace(is_inside=True)
+        if INSIDE not in steps and not (is_tested and MAYBE in each.steps):
+            found.append(each._replace(steps=steps))
+    return found
 
 
 def wanted_by(graph: Graph, consumer: Consumer) -> Values:
     """The type that a value is passed, given or returned as."""
     if consumer.call is None:
-        return graph.evaluate(consumer.scope, consumer.other) or UNKNOWN
-    passed = _passed(graph, consumer.scope, consumer.call)
-    return union(wanted for given, wanted in passed if given == consumer.other) or UNKNOWN
+        whole = graph.evaluate(consumer.scope, consumer.other) or UNKNOWN
+    else:
+        passed = _passed(graph, consumer.scope, consumer.call)
+        whole = union(wanted for given, wanted in passed if given == consumer.other) or UNKNOWN
+    return union(_parts(consumer.scope, each) for each in whole) if consumer.is_inside else whole
+
+
+def _parts(scope: Symbol, container: Value) -> Values:
+    """Its keys and elements together, since the facts do not say which of them a value is."""
+    kind = family(scope.file.language.rules, container)
+    if not isinstance(container, Foreign) or kind in ("", RECORD):
+        return UNKNOWN
+    parts = union(each or UNKNOWN for each in container.arguments) or UNKNOWN
+    return union(_parts(scope, each) for each in parts) if kind == PROMISE else parts
 
 
 def declaration_met(graph: Graph, consumer: Consumer) -> Slot | None:
     """`wanted_by` as it is written, where one definition says so."""
     scope, call = consumer.scope, consumer.call
+    if consumer.is_inside:
+        return None
     if consumer.form == RETURNED:
         is_own = consumer.other is not None and consumer.other == scope.definition.type
         return contract_of(graph, scope).result if is_own else None
@@ -320,6 +340,9 @@ def _origins(
                 yield from through(option, MAYBE)
         case ex.Builtin(_, parts) if INSIDE not in steps:
             for part in parts:
+                yield from through(part, INSIDE)
+        case ex.Call(callee, given) if INSIDE not in steps and ex.last_name(callee) in _WRAPPERS:
+            for part in given.positional:
                 yield from through(part, INSIDE)
         case ex.Lambda(returned) if INSIDE not in steps:
             yield from through(returned, INSIDE)

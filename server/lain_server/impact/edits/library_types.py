@@ -5,7 +5,17 @@ from collections.abc import Mapping
 
 from lain_server.impact.edits.contracts import family
 from lain_server.index.graph import Graph
-from lain_server.languages.expressions import OPERATION, Attr, Call, Expr, Local, Special, last_name
+from lain_server.languages.expressions import (
+    OPERATION,
+    Attr,
+    Call,
+    Each,
+    Expr,
+    Item,
+    Local,
+    Special,
+    last_name,
+)
 from lain_server.languages.symbols import Symbol
 from lain_server.languages.type_rules import BOOL, LIST, MAP, TEXT
 from lain_server.languages.values import UNKNOWN, Foreign, String, Values
@@ -38,15 +48,26 @@ def value_of(graph: Graph, scope: Symbol, expr: Expr, depth: int = 0) -> Values:
             )
         case Call(callee):
             return _listed(rules.gives, _library_name(graph, scope, callee, depth)) or values
+        case Item(base) | Each(base):
+            return _listed(rules.holds, _source_name(graph, scope, base, depth)) or values
         case Attr() if not rules.pointers:
             name = _library_name(graph, scope, expr, depth)
             return _listed(rules.gives, name) or values if _FIELDS.search(name) else values
     return values
 
 
-def taken_by(graph: Graph, scope: Symbol, callee: Expr) -> Values:
-    """The type of the first argument of one of the library's functions, if it is listed."""
-    return _listed(scope.file.language.rules.takes, _library_name(graph, scope, callee, 0))
+def taken_by(graph: Graph, scope: Symbol, callee: Expr, count: int) -> Values:
+    """The type of the first of `count` arguments to one of the library's functions, if known."""
+    rules = scope.file.language.rules
+    if isinstance(callee, Attr):
+        match graph.evaluate(scope, callee.base):
+            case (Foreign(name, (first, *rest)) as held,) if name.lower() != "tuple":
+                is_map = family(rules, held) == MAP
+                if is_map and rest and callee.name in rules.by_key:
+                    return first
+                if family(rules, held) and not rest and count == 1 and callee.name in rules.adding:
+                    return first
+    return _listed(rules.takes, _library_name(graph, scope, callee, 0))
 
 
 def _library_name(graph: Graph, scope: Symbol, expr: Expr, depth: int) -> str:
@@ -61,6 +82,16 @@ def _library_name(graph: Graph, scope: Symbol, expr: Expr, depth: int) -> str:
         case (String(),) if is_member:
             return f"string.{last_name(expr)}"
     return ""
+
+
+def _source_name(graph: Graph, scope: Symbol, expr: Expr, depth: int) -> str:
+    """Of the library's variable, or of the function that made the value."""
+    while isinstance(expr, Local):
+        owner, expr = scope.file.local(expr.index)
+        scope = scope.file.scopes[owner]
+        if (depth := depth + 1) > _MAX_DEPTH:
+            return ""
+    return _library_name(graph, scope, expr.callee if isinstance(expr, Call) else expr, depth)
 
 
 def _listed(table: Mapping[str, str], name: str) -> Values:

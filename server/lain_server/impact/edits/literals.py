@@ -113,6 +113,8 @@ def _without(member: MemberChange, scope: Symbol, given: Arguments, rivals: Valu
             return has_all and (
                 set(types.needed(rival.type)) <= keys or (None if spread else False)
             )
+        if any(types.has(rival, key) is False for key in keys - _NOT_PROPS):
+            return False
         if isinstance(rival, Function) or types.family(rival) not in ("", RECORD):
             return False
         return rival == Foreign(PARTIAL) or None

@@ -175,14 +175,12 @@ def _unpacks(types: Types, value: Value, count: int, length: int) -> bool | None
 
 def _is_taken(types: Types, value: Value, consumer: Consumer) -> bool | None:
     graph, wanted = types.graph, wanted_by(types.graph, consumer)
+    if consumer.is_inside:
+        return types.accepts(wanted, (value,)) and None
     call = consumer.call
-    if (
-        wanted == UNKNOWN
-        and call
-        and call.arguments
-        and call.arguments.positional[:1] == (consumer.other,)
-    ):
-        wanted = taken_by(graph, consumer.scope, call.expr) or UNKNOWN
+    given = call.arguments.positional if call and call.arguments else ()
+    if wanted == UNKNOWN and call and given[:1] == (consumer.other,):
+        wanted = taken_by(graph, consumer.scope, call.expr, len(given)) or UNKNOWN
     if wanted == UNKNOWN and consumer.callee in types.rules.iterating:
         return None if types.family(value) in _CONTAINERS else False
     if consumer.form == RETURNED and all(types.family(each) == PROMISE for each in wanted):

@@ -172,8 +172,8 @@ class Types:
         if own != other and (other, own) not in self.rules.conversions:
             return False
         if ABSTRACT in (own, other) and not {own, other}.isdisjoint((TEXT, LIST, "bytes")):
-            names = (each.name for each in (wanted, given) if isinstance(each, Foreign))
-            if any(name.endswith("Mapping") for name in names):
+            sides = (each for each in (wanted, given) if isinstance(each, Foreign))
+            if any(each.name.endswith("Mapping") for each in sides):
                 return False
         if own != other and (other, own) != (LIST, ABSTRACT):
             return None if own in _OPEN or other in _OPEN else True
@@ -267,6 +267,7 @@ def _pointee(value: Value) -> Values:
 
 
 def _is_function(value: Value) -> bool:
+    """Or a class, which is no built-in value either."""
     definition = value.symbol.definition if isinstance(value, Entity) else None
     is_callable = definition and (definition.kind in CALLABLES or definition.kind == "class")
     return bool(definition and is_callable and not definition.decorators)

@@ -29,6 +29,7 @@ RULES = TypeRules(
         r"|(path|path/filepath)\.(Join|Base|Dir|Ext|Clean)|os\.(Open|ReadFile|Stat|Getenv)",
         "int": r"strconv\.Itoa",
     },
+    iterating=operators("len cap"),
     library_methods={"Error": 0, "Len": 0, "Read": 1, "Write": 1}
     | dict.fromkeys(["Less", "Swap", "ServeHTTP"], 2),
     library_takers=dict.fromkeys(["Len", "Less", "Swap"], r"sort\.(Sort|Stable|Rev|Int)|\S*heap\.")

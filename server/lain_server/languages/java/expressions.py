@@ -67,7 +67,7 @@ class JavaReader(Reader):
         self.on("unary_expression", self._unary)
         self.on(_BLOCKS, self.scoped)
         self.on_contextual("lambda_expression", self._lambda)
-        self.on_contextual("ternary_expression", self.conditional)
+        self.on_contextual("ternary_expression", self._ternary)
         self.on_constant("this", This())
         self.on_constant("super", Super())
         self.on_constant("null_literal", NULL)
@@ -173,6 +173,11 @@ class JavaReader(Reader):
             if branch and branch.type != "if_statement":
                 self.value(branch)
                 break
+
+    def _ternary(self, node: Node, expected: Expr) -> Expr:
+        condition, *branches = parts(node)
+        self.given_as(_BOOLEAN, condition)
+        return self.one_of([self.expecting(expected, each) for each in branches])
 
     def _binary(self, node: Node) -> Expr:
         chain = left_chain(node)

@@ -42,8 +42,9 @@ RULES = TypeRules(
     alike=operators("+ - / // < <= > >="),
     numeric=operators("- // **"),
     gives={
-        "str": r"os\.path\.(join|\w+name|\w+path|expand\w+)|os\.(getcwd|fsdecode)|json\.dumps|chr"
+        "str": r"os\.path\.(join|\w+name|\w+path|expand\w+)|os\.(getcwd|fsdecode|getenv)|json\.dumps|chr"
         r"|(str|string)\.([lr]?strip|lower|upper|replace|format|join|title|[lr]just|center)"
+        r"|os\.environ\.get|(shlex|textwrap)\.(quote|join|dedent|indent|fill)|re\.escape"
         r"|bytes\.decode|pathlib\.\w+\.(name|stem|suffix|read_text|as_posix)",
         "int": r"ord|hash|(str|string|list)\.(count|index|r?find)",
         "float": r"time\.(time|monotonic|perf_counter)",
@@ -54,8 +55,13 @@ RULES = TypeRules(
     },
     takes={
         "float": r"range|chr|time\.sleep|math\.(ceil|floor|sqrt)",
-        "str": r"(str|string)\.split",
+        "str": r"(str|string)\.(split|\w+with|r?find|replace|[lr]?strip)"
+        r"|pathlib\.\w+\.write_text"
+        r"|(shlex|textwrap)\.(split|quote|dedent|indent|wrap|fill)|os\.(getenv|environ\.get)",
     },
+    holds={"str": r"os\.environ|sys\.argv|(str|string)\.r?partition|shlex\.split", "int": "range"},
+    adding=operators("append appendleft add remove discard index count"),
+    by_key=operators("get pop setdefault"),
     iterating=frozenset({"len", "sorted", "list", "tuple", "set", "join", "extend", "zip", "any"}),
     standard_method=standard_method,
     universal=frozenset(dir(object)),

@@ -57,7 +57,7 @@ RULES = TypeRules(
     },
     # Only the standard library's types can be told from traits by their names.
     broad=rf"(?!(std|core|alloc)\.).*|.*\b(?:{any_word(_TRAITS)}|[a-z]\w*)",
-    alike=operators("== != < <= > >= - * / % && ||"),
+    alike=operators("== != < <= > >= + - * / % && ||"),
     numeric=operators("- * / % << >>"),
     gives={
         "usize": r".*\.(len|count)",
@@ -65,6 +65,8 @@ RULES = TypeRules(
         "bool": r".*\.(is_(empty|some|none|ok|err)|contains\w*|(starts|ends)_with)",
     },
     takes={"str": r".*String\.push_str"},
+    adding=operators("push push_back push_front insert"),
+    by_key=operators("insert entry"),
     library_methods=dict.fromkeys(["fmt", "from", "from_str", "try_from", "eq", "cmp", "hash"], 1)
     | dict.fromkeys(["partial_cmp", "read", "write", "seek", "index", "add", "serialize"], 1)
     | dict.fromkeys(["next", "default", "clone", "drop", "deref", "deref_mut", "flush"], 0)

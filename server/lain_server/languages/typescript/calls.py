@@ -30,6 +30,16 @@ _NAME_A_MODULE = frozenset(
     ]
 )
 _SPIES = frozenset([Attr("jest", "spyOn"), Attr("vi", "spyOn"), Attr("sinon", "stub")])
+_HOLD_THEIR_ARGUMENT = (
+    "useState",
+    "useRef",
+    "createContext",
+    "ref",
+    "reactive",
+    "writable",
+    "signal",
+)
+"""In `useState<User>({…})`, the type argument is that of the first argument."""
 _MAX_TYPED_ARGUMENTS = 10
 _INHERIT = ("inherits", "util.inherits", "Object.setPrototypeOf")
 
@@ -60,13 +70,15 @@ def _call(reader: Reader, node: Node) -> Expr:
     if given and (callee in _NAME_A_MODULE or _is_module_url(callee, given)):
         imports.load(reader, given[0])
     is_tagged = listed is not None and listed.type == "template_string"
-    arguments = _arguments(reader, callee, given)
+    types = type_arguments(reader, node)
+    holds = types[0] if types and name in _HOLD_THEIR_ARGUMENT else None
+    arguments = _arguments(reader, callee, given, holds)
     if len(arguments.positional) > 1 and callee in _SPIES and (spied := literal(given[1])):
         reader.builder.refer(Attr(arguments.positional[0], spied), given[1], "patch")
     if place:
         reader.builder.refer(callee, place, "call", None if is_tagged else arguments, name=name)
         callee = callee.operands[0] if isinstance(callee, Special) else callee
-    if types := type_arguments(reader, node):
+    if types:
         call = Special("applied", (Call(callee, arguments), *types))
         made = call if field("function") else Instance(callee, types)
         result = reader.builder.result(made, arguments)
@@ -81,13 +93,17 @@ def _immediate_call(reader: Reader, function: Node, given: list[Node]) -> Expr:
     return Call(reader.expecting(function, Lambda(None, arguments.positional)))
 
 
-def _arguments(reader: Reader, callee: Expr, given: list[Node]) -> Arguments:
+def _arguments(reader: Reader, callee: Expr, given: list[Node], first: Expr = None) -> Arguments:
     positional: list[Expr] = []
     spread = False
     for each in given:
         spread = spread or each.type == "spread_element"
         expected = None
-        if callee and not spread and len(positional) < _MAX_TYPED_ARGUMENTS and takes_context(each):
+        if first and not positional and each.type in ("object", "array"):
+            expected = first
+        elif (
+            callee and not spread and len(positional) < _MAX_TYPED_ARGUMENTS and takes_context(each)
+        ):
             expected = Special("argument", (Call(callee, Arguments(tuple(positional))),))
         value = reader.expecting(each, expected)
         if not spread:

@@ -85,7 +85,8 @@ def _read(reader: Reader, node: Node, expected: Expr) -> tuple[tuple[Parameter, 
         if body and body.type == "statement_block":
             read_statements(reader, body)
         elif body:
-            _give_back(reader, body, state.expected)
+            is_awaited = state.expected and syntax.child(node, "async")
+            _give_back(reader, body, Await(state.expected) if is_awaited else state.expected)
     is_open = state.reads_arguments and not reader.typed
     if is_open and not any(each.kind == "variadic" for each in parameters):
         parameters.append(Parameter("arguments", "variadic", optional=True))

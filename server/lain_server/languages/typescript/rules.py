@@ -74,8 +74,10 @@ RULES = TypeRules(
     takes={
         "number": r"Math\.\w+|(string|Array)\.(slice|at|substring|charAt)",
         "string": r"JSON\.parse|parse(Int|Float)|(node:)?path\.(join|resolve|relative|\w+name)"
-        r"|string\.(startsWith|endsWith|includes|indexOf)|RegExp\.(test|exec)",
+        r"|string\.(startsWith|endsWith|includes|indexOf)|RegExp\.(test|exec)|\w*Error",
     },
+    adding=operators("push unshift includes indexOf add has delete"),
+    by_key=operators("get set has delete"),
     dynamic=True,
     structural=True,
     converts=False,
