@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks.speed import (
     answers,
+    board,
     chain,
     client,
     commands,
@@ -26,7 +27,7 @@ from benchmarks.speed.corpora import CORPORA
 
 BENCHMARKS = {
     each.__name__.rpartition(".")[2]: each.measure
-    for each in (hooks, client, indexing, answers, load, scale, commands, team, chain)
+    for each in (hooks, client, indexing, answers, load, scale, commands, team, chain, board)
 } | {name: partial(large.measure, corpus) for name, corpus in CORPORA.items()}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from lain_client.coordinator import Coordinator, Json
-from lain_client.output import ago, local_time, section
+from lain_client.output import local_time, section
 from lain_hook import Unavailable
 from lain_server.common.errors import LainError
 from lain_server.common.text import plain
@@ -17,7 +17,7 @@ _TIMELINE_ROWS = 30
 _SHORTEST_SECTION = 3
 _STYLES = {
     r"^(Agents|Claims|Files|Timeline)$": "bold",
-    r"^(Alerts|Problems|Conflicts)$": "bold red",
+    r"^(Problems|Losses|Breaks|Conflicts|Forecast)$": "bold red",
     r"(?<=  )(stale|insufficient_evidence|needs_broad_smoke|conflict|denied|overrode)\b": "yellow",
     r"(?<=  )analyzed\b": "green",
     r"^  (\d\d:\d\d:\d\d|and \d+ more$)": "dim",
@@ -66,20 +66,11 @@ def _frames(lain: Coordinator, layout: Layout) -> Iterator[list[str]]:
 
 
 def _lines(report: Json, layout: Layout) -> list[str]:
-    """What needs attention comes first, where a short screen does not cut it off."""
-    title, *blocks = "\n".join(layout(report)).split("\n\n")
-    blocks.sort(key=lambda block: not block.startswith(("Problems\n", "Alerts\n")))
-    conflicts = [[*_happening(event), ago(event["ts_unix"])] for event in report["conflicts"]]
     timeline = [
         [local_time(event["ts_unix"]).partition(" ")[2], *_happening(event)]
         for event in report["timeline"][:_TIMELINE_ROWS]
     ]
-    return [
-        *title.split("\n"),
-        *section("Conflicts", conflicts),
-        *(line for block in blocks for line in ["", *block.split("\n")]),
-        *section("Timeline", timeline),
-    ]
+    return [*layout(report), *section("Timeline", timeline)]
 
 
 def _happening(event: Json) -> list[str]:

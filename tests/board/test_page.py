@@ -108,7 +108,7 @@ def test_names_paths_and_symbols_stay_text(board, coordinator, repo):
     name, path = "<img src=x onerror=alert(1)>", "<i>\"é'&amp;\u202e.py"
     repo.write({path: "from shop.pricing import total\n"})
     coordinator.register(name)("claim_files", files=[{"path": path, "symbols": ["<b>x</b>"]}])
-    board.locator("#files button").click()
+    board.locator("#files tbody button").click()
 
     expect(board.locator("svg .root")).to_contain_text("<i>\"é'&amp;\ufffd.py")
     expect(board.locator("#agents h3")).to_have_text(name)

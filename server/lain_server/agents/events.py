@@ -65,6 +65,11 @@ class EventLog:
         statement = "SELECT value FROM events WHERE id > ? ORDER BY id LIMIT ?"
         return list(self._read(statement, last_id, limit))
 
+    def before(self, first_id: int, limit: int) -> list[Event]:
+        """Committed events, newest first."""
+        statement = "SELECT value FROM events WHERE id < ? ORDER BY id DESC LIMIT ?"
+        return list(self._read(statement, first_id, limit))
+
     def newest_first(self, since: float = 0) -> Iterator[Event]:
         return self._read("SELECT value FROM events WHERE ts >= ? ORDER BY id DESC", since)
 

@@ -62,6 +62,9 @@ class WaitQueue:
                 self._queue.remove(waiter)
         return waiter.granted.result() if waiter.granted.done() else self._claims.grant(wanted())
 
+    def is_queued(self, agent_id: str) -> bool:
+        return any(waiter.agent_id == agent_id for waiter in self._queue)
+
     def _serve(self) -> None:
         if self._serving or not self._queue:
             return

@@ -28,6 +28,8 @@ class FindingRow(msgspec.Struct, frozen=True):
     detail: str
     sites: Sequence[Site]
     keeps_both: bool
+    subject: str
+    """A break's definition, or a sequence's number or parent."""
 
 
 class Report(msgspec.Struct, frozen=True):

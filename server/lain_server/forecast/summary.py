@@ -63,4 +63,13 @@ def _row(finding: Finding, trunk: str) -> FindingRow:
         site = next(each for each in finding.sites if each.branch != trunk)
         detail += ": keep both" * finding.keeps_both
     path, line, sites = site.path, site.line, finding.sites
-    return FindingRow(finding.kind, finding.branches, path, line, detail, sites, finding.keeps_both)
+    return FindingRow(
+        finding.kind,
+        finding.branches,
+        path,
+        line,
+        detail,
+        sites,
+        finding.keeps_both,
+        finding.subject,
+    )

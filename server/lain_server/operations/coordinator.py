@@ -40,7 +40,9 @@ from lain_server.index.checkouts import Checkouts
 from lain_server.notices.claims import ClaimTaken
 from lain_server.notices.outbox import Outbox
 from lain_server.notices.waking import Waker
+from lain_server.overview.reports import Reports
 from lain_server.overview.sources import Sources
+from lain_server.overview.timeline import Timeline
 from lain_server.repo.checkout import Checkout
 from lain_server.shell.effects import Effects
 from lain_server.store.database import Database
@@ -115,7 +117,11 @@ class Coordinator:
             standing,
             self.alerts,
             self.assessments,
+            self.overwrites,
+            self.waits,
+            Timeline(self.events),
         )
+        self.reports = Reports(self.overview, background)
 
         self.effects: Recent[CallKey, Effects] = Recent(256)
         """Of running commands, whose folder is another by the time that they end."""

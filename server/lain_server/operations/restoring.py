@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -13,6 +14,7 @@ from lain_server.changes.calls import Write
 from lain_server.changes.contents import Content, Mode, read_file, stands_for
 from lain_server.changes.lines import content_of, mixes_versions
 from lain_server.changes.selection import recovered
+from lain_server.changes.weave import Weave
 from lain_server.common.errors import LainError
 from lain_server.common.files import clear_drafts, replace_file
 from lain_server.common.tasks import off_loop
@@ -53,6 +55,14 @@ class Recovered(msgspec.Struct):
     file: str
     lines: int
     replaced: str | None
+
+
+class Recovery(NamedTuple):
+    write: Write
+    content: Content
+    weave: Weave
+    """The file that it was planned on."""
+    losses: Sequence[Loss]
 
 
 class NeedsFilterError(LainError):
@@ -121,16 +131,28 @@ async def recover(
         it.place for it in lain.overwrites.standing() if f"{it.place.file}/".startswith(prefix)
     )
     losses = [it for it in lain.overwrites.standing() if f"{it.place.file}/".startswith(prefix)]
+    plans = await plan_recovery(lain, _of_victim(lain, caller, losses, agent, under))
+    return await bring_back(lain, caller, plans, into)
+
+
+async def plan_recovery(lain: Coordinator, losses: Sequence[Loss]) -> list[Recovery]:
     by_place: dict[Location, list[Loss]] = {}
-    for loss in _of_victim(lain, caller, losses, agent, under):
+    for loss in losses:
         by_place.setdefault(loss.place, []).append(loss)
-    plans = [await _recovery(lain, place, theirs) for place, theirs in by_place.items()]
+    return [await _recovery(lain, place, theirs) for place, theirs in by_place.items()]
+
+
+async def bring_back(
+    lain: Coordinator, caller: Caller, plans: Sequence[Recovery], into: str = ""
+) -> list[Recovered]:
     done = []
-    for write, content in plans:
-        place, theirs = write.place, by_place[write.place]
+    for write, content, weave, theirs in plans:
+        place = write.place
         file, replaced = os.path.join(into, place.path.lstrip("/")) if into else place.file, None
         if into:
             await off_loop(_put, file, content, Content(None))
+        elif (await lain.journal.weave(place)).live_lines != weave.live_lines:
+            raise LainError(f"{plain(place.path)} has just changed, so it was left as it is.")
         else:
             replaced = await perform(lain, caller, write, content)
         lain.overwrites.dismiss(theirs)
@@ -167,9 +189,7 @@ async def perform(lain: Coordinator, caller: Caller, write: Write, content: Cont
     return replaced[:_SHORT_DIGEST] or None
 
 
-async def _recovery(
-    lain: Coordinator, place: Location, losses: Sequence[Loss]
-) -> tuple[Write, Content]:
+async def _recovery(lain: Coordinator, place: Location, losses: Sequence[Loss]) -> Recovery:
     weave, revisions = await lain.journal.weave(place), {loss.revision for loss in losses}
     in_file = lain.overwrites.table.where("file", place.identity)
     victims = {it.victim for it in in_file if it.revision in revisions}
@@ -181,9 +201,8 @@ async def _recovery(
             "`lain log` lists its versions."
         )
     content = await off_loop(content_of, place.path, lines, lain.journal.contents.load)
-    return Write(
-        place, "restore", lambda _: content.data, pick=pick, author=losses[-1].victim
-    ), content
+    write = Write(place, "restore", lambda _: content.data, pick=pick, author=losses[-1].victim)
+    return Recovery(write, content, weave, losses)
 
 
 def _of_victim(

@@ -1,4 +1,4 @@
-"""What each agent has changed and analysed, and the alerts that stand, for a person to see."""
+"""The files that each agent holds, changed or analysed, with its impact status for each."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,15 +6,14 @@ from collections.abc import Sequence
 import msgspec
 
 from lain_server.agents.roster import Agent
-from lain_server.common.errors import LainError
 from lain_server.common.origin import Origin
 from lain_server.common.settings import load_settings
 from lain_server.gate.status import file_status, is_gated
-from lain_server.notices import wording
-from lain_server.overview.sources import Sources
+from lain_server.overview.view import View
+from lain_server.overview.work import ChangeRow, ended_with_work
+from lain_server.repo.locations import Location, identity_in
 
-_MAX_FILES_PER_AGENT = 50
-_INDEX_WAIT_SECS = 0.7
+_MAX_ANALYSED_PER_AGENT = 50
 
 
 class FileRow(msgspec.Struct):
@@ -25,67 +24,42 @@ class FileRow(msgspec.Struct):
     satisfied: bool
     gated: bool
     changed_at: int | None
+    """Only while the change is uncommitted."""
     workspace: str
 
 
-class AlertRow(msgspec.Struct):
-    path: str
-    symbol: str
-    change: str
-    author: str
-    agent_id: str
-    name: str
-    """Whose work it reaches, at `calls`."""
-    calls: list[str]
-    ts_unix: int
-
-
-async def file_rows(
-    sources: Sources, agents: Sequence[Agent], repository: str | None, asker: Origin
-) -> list[FileRow]:
-    rows = []
-    for agent in agents:
-        changed = {
-            edit.place: int(edit.at) for edit in sources.journal.revisions.of_agent(agent.id)
-        }
-        analysed = [row.place for row in sources.gate.evidence.files.where("agent", agent.id)]
+async def file_rows(view: View, changes: Sequence[ChangeRow], asker: Origin) -> list[FileRow]:
+    sources, rows = view.sources, []
+    changed: dict[str, dict[Location, int]] = {}
+    for row in (it for it in changes if it.is_author):
+        if history := sources.journal.histories.table.get(*identity_in(row.workspace, row.path)):
+            changed.setdefault(row.agent_id, {})[history.place] = row.changed_at
+    for agent in (*view.agents, *ended_with_work(view, changes)):
+        own, origin = changed.get(agent.id, {}), sources.presence.of(agent.id).origin or asker
         held = [claim.place for claim in sources.claims.of(agent.id) if claim.shape == "file"]
         places = [
             place
-            for place in dict.fromkeys([*held, *reversed(changed), *reversed(analysed)])
-            if repository in (None, place.repository)
+            for place in dict.fromkeys([*held, *own, *_only_analysed(view, agent)])
+            if view.repository in (None, place.repository)
         ]
-        for place in places[:_MAX_FILES_PER_AGENT]:
+        settings = {it: load_settings(origin.environment, it) for it in {p.root for p in places}}
+        for place in places:
             await asyncio.sleep(0)  # A long listing must not hold up hooks.
-            origin = sources.presence.of(agent.id).origin or asker
-            settings = load_settings(origin.environment, place.root)
-            decision = await file_status(sources.gate, agent, settings, place)
-            facts = decision.status, decision.satisfied, is_gated(place), changed.get(place)
+            decision = await file_status(sources.gate, agent, settings[place.root], place)
+            facts = decision.status, decision.satisfied, is_gated(place), own.get(place)
             rows.append(FileRow(place.path, agent.id, agent.name, *facts, place.root))
     return rows
 
 
-async def alert_rows(sources: Sources, repository: str | None) -> tuple[list[AlertRow], list[str]]:
-    """With the reason, if the index could not say."""
-    breaks = [
-        r for r in sources.breaks.table if r.alerting and repository in (None, r.place.repository)
+def _only_analysed(view: View, agent: Agent) -> list[Location]:
+    """A file that it went on to change leaves the list once that is committed or reverted."""
+    sources = view.sources
+    if agent.ending:
+        return []
+    places = [
+        row.place
+        for row in sources.gate.evidence.files.where("agent", agent.id)
+        if view.repository in (None, row.place.repository)
+        if not sources.journal.revisions.has_edited(agent.id, row.place.root, [row.place.path])
     ]
-    readers = {agent.id for agent in sources.agents.live(repository)}
-    try:
-        standing = await sources.standing_breaks.among(breaks, _INDEX_WAIT_SECS)
-        hits = await sources.alerts.hits(standing, readers, _INDEX_WAIT_SECS)
-    except LainError as error:
-        return [], [f"Break alerts could not be checked: {error}"]
-    return [
-        AlertRow(
-            hit.cause.place.path,
-            hit.cause.change.symbol,
-            wording.what_changed(hit.cause.change),
-            hit.cause.agent_name,
-            hit.agent_id,
-            sources.agents.name_of(hit.agent_id),
-            [f"{call.filepath}:{call.line}" for call in hit.calls],
-            int(hit.cause.at),
-        )
-        for hit in hits
-    ], []
+    return places[: -_MAX_ANALYSED_PER_AGENT - 1 : -1]

@@ -1,6 +1,7 @@
 """Agents and claims as rows for tools, `lain status` and the board."""
 
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import msgspec
 
@@ -24,7 +25,7 @@ class AgentRow(msgspec.Struct):
     parent_id: str | None
     workspace: str
     branch: str | None
-    state: State
+    state: State | Literal["ended"]
     task: str | msgspec.UnsetType | None
     """Left out for a reader who may not see prompts."""
 

@@ -11,7 +11,10 @@ from lain_server.breaks.records import Breaks
 from lain_server.breaks.standing import StandingBreaks
 from lain_server.changes.journal import Journal
 from lain_server.claims.store import Claims
+from lain_server.claims.waiting import WaitQueue
+from lain_server.conflicts.overwrites import Overwrites
 from lain_server.gate.state import Gate
+from lain_server.overview.timeline import Timeline
 from lain_server.team.solo import Team
 
 
@@ -28,3 +31,6 @@ class Sources:
     standing_breaks: StandingBreaks
     alerts: Alerts
     assessments: Assessments
+    overwrites: Overwrites
+    waits: WaitQueue
+    timeline: Timeline

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from lain_server.repo.checkout import checkout_at
+from lain_server.repo.checkout import Checkout, checkout_at
 from lain_server.repo.git import git
 
 HEADS, REMOTES = "refs/heads/", "refs/remotes/"
@@ -17,6 +17,12 @@ _UNDER_WAY = {
     "REVERT_HEAD": "a revert",
     "BISECT_START": "a bisection",
 }
+
+
+def under_way(checkout: Checkout) -> str:
+    """Such as "a merge", if git is in the middle of one."""
+    marks = (name for name in _UNDER_WAY if os.path.lexists(checkout.git_dir / name))
+    return _UNDER_WAY.get(next(marks, ""), "")
 
 
 class Worktree(NamedTuple):

@@ -1,7 +1,9 @@
 """Tools for the person at the board. They act as no agent, and record no evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Annotated
 
+import msgspec
 from msgspec.structs import asdict
 
 from lain_server.agents.events import Event
@@ -9,7 +11,7 @@ from lain_server.api.tools.agents import repository_in_view
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.gate import OneFile
 from lain_server.api.tools.registry import tool
-from lain_server.api.tools.status import get_status
+from lain_server.api.tools.status import status_of, view_for
 from lain_server.claims.patterns import overlap
 from lain_server.claims.rules import Claim
 from lain_server.common.errors import LainError
@@ -17,15 +19,29 @@ from lain_server.common.text import plain
 from lain_server.impact.paths import find_file
 from lain_server.impact.radius_tree import radius_tree
 from lain_server.operations.coordinator import Coordinator
-from lain_server.overview import rows, timeline
+from lain_server.overview import rows
+from lain_server.overview.timeline import PAGE_ROWS, Page
 
-_TIMELINE_ROWS = 80
 _INDEX_WAIT_SECS = 1
 
 
 class Viewing(Arguments):
     prefer: str = ""
     """The checkout to show, for as long as it is attached."""
+    repository: str = ""
+    wait: bool = True
+    """For breaks and statuses to be brought up to date."""
+    known: dict[str, str] | None = None
+    """The `marks` of the last answer."""
+
+
+class Paging(Arguments):
+    before: Annotated[int, msgspec.Meta(ge=0, le=2**62)] = 0
+    limit: Annotated[int, msgspec.Meta(ge=1, le=1000)] = PAGE_ROWS
+    agent: str = ""
+    path: str = ""
+    text: str = ""
+    """Part of a path or of an agent's name."""
 
 
 class Freeing(Arguments):
@@ -36,31 +52,46 @@ class Freeing(Arguments):
 
 @tool(listed=False)
 async def get_board(call: Call, given: Viewing) -> dict[str, object]:
-    """`get_status`, with the attached checkouts, the open conflicts and a timeline."""
+    """`get_status`, with the attached checkouts and the start of the timeline."""
     lain = call.lain
-    roots = sorted(str(checkout.root) for checkout in lain.checkouts.attached())
-    if roots and not (given.workspace or call.origin.cwd):
-        given.workspace = given.prefer if given.prefer in roots else _last_active(lain, roots)
-    status, repository = await get_status(call, given), await repository_in_view(call)
-    events, claims = (
-        timeline.recent_events(lain.overview, repository),
-        rows.claims_in(lain.overview, repository),
-    )
-    agent_ids = {agent.id for agent in rows.agents_in(lain.overview, repository)}
-    return status | {
+    attached = {str(it.root): lain.checkouts.repository(it) for it in lain.checkouts.attached()}
+    if attached and not (given.workspace or call.origin.cwd):
+        given.workspace = _chosen(lain, attached, given)
+    view = await view_for(call)
+    report = await status_of(call, view, wait=given.wait)
+    timeline = lain.overview.timeline.latest(view.repository, view.belongs)
+    report |= {
         "now": lain.clock(),
-        "repository": repository,
-        "checkouts": roots,
+        "repository": view.repository,
+        "checkouts": sorted(attached),
         "may_release": call.origin.trusted,
-        "patterns": [claim.place.path for claim in claims if claim.shape != "file"],
+        "may_review": call.origin.may_see_tasks,
+        "patterns": [claim.place.path for claim in view.claims if claim.shape != "file"],
         "machines": {each.id: each.root.partition(":")[0] for each in lain.team.agents.values()},
-        "remote_edits": _remote_edits(lain, events),
-        "conflicts": timeline.open_conflicts(events, agent_ids, claims, lain.clock()),
-        "timeline": [
-            asdict(event) | {"times": times}
-            for event, times in timeline.condensed(events)[:_TIMELINE_ROWS]
-        ],
+        "remote_edits": view.remote_edits(),
+        "timeline": timeline.entries,
+        "has_older": timeline.more,
     }
+    return report if given.known is None else _without_known(report, given.known)
+
+
+@tool(listed=False)
+async def get_timeline(call: Call, given: Paging) -> Page:
+    """A page of the repository's timeline, newest first, for one agent or some paths."""
+    view, agents = await view_for(call), call.lain.agents
+    children = (each.id for each in agents.table.where("parent", given.agent))
+    ids = {given.agent, *children} if given.agent else None
+    path, text = given.path.lower(), given.text.lower()
+
+    def is_wanted(event: Event) -> bool:
+        return (
+            (ids is None or event.agent_id in ids or event.name == given.agent)
+            and path in event.path.lower()
+            and text in f"{event.path}\n{event.name}".lower()
+            and view.has(event)
+        )
+
+    return await call.lain.overview.timeline.page(is_wanted, given.before, given.limit)
 
 
 @tool(listed=False)
@@ -94,21 +125,33 @@ async def release_claim(call: Call, given: Freeing) -> dict[str, object]:
     return {"released": [given.path]}
 
 
-def _last_active(lain: Coordinator, roots: Sequence[str]) -> str:
+def _chosen(lain: Coordinator, attached: Mapping[str, str], given: Viewing) -> str:
+    """A removed worktree gives way to another of its repository."""
+    if given.prefer in attached:
+        return given.prefer
+    roots = sorted(root for root, name in attached.items() if name == given.repository)
+    roots = roots or sorted(attached)
     agents = sorted(lain.agents.live(), key=lambda agent: -agent.last_seen)
     return next((agent.root for agent in agents if agent.root in roots), roots[0])
 
 
-def _remote_edits(lain: Coordinator, events: Sequence[Event]) -> list[Event]:
-    """Recent work stays on its own machine, so the shared log is all there is to go by."""
-    edits = (e for e in reversed(events) if e.event == "edited" and e.agent_id in lain.team.agents)
-    return list({(edit.agent_id, edit.workspace, edit.path): edit for edit in edits}.values())
+def _without_known(report: dict[str, object], known: Mapping[str, str]) -> dict[str, object]:
+    """Each list gets a mark, and is left out if the page has it already."""
+    lists = {name: value for name, value in report.items() if isinstance(value, list)}
+    marks = {name: f"{hash(msgspec.json.encode(value)):x}" for name, value in lists.items()}
+    news = {k: v for k, v in report.items() if k not in marks or marks[k] != known.get(k)}
+    return news | {"marks": marks}
 
 
 def _holders(paths: Sequence[str], claims: Sequence[Claim]) -> list[dict[str, str]]:
     drawn = set(paths)
     return [
-        {"path": path, "agent_id": claim.agent_id, "intent": claim.intent}
+        {
+            "path": path,
+            "agent_id": claim.agent_id,
+            "intent": claim.intent,
+            "workspace": claim.place.root,
+        }
         for claim in claims
         for path in (drawn & {claim.place.path} if claim.shape == "file" else paths)
         if overlap(path, "file", claim.place.path, claim.shape)

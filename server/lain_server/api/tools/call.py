@@ -128,6 +128,12 @@ class Call:
             repository = self.lain.checkouts.repository(checkout)
             self.lain.agents.works_in(agent, str(checkout.root), repository)
 
+    def place_newcomer(self) -> None:
+        """An agent that has no repository yet is listed in all of them, so give it this one."""
+        agent = self.__dict__.get("agent") or self.__dict__.get("known_agent")
+        if agent and not agent.repositories and (self.arguments.workspace or self.origin.cwd):
+            self.joins(agent)
+
     def place(self, spelling: str) -> Location:
         """A path argument. A relative one counts from the root, or a command's own folder."""
         checkouts = self.lain.checkouts

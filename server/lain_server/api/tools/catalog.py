@@ -14,6 +14,7 @@ from lain_server.api.tools import (
     forecast,
     gate,
     history,
+    review,
     status,
 )
 from lain_server.api.tools.registry import TOOLS, Tool
@@ -31,6 +32,7 @@ MODULES = (
     forecast,
     gate,
     history,
+    review,
     status,
     *evidence.MODULES,
 )

@@ -73,6 +73,7 @@ async def run_tool(name: str, raw: Mapping[str, Any], call: Call) -> dict[str, A
         declared = TOOLS[name]
         call.arguments = _parsed(declared, raw)
         result = await declared.handler(call, call.arguments)
+        call.place_newcomer()
         notices = call.take_notices()
         call.commit(required=not declared.read_only)
         if not declared.read_only:

@@ -8,7 +8,7 @@ from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.registry import Answer, tool
 from lain_server.common.tasks import off_loop
 from lain_server.common.text import counted
-from lain_server.overview import activity, rows
+from lain_server.overview.view import View, view_of
 from lain_server.repo.fitness import git_fitness
 
 
@@ -56,20 +56,21 @@ async def get_git_fitness(call: Call, _: Arguments) -> Answer:
 
 @tool(listed=False)
 async def get_status(call: Call, given: Arguments) -> dict[str, object]:
-    """Agents, claims, each agent's files with their statuses, and open alerts."""
-    lain, repository = call.lain, await repository_in_view(call)
-    health = (await get_health(call, given)).fields
+    """Live and ended agents, their claims, changes and file statuses, and what is not settled."""
+    return await status_of(call, await view_for(call), wait=True)
+
+
+async def view_for(call: Call) -> View:
+    repository = await repository_in_view(call)
+    root = str(call.checkout().root) if repository else ""
+    call.commit(required=False)  # The log is read from the state file.
+    return await view_of(call.lain.overview, root, repository)
+
+
+async def status_of(call: Call, view: View, *, wait: bool) -> dict[str, object]:
+    lain = call.lain
+    forecast = lain.forecasts.latest(call.checkout()) if view.root else None
+    report = await lain.reports.report(view, forecast, call.origin, wait=wait)
+    health = (await get_health(call, call.arguments)).fields
     assert isinstance(health, dict)
-    agents, claims = (
-        rows.agents_in(lain.overview, repository),
-        rows.claims_in(lain.overview, repository),
-    )
-    alerts, doubts = await activity.alert_rows(lain.overview, repository)
-    return health | {
-        "caveats": doubts,
-        "problems": [*lain.problems(), *call.origin_settings().problems],
-        "agents": [rows.agent_row(lain.overview, agent, call.origin) for agent in agents],
-        "claims": rows.claim_rows(lain.overview, claims),
-        "files": await activity.file_rows(lain.overview, agents, repository, call.origin),
-        "alerts": alerts,
-    }
+    return health | report | {"problems": [*lain.problems(), *call.origin_settings().problems]}

@@ -1,68 +1,101 @@
-// Each agent with its subagents, what it holds and what it has changed.
+// Each agent, live or ended, with its task, its subagents, its change and its claims.
 
 import { h } from "./dom.js";
-import { agentName, code, elsewhere, fileLink, heading, quiet } from "./parts.js";
-import { ago } from "./words.js";
+import * as parts from "./parts.js";
+import { ago, counted } from "./words.js";
 
-const CHANGES_SHOWN = 4;
+const { agentName, button, code, elsewhere, fileLink, heading, quiet, tag } = parts;
+const FILES_SHOWN = 4;
 const CLAIMS_SHOWN = 8;
 
-export function agentsPanel(board, filter) {
+export function agentsPanel(board, filter, openId) {
   const ids = new Set(board.agents.map((agent) => agent.agent_id));
   const children = Map.groupBy(board.agents, (each) => ids.has(each.parent_id) && each.parent_id);
   const rows = Map.groupBy(board.rows.filter(filter), (row) => row.agent_id);
   const family = (parentId) => {
     const items = children.get(parentId)?.map((agent) => {
       const id = agent.agent_id;
-      return h("li", { "data-key": id }, card(board, agent, rows.get(id) ?? []), family(id));
+      const attributes = { "data-key": id, class: id === openId && "open" };
+      return h("li", attributes, card(board, agent, rows.get(id) ?? []), family(id));
     });
     return items && h("ul", { class: "family" }, items);
   };
   const nobody = h("p", { class: "empty" }, "Nobody is working here.");
-  return [heading("Agents", quiet(ids.size)), family(false) ?? nobody];
+  const ended = board.ended.length;
+  const count = ended ? `${ids.size - ended} live, ${ended} ended` : ids.size;
+  return [heading("Agents", quiet(count)), family(false) ?? nobody];
 }
 
 function card(board, agent, rows) {
   const machine = board.machines[agent.agent_id];
   const kind = agent.mode === "subagent" ? "subagent" : agent.kind;
-  const seen = agent.away ? "lease lapsed" : ago(agent.last_heartbeat, board.now);
+  const seen = agent.last_heartbeat && ago(agent.last_heartbeat, board.now);
   const held = rows.filter((row) => row.claim);
-  const changed = rows.filter((row) => row.changed_at).sort((a, b) => b.changed_at - a.changed_at);
+  const remote = rows.filter((row) => row.changed_at && !row.change).reverse();
+  const own = board.changes.filter((it) => it.agent_id === agent.agent_id);
+  const changes = [...Map.groupBy(own, (it) => it.workspace)];
+  const isHome = ([root]) => root === agent.workspace;
+  const sharesBranch = board.agentOf(agent.parent_id)?.branch === agent.branch;
   return [
     h(
       "div",
       { class: "who" },
       h("h3", {}, agentName(agent)),
-      quiet(kind),
-      machine ? h("span", { class: "tag" }, `on ${machine}`) : elsewhere(board, agent.workspace),
-      h("span", { class: "quiet end", title: "Last heard from" }, seen),
+      parts.stateOf(agent),
+      !agent.parent_id &&
+        h("span", { class: "quiet end", title: `${kind}, last heard from ${seen}` }, seen),
     ),
+    agent.task && h("p", { class: "task", title: agent.task }, agent.task),
+    h(
+      "div",
+      { class: "facts" },
+      changes.filter(isHome).map((each) => change(agent, ...each)),
+      agent.branch && !sharesBranch && h("bdi", { class: "branch", title: "Branch" }, agent.branch),
+      machine ? tag(`on ${machine}`) : elsewhere(board, agent.workspace),
+      agent.kind !== "claude-code" && quiet(agent.kind),
+    ),
+    changes
+      .filter((each) => !isHome(each))
+      .map(([root, files]) =>
+        h("div", { class: "facts" }, change(agent, root, files), tag(parts.placeOf(root), root)),
+      ),
     h(
       "ul",
       { class: "work" },
       held.slice(0, CLAIMS_SHOWN).map((row) => claim(board, row, machine)),
       more(held.length - CLAIMS_SHOWN, "more held: filter to find one"),
-      changed.slice(0, CHANGES_SHOWN).map((row) => line(row, "changed", fileLink(board, row))),
-      more(changed.length - CHANGES_SHOWN, "more changed"),
+      remote.slice(0, FILES_SHOWN).map((row) => line(row, "changed", fileLink(board, row))),
+      more(remote.length - FILES_SHOWN, "more changed"),
     ),
   ];
 }
 
+function change(agent, root, changes) {
+  const files = counted(changes.length, "file");
+  return button([files, " ", parts.lineCounts(changes)], "review", {
+    class: "small change",
+    "data-key": root,
+    "data-agent": agent.agent_id,
+    "data-root": root,
+    "data-stop": "",
+    "aria-label": `Review the change of ${agent.name}: ${files}`,
+  });
+}
+
 function claim(board, row, machine) {
-  const { intent, symbols, scope, claimed_at } = row.claim;
+  const { intent, symbols, scope, claimed_at, reason } = row.claim;
   const what = [
     fileLink(board, row),
     symbols.length > 0 && [" ", code(symbols.join(", "))],
-    scope === "repository" && [" ", h("span", { class: "tag" }, "every checkout")],
+    scope === "repository" && [" ", tag("every checkout")],
+    reason && [" ", quiet(reason)],
   ];
   const attributes = {
-    class: "small",
-    "data-action": "release",
     "data-key": row.key,
     "aria-label": `Release ${row.path} from ${row.name}`,
     title: `Claimed ${ago(claimed_at, board.now)}`,
   };
-  const release = !machine && h("button", attributes, "Release");
+  const release = !machine && button("Release", "release", attributes);
   return line(row, intent === "read" ? "reads" : "holds", what, release);
 }
 

@@ -1,6 +1,9 @@
 // Tool calls and the event stream. EventSource cannot send a key, so the stream is read by hand.
 
+export const NO_ANSWER = "The coordinator does not answer.";
 const CALL_MS = 60_000;
+// Together, the longest that a hung coordinator can pass for a live one.
+const [PULSE_MS, PULSE_WAIT_MS] = [3000, 5000];
 // The coordinator writes at least every 15 s, so a longer silence is a dead connection.
 const SILENCE_MS = 40_000;
 const [FIRST_RETRY_MS, LAST_RETRY_MS] = [500, 5000];
@@ -35,6 +38,16 @@ export class Coordinator {
     }
   }
 
+  /** A coordinator that hangs keeps its connections open, so only a question shows it. */
+  async takePulse(signal, onAnswer) {
+    while (!signal.aborted) {
+      await new Promise((resolve) => setTimeout(resolve, PULSE_MS));
+      const limit = AbortSignal.any([signal, AbortSignal.timeout(PULSE_WAIT_MS)]);
+      const response = await this.#fetch("health", { signal: limit }).catch(() => null);
+      if (!signal.aborted) onAnswer(Boolean(response));
+    }
+  }
+
   async #read(stopped, onEvent, opened) {
     const silence = new AbortController();
     const signal = AbortSignal.any([stopped, silence.signal]);
@@ -53,7 +66,7 @@ export class Coordinator {
 
   async #fetch(route, options) {
     const response = await fetch(route, { ...options, headers: this.credentials() }).catch(() => {
-      throw new Error("The coordinator does not answer.");
+      throw new Error(NO_ANSWER);
     });
     if (response.status === 401) throw new Error("A key is needed. Reload the page to enter one.");
     if (!response.ok) throw new Error(`The coordinator answered HTTP ${response.status}.`);

@@ -18,6 +18,22 @@ export function render(container, ...children) {
   }
 }
 
+/** Stands for what `build` makes, which is built again only when `inputs` have changed. */
+export function lazy(tag, key, inputs, build) {
+  const stub = h(tag, { "data-key": key, "data-lazy": "" });
+  return Object.assign(stub, { inputs: JSON.stringify(inputs), build });
+}
+
+function built(node) {
+  if (node.build) {
+    const real = Object.assign(node.build(), { inputs: node.inputs });
+    real.dataset.key = node.dataset.key;
+    return real;
+  }
+  for (const stub of node.querySelectorAll?.("[data-lazy]") ?? []) stub.replaceWith(built(stub));
+  return node;
+}
+
 function fill(element, attributes = {}, ...children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== false && value != null) element.setAttribute(name, value);
@@ -33,7 +49,10 @@ function patchChildren(parent, model) {
   const present = Map.groupBy(parent.childNodes, identity);
   const wanted = [...model.childNodes].map((node) => {
     const kept = present.get(identity(node))?.shift();
-    return kept ? patch(kept, node) : node;
+    if (!kept) return built(node);
+    if (!node.build) return patch(kept, node);
+    if (kept.inputs === node.inputs) return kept;
+    return Object.assign(patch(kept, built(node)), { inputs: node.inputs });
   });
   for (const node of [...present.values()].flat()) node.remove();
   let next = parent.firstChild;

@@ -1,10 +1,12 @@
 // Each file that an agent holds, changed or analysed, with that agent's impact status for it.
 
-import { h } from "./dom.js";
-import { agentName, code, elsewhere, fileLink, heading, quiet } from "./parts.js";
+import { h, lazy } from "./dom.js";
+import { colourOf } from "./model.js";
+import { agentName, code, elsewhere, fileLink, lineCounts, quiet, tabs } from "./parts.js";
 import { ago } from "./words.js";
 
-const FILES_SHOWN = 200;
+const FILES_SHOWN = 300;
+const ORDER = new Intl.Collator("en", { numeric: true });
 const STATUSES = {
   analyzed: ["good", "The agent has seen what depends on this file."],
   unanalyzed: ["plain", "The agent has no current evidence of what depends on this file."],
@@ -17,38 +19,49 @@ const STATUSES = {
   stale: ["warn", "Someone else changed the file, or added a dependent, since the evidence."],
 };
 
-export function filesPanel(board, filter, openPath) {
-  if (board.rows.length === 0) return [heading("Files"), guidance(board)];
-  const files = [...Map.groupBy(board.rows.filter(filter), (row) => row.path)];
-  const isWorkedOn = ([, rows]) => rows.some((row) => row.claim || row.changed_at);
+export function filesPanel(board, filter, open) {
+  const findings = board.forecast_count;
+  if (board.rows.length === 0) return [tabs("files", { findings }), guidance(board)];
+  const files = [
+    ...Map.groupBy(board.rows.filter(filter), (row) => `${row.path}\n${row.workspace}`),
+  ];
+  // Files that several agents work on come first, and those only looked at last.
+  const rank = ([, rows]) => Math.min(rows.filter((row) => row.claim || row.changed_at).length, 2);
   const shown = files
-    .sort((a, b) => isWorkedOn(b) - isWorkedOn(a) || a[0].localeCompare(b[0]))
+    .sort((a, b) => rank(b) - rank(a) || ORDER.compare(a[0], b[0]))
     .slice(0, FILES_SHOWN);
   const count = shown.length < files.length ? `${shown.length} of ${files.length}` : files.length;
   const titles = ["File", "Agent", "Activity", "Impact"].map((title) => h("th", {}, title));
-  const groups = shown.map(([path, rows]) => {
-    const lines = rows.map((row, position) => line(board, row, position === 0 && rows.length));
-    return h("tbody", { "data-key": path, class: path === openPath && "open" }, lines);
+  const openKey = open && `${open.radius?.path ?? open.path}\n${open.root}`;
+  const groups = shown.map(([key, rows]) => {
+    const looks = rows.map((row) => [colourOf(row.agent_id), activity(board, row)]);
+    return lazy("tbody", key, [rows, looks, key === openKey, board.workspace], () => {
+      const lines = rows.map((row, position) => line(board, row, position === 0 && rows.length));
+      return h("tbody", { class: key === openKey && "open" }, lines);
+    });
   });
   return [
-    heading("Files", quiet(count)),
+    tabs("files", { files: count, findings }),
     groups.length > 0
       ? h("table", {}, h("thead", {}, h("tr", {}, titles)), groups)
       : h("p", { class: "empty" }, "No agent is on such a file. Enter draws its blast radius."),
   ];
 }
 
+function activity(board, { claim, change, changed_at }) {
+  const held = claim && (claim.intent === "read" ? "reads" : "holds");
+  const changed = changed_at && `${change ? "" : "changed "}${ago(changed_at, board.now)}`;
+  return (held && change ? held : [held, changed].filter(Boolean).join(", ")) || "looked";
+}
+
 function line(board, row, span) {
-  const activity = [
-    row.claim && (row.claim.intent === "read" ? "reads" : "holds"),
-    row.changed_at && `changed ${ago(row.changed_at, board.now)}`,
-  ];
+  const file = span && [fileLink(board, row), elsewhere(board, row.workspace)];
   return h(
     "tr",
     {},
-    span && h("th", { scope: "rowgroup", rowspan: span }, fileLink(board, row)),
-    h("td", {}, agentName(row), " ", elsewhere(board, row.workspace)),
-    h("td", { class: "quiet" }, activity.filter(Boolean).join(", ") || "looked"),
+    span && h("th", { scope: "rowgroup", rowspan: span }, file),
+    h("td", {}, agentName(row)),
+    h("td", {}, row.change && [lineCounts([row.change]), " "], quiet(activity(board, row))),
     h("td", {}, status(row)),
   );
 }
@@ -56,7 +69,7 @@ function line(board, row, span) {
 function status({ status, gated }) {
   if (!gated) return quiet(status ? "not gated" : "–");
   const [tone, title] = STATUSES[status];
-  return h("span", { class: `badge ${tone}`, title }, status);
+  return h("span", { class: tone === "plain" ? "quiet" : `badge ${tone}`, title }, status);
 }
 
 function guidance(board) {
@@ -67,12 +80,12 @@ function guidance(board) {
   return h(
     "div",
     { class: "welcome" },
-    h("h3", {}, board.workspace ? "No agents yet" : "No checkout is attached"),
+    h("h3", {}, board.workspace ? "No agents are at work" : "No checkout is attached"),
     h("p", {}, "Agents appear here as they work. In your checkout, run:"),
     h(
       "dl",
       {},
-      step("lain setup", ["Wires Claude Code, or with ", code("--agent"), " Codex or Gemini."]),
+      step("lain setup", ["Wires Claude Code, or with ", code("--agent"), " another client."]),
       step("lain doctor", "Finds out why an agent is missing."),
       step("lain demo", "Plays two agents colliding, in the terminal."),
     ),

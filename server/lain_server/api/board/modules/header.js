@@ -12,7 +12,7 @@ function checkoutChoice({ checkouts, workspace }) {
   const namesakes = Map.groupBy(checkouts, baseName);
   const options = checkouts.map((root) => {
     const label = namesakes.get(baseName(root)).length > 1 ? root : baseName(root);
-    return h("option", { value: root, "data-key": root, selected: root === workspace }, label);
+    return h("option", { value: root, "data-key": root }, label);
   });
   return h("select", { "aria-label": "Checkout", title: workspace }, options);
 }

@@ -2,10 +2,11 @@ import { byId } from "./dom.js";
 
 const STEPS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 
-export function listenForKeys({ open, close }) {
+export function listenForKeys({ open, close, forecast }) {
   addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog, select")) return;
+    if (target === byId("timeline-path")) return;
     if (target === byId("find")) {
       const typed = target.value.trim();
       if (key === "Enter" && typed) {
@@ -16,6 +17,8 @@ export function listenForKeys({ open, close }) {
       else return;
     } else if (key === "/") byId("find").select();
     else if (key === "Escape") close();
+    else if (key === "a") step(byId("agents"), 1);
+    else if (key === "f") forecast();
     else if (Object.hasOwn(STEPS, key)) step(target, STEPS[key]);
     else if ((key === "Enter" || key === " ") && target.matches("g")) {
       target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
@@ -24,9 +27,10 @@ export function listenForKeys({ open, close }) {
   });
 }
 
-/** To the next or previous file of the panel in focus. */
+/** To the next or previous file, agent or finding of the panel in focus. */
 function step(from, direction) {
-  const stops = [...(from.closest("section") ?? byId("files")).querySelectorAll("[data-path]")];
+  const panel = from.closest("section") ?? document.querySelector("#middle > :not([hidden])");
+  const stops = [...panel.querySelectorAll("[data-path], [data-stop]")];
   const side = direction > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
   const ahead = stops.filter((stop) => from.compareDocumentPosition(stop) & side);
   ahead.at(direction > 0 ? 0 : -1)?.focus();

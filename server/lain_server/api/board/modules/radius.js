@@ -2,7 +2,7 @@
 
 import { h, svg } from "./dom.js";
 import { colourOf } from "./model.js";
-import { heading, sentence } from "./parts.js";
+import { placeOf, sentence } from "./parts.js";
 import { laidOut, NODE_HEIGHT, pruned } from "./tree.js";
 import { counted, tail } from "./words.js";
 
@@ -10,18 +10,9 @@ const PADDING = 10;
 // The width of a character in the two monospace sizes.
 const [LARGE, SMALL] = [7.25, 6.65];
 
-export function radiusPanel(board, open, width) {
-  const close = h("button", { class: "small end", "data-action": "close" }, "Close");
-  const title = h("bdi", { class: "path" }, open.radius?.path ?? open.path);
-  return [
-    heading("Blast radius", title, close),
-    h("div", { class: "drawing" }, body(board, open, width)),
-  ];
-}
-
-function body(board, { radius, failure, showAll }, width) {
+export function blastRadius(board, { root, radius, failure, showAll }, width) {
   if (!radius) return h("p", { class: "quiet" }, failure ? sentence(failure) : "Looking…");
-  const marks = marksByPath(board, radius);
+  const marks = marksByPath(board, radius, root);
   const { nodes, height } = laidOut(
     pruned(radius, (path) => marks.has(path), showAll),
     width,
@@ -58,25 +49,26 @@ function summary({ path, branches }) {
   ];
 }
 
-function marksByPath(board, radius) {
-  const names = new Map(board.agents.map((agent) => [agent.agent_id, agent.name]));
+/** Marks of the drawn checkout come first. Any other says where it is from. */
+function marksByPath(board, radius, root) {
   const all = [
     ...board.rows.filter((row) => row.changed_at).map((row) => ({ ...row, verb: "changed" })),
     ...radius.holders.map((each) => ({
       ...each,
-      name: names.get(each.agent_id) ?? "an agent",
+      name: board.nameOf(each.agent_id),
       verb: each.intent === "read" ? "reads" : "holds",
     })),
-  ];
-  const distinct = new Map(all.map((mark) => [mark.agent_id + mark.path, mark]));
-  return Map.groupBy(distinct.values(), (mark) => mark.path);
+  ].map((mark) => ({ ...mark, place: mark.workspace === root ? "" : placeOf(mark.workspace) }));
+  const distinct = new Map(all.map((mark) => [mark.agent_id + mark.workspace + mark.path, mark]));
+  const ordered = [...distinct.values()].sort((a, b) => Boolean(a.place) - Boolean(b.place));
+  return Map.groupBy(ordered, (mark) => mark.path);
 }
 
 function box(node, marks) {
   const room = node.width - 2 * PADDING;
   const doubt = node.confidence === "resolved" ? "" : `${node.confidence} · `;
   const use = node.via ? `${doubt}${node.symbol}:${node.line}` : "no agent is on it";
-  const who = marks.map((mark) => `${mark.name} ${mark.verb} it`);
+  const who = marks.map((mark) => `${mark.name} ${mark.verb} it ${mark.place}`.trim());
   const label = [node.path, node.via && `uses ${node.via} at ${use}`, ...who]
     .filter(Boolean)
     .join("; ");
@@ -86,6 +78,7 @@ function box(node, marks) {
     role: "button",
     tabindex: 0,
     "data-action": "follow",
+    "data-root": marks[0]?.workspace,
     "data-key": node.path,
     "data-path": node.path,
   };
@@ -103,9 +96,11 @@ function box(node, marks) {
 
 function agentsLine(marks, length) {
   const shown = marks.slice(0, 2);
-  const ending =
-    marks.length === 1 ? marks[0].verb : marks.length > 2 ? `+${marks.length - 2}` : "";
-  const share = Math.floor((length - ending.length) / shown.length) - 3;
+  const elsewhere = shown.find((mark) => mark.place)?.place ?? "";
+  const extra = marks.length > 2 ? `+${marks.length - 2}` : "";
+  const words = marks.length === 1 ? elsewhere || marks[0].verb : extra || elsewhere;
+  const ending = tail(words, Math.ceil(length * 0.6));
+  const share = Math.max(Math.floor((length - ending.length) / shown.length) - 3, 3);
   const names = shown.map((mark) =>
     svg("tspan", { class: colourOf(mark.agent_id) }, `● ${tail(mark.name, share)} `),
   );

@@ -1,5 +1,6 @@
-import { h } from "./dom.js";
-import { agentName, fileLink, heading, quiet, sentence } from "./parts.js";
+import { h, lazy } from "./dom.js";
+import { colourOf } from "./model.js";
+import { agentName, button, elsewhere, fileLink, quiet, sentence } from "./parts.js";
 
 const CLOCK = new Intl.DateTimeFormat([], { timeStyle: "short", hourCycle: "h23" });
 const DATE = new Intl.DateTimeFormat([], { day: "numeric", month: "short" });
@@ -13,27 +14,46 @@ const VERBS = {
   unfinished: ["was asked to finish", "warn"],
   gate: ["set the gate"],
   smoke: ["ran"],
+  undid: ["undid", "warn"],
 };
 
-export function timelinePanel(board, filter) {
-  const entries = board.timeline.filter(filter).map((event) => entry(board, event));
-  const nothing = h("p", { class: "empty" }, "Nothing has happened yet.");
-  return [heading("Timeline"), entries.length > 0 ? h("ol", {}, entries) : nothing];
+export function timelineEntries(board, { entries, more, failure, isFiltered }) {
+  const today = new Date(board.now * 1000).toDateString();
+  const items = entries.map((event) => {
+    const inputs = [event.times, colourOf(event.agent_id), today, board.workspace];
+    return lazy("li", event.id, inputs, () => entry(board, event, today));
+  });
+  const nothing = isFiltered ? "Nothing in the log matches." : "Nothing has happened yet.";
+  return [
+    failure && h("p", { class: "empty bad" }, sentence(failure)),
+    items.length > 0 ? h("ol", {}, items) : h("p", { class: "empty" }, nothing),
+    more && button("Show older", "older"),
+  ];
 }
 
-function entry(board, event) {
+/** The chosen agent stays in the menu after it has left the board. */
+export function agentChoices(board, { entries }, menu) {
+  const chosen = [...menu.selectedOptions].map((it) => ({ agent_id: it.value, name: it.text }));
+  const known = [...chosen, ...entries, ...board.agents].filter((each) => each.agent_id);
+  const names = [...new Map(known.map((each) => [each.agent_id, each.name]))];
+  return [["", "All agents"], ...names.sort((a, b) => a[1].localeCompare(b[1]))].map(([id, name]) =>
+    h("option", { value: id, "data-key": id }, name),
+  );
+}
+
+function entry(board, event, today) {
   const [verb, tone] = VERBS[event.event] ?? [event.event];
   const moment = new Date(event.ts_unix * 1000);
-  const isToday = moment.toDateString() === new Date(board.now * 1000).toDateString();
+  const isToday = moment.toDateString() === today;
   return h(
     "li",
-    { "data-key": event.id, title: event.detail },
+    { title: event.detail },
     h("time", { title: moment.toLocaleString() }, (isToday ? CLOCK : DATE).format(moment)),
     h(
       "p",
       {},
       [agentName(event), " ", h("span", { class: tone }, verb), " "],
-      event.path && fileLink(board, event),
+      event.path && [fileLink(board, event), elsewhere(board, event.workspace)],
       event.times > 1 && quiet(` ×${event.times}`),
       event.detail && event.event !== "analyzed" && h("small", {}, sentence(event.detail)),
     ),

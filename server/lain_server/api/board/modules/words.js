@@ -1,5 +1,7 @@
-export function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const NUMBER = new Intl.NumberFormat("en");
+
+export function counted(count, noun, plural = `${noun}s`) {
+  return `${NUMBER.format(count)} ${count === 1 ? noun : plural}`;
 }
 
 export function ago(moment, now) {
