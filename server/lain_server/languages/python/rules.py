@@ -42,7 +42,8 @@ RULES = TypeRules(
     alike=operators("+ - / // < <= > >="),
     numeric=operators("- // **"),
     gives={
-        "str": r"os\.path\.(join|\w+name|\w+path|expand\w+)|os\.(getcwd|fsdecode|getenv)|json\.dumps|chr"
+        "str": r"os\.path\.(join|\w+name|\w+path|expand\w+)|os\.(getcwd|fsdecode|getenv)"
+        r"|json\.dumps|chr"
         r"|(str|string)\.([lr]?strip|lower|upper|replace|format|join|title|[lr]just|center)"
         r"|os\.environ\.get|(shlex|textwrap)\.(quote|join|dedent|indent|fill)|re\.escape"
         r"|bytes\.decode|pathlib\.\w+\.(name|stem|suffix|read_text|as_posix)",
