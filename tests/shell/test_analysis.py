@@ -174,7 +174,7 @@ def test_spelled_out_content_is_known(command, content, folder):
         "find . -name '*.py' -mtime -1 -exec grep -l x {} +",
         "git status && git diff HEAD -- a.py && git log --oneline | head",
         "git stash list; git clean -nd; git add --dry-run .; git commit --dry-run -a",
-        "git reset --soft HEAD~1",
+        "git branch -a; git push origin main; git merge-base main HEAD",
         "ruff check . && black --check .",
         "command -v rm",
         'while read -r line; do echo "$line" >&2; done < a.py',

@@ -88,7 +88,8 @@ def test_each_git_command_is_judged_by_the_files_that_it_reaches(both_edited, al
     found = {}
     for command in expected:
         denial = bob.before("Bash", command=command).denial
-        found[command] = " ".join(name for name in names if name in denial)
+        reached = denial.partition("work that is not yours:\n")[2].partition("\n")[0]
+        found[command] = " ".join(name for name in names if name in reached)
         bob.end_batch()
     assert found == expected
 

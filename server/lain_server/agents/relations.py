@@ -1,5 +1,6 @@
 """How two agents are related. Every rule about whose work something is asks this."""
 
+from collections.abc import Container
 from typing import Literal
 
 from lain_server.agents.roster import Agent, Agents
@@ -24,6 +25,12 @@ def relation(agents: Agents, agent: Agent, other_id: str) -> Relation:
     if agent.parent_id and agent.parent_id in (other_id, heir and heir.id):
         return "family"
     return "peer" if heir or other_id in agents.elsewhere else "departed"
+
+
+def peers_in(agents: Agents, agent: Agent, roots: Container[str]) -> list[Agent]:
+    """The live peers that last worked in one of these checkouts."""
+    near = (other for other in agents.table if other.root in roots and agents.is_live(other))
+    return [other for other in near if relation(agents, agent, other.id) == "peer"]
 
 
 def named_with_subagents(agents: Agents, name: str) -> list[Agent]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lain_server.agents.caller import Caller
 from lain_server.agents.profiles import about
-from lain_server.agents.relations import OUTSIDER, own_ids, relation
+from lain_server.agents.relations import OUTSIDER, own_ids, peers_in, relation
 from lain_server.agents.roster import Agent, Agents
 from lain_server.changes.contents import digest_of
 from lain_server.changes.heads import authors_in_blobs
@@ -18,6 +18,7 @@ from lain_server.claims.store import Claims
 from lain_server.common.tasks import off_loop
 from lain_server.common.text import listed, plain
 from lain_server.conflicts.collisions import unchecked
+from lain_server.conflicts.git_makers import Makers
 from lain_server.conflicts.git_reach import Reach, reaches_of
 from lain_server.conflicts.obstacles import Obstacle
 from lain_server.conflicts.overwrites import Overwrites
@@ -26,8 +27,9 @@ from lain_server.notices.notice import Note
 from lain_server.notices.outbox import Outbox
 from lain_server.repo.git import GitError
 from lain_server.repo.locations import Location, locations_in
+from lain_server.repo.refs import differing_from
 from lain_server.repo.status import Status, is_by_product
-from lain_server.shell.effects import GitAction, GitOperation
+from lain_server.shell.effects import GitOperation
 
 _GRAVEST_FIRST = ("discard", "stash", "commit", "stage")
 _MAX_NEW_FILES = 200
@@ -43,11 +45,12 @@ class GitGuard:
         agents: Agents,
         claims: Claims,
         journal: Journal,
+        makers: Makers,
         overwrites: Overwrites,
         outbox: Outbox,
     ) -> None:
         self._agents, self._claims, self._journal = agents, claims, journal
-        self._overwrites, self._outbox = overwrites, outbox
+        self._makers, self._overwrites, self._outbox = makers, overwrites, outbox
 
     async def obstacle_in(
         self, caller: Caller, root: str, repository: str, operations: Sequence[GitOperation]
@@ -110,11 +113,8 @@ class GitGuard:
         by_line: dict[str, set[str]] = {}
         with suppress(GitError):  # The whole file is judged instead.
             by_line = await off_loop(authors_in_blobs, Path(reach.root), staged) if staged else {}
-        has_live_peer = any(
-            relation(self._agents, agent, each.id) == "peer" and each.root == reach.root
-            for each in self._agents.live(repository)
-        )
-        theirs, own = defaultdict(list), {}
+        has_live_peer = bool(peers_in(self._agents, agent, [reach.root]))
+        theirs, own, stale = defaultdict(list), {}, await self._left_by_reset(reach)
         for path, place in places.items():
             history = histories.get(place)
             is_nobodys = (
@@ -123,18 +123,28 @@ class GitGuard:
             owners = set(by_line.get(path, history.workers if history else [OUTSIDER])) - (
                 {OUTSIDER} if is_nobodys else set()
             )
+            owners -= {OUTSIDER} if path in stale else set()
             if owners == {OUTSIDER}:  # An agent without hooks has only its claim to show.
                 owners = {claim.agent_id for claim in self._claims.holders_of(place)} - {
                     agent.id
                 } or owners
-            others = [
-                it for it in owners if self._minds(agent, it, reach.operation.action, has_live_peer)
-            ]
+            others = [it for it in owners if self._minds(agent, it, reach.operation, has_live_peer)]
             for owner in others:
                 theirs[owner].append(place)
             if not others and owners - {OUTSIDER}:
                 own[path] = files[path]
         return theirs, own
+
+    async def _left_by_reset(self, reach: Reach) -> set[str]:
+        """Files that differ from HEAD only because a reset has moved HEAD away from them."""
+        jump = self._makers.jump_in(reach.root) if reach.operation.action == "discard" else None
+        with suppress(GitError):  # They are then taken for a person's.
+            if jump:
+                changed = await off_loop(
+                    differing_from, Path(reach.root), jump.old, (), staged=False
+                )
+                return {path for path, it in reach.files.items() if it != "??"} - changed
+        return set()
 
     def _explicable(self, root: str, places: Iterable[Location]) -> list[Location]:
         """A changed file with no history is a person's, unless a running command wrote it."""
@@ -144,7 +154,10 @@ class GitGuard:
         unknown = [place for place, is_known in known.items() if not is_known and is_running]
         return [place for place, is_known in known.items() if is_known] + unknown[:_MAX_NEW_FILES]
 
-    def _minds(self, agent: Agent, owner: str, action: GitAction, has_live_peer: bool) -> bool:
+    def _minds(
+        self, agent: Agent, owner: str, operation: GitOperation, has_live_peer: bool
+    ) -> bool:
+        action = operation.action
         match relation(self._agents, agent, owner):
             case "self":
                 return False
@@ -153,7 +166,7 @@ class GitGuard:
             case "family":
                 return action in _DESTRUCTIVE
             case "departed":  # Yesterday's window must not block today's.
-                return action in _DESTRUCTIVE or has_live_peer
+                return (action in _DESTRUCTIVE and operation.autostash == "no") or has_live_peer
             case "peer":
                 return True
 

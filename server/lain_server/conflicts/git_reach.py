@@ -4,7 +4,10 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 
+from lain_server.repo import refs
+from lain_server.repo.branches import branch_at
 from lain_server.repo.checkout import find_checkout
 from lain_server.repo.status import (
     Status,
@@ -53,6 +56,8 @@ def reaches_of(root: str, operations: Sequence[GitOperation]) -> list[Reach]:
     reaches: list[Reach] = []
     left_as: dict[str, set[State]] = {}
     for operation in operations:
+        if operation.autostash == "by setting" and not _stashes_by_setting(root, operation):
+            continue
         files = {
             path: letters
             for path, letters in _matched_by(operation).items()
@@ -60,10 +65,19 @@ def reaches_of(root: str, operations: Sequence[GitOperation]) -> list[Reach]:
         }
         from_index = operation.action == "commit" and operation.states == {"staged"}
         as_staged = frozenset(files.keys() - left_as.keys() if from_index else ())
-        left_as |= {path: _left_by(operation, letters) for path, letters in files.items()}
+        if operation.autostash == "no":
+            left_as |= {path: _left_by(operation, letters) for path, letters in files.items()}
         if operation.action != "unstage":
             reaches.append(Reach(operation, root, files, as_staged))
     return reaches
+
+
+def _stashes_by_setting(root: str, operation: GitOperation) -> bool:
+    rebases, is_pull = operation.rebases, operation.subcommand == "pull"
+    if rebases is None and is_pull:
+        rebases = refs.pull_rebases(Path(root), branch_at(root), operation.settings)
+    keys = ["pull.autoStash"] * is_pull + ["rebase.autoStash" if rebases else "merge.autoStash"]
+    return refs.is_set(Path(root), keys, operation.settings)
 
 
 def _left_by(operation: GitOperation, letters: str) -> set[State]:

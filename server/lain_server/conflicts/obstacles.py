@@ -13,6 +13,8 @@ from lain_server.notices.notice import Note
 from lain_server.notices.outbox import Outbox
 from lain_server.notices.reply import fitted
 
+_BRIEF_LINES = 2
+
 
 class Obstacle(msgspec.Struct, frozen=True):
     topic: str
@@ -100,10 +102,15 @@ def _key(caller: Caller, obstacle: Obstacle, attempt: str, exact: bool) -> tuple
 def _message(obstacles: Sequence[Obstacle], way_past: str) -> str:
     """A few of the facts, then the first one that has details, with as many as fit."""
     detailed = next((obstacle for obstacle in obstacles if obstacle.details), None)
-    facts = list(
-        dict.fromkeys(it.fact for it in obstacles if not detailed or it.fact != detailed.fact)
+    others = list(
+        {it.fact: it for it in obstacles if not detailed or it.fact != detailed.fact}.values()
     )
-    if detailed:
-        facts = [*(f"{it[:-1]}." if it.endswith(":") else it for it in facts[:3]), detailed.fact]
-    lines = [*(f"lain: {fact}" for fact in facts[1:]), *(detailed.details if detailed else ())]
-    return fitted(facts[0], lines, obstacles[0].action + way_past, MAX_MESSAGE_CHARS - 60)
+    lines = []
+    for other in others[:3] if detailed else others:
+        is_brief = len(other.details) <= _BRIEF_LINES
+        lines += (
+            [f"lain: {other.fact}", *other.details] if is_brief else [f"lain: {other.fact[:-1]}."]
+        )
+    lines += [f"lain: {detailed.fact}", *detailed.details] if detailed else []
+    head, action = lines[0].removeprefix("lain: "), obstacles[0].action + way_past
+    return fitted(head, lines[1:], action, MAX_MESSAGE_CHARS - 60)

@@ -15,6 +15,12 @@ def own_work_only(
     operation: GitOperation, own: Status, shared: Sequence[str], root: str, cwd: str
 ) -> str:
     """Of the files that `operation` reaches, `own` are the caller's and `shared` partly so."""
+    if operation.autostash != "no":
+        merging = "pull --no-rebase" if operation.subcommand == "pull" else "merge"
+        return (
+            f"That is its autostash. `git {merging} --no-autostash` leaves others' work in place, "
+            "and stops if that is in the way."
+        )
     if not own and not shared:
         return "None of what it reaches is yours, so leave it as it is."
     inside = os.path.commonpath([root, cwd]) == root

@@ -45,6 +45,9 @@ async def plan_of(
             plan.git.setdefault((place.root, place.repository), []).append(operation)
             discarding += [folder] * (operation.action == "discard")
             stashing += [folder] * (operation.action == "stash")
+    for change in effects.state[:_MAX_GIT_OPERATIONS]:
+        if (place := located(lain, caller, change.folder)) and place.root:
+            plan.state.setdefault((place.root, place.repository), []).append(change)
     unnamed = [*effects.opaque_in, *discarding, *(write.path for write in folders)]
     places = (
         located(lain, caller, it)

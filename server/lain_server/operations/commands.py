@@ -6,7 +6,7 @@ from contextlib import suppress
 from lain_server.agents.caller import Caller
 from lain_server.common.tasks import Deadline, off_loop
 from lain_server.notices.reply import Reply
-from lain_server.operations import reading, writing
+from lain_server.operations import git_watching, reading, writing
 from lain_server.operations.coordinator import Coordinator
 from lain_server.operations.hook_events import Command
 from lain_server.shell.effects import Effects
@@ -24,6 +24,8 @@ async def before_command(
     if caller.settings.shell_guard and not effects.reads_only:
         plan = await plan_of(lain, caller, call_id, command.text, effects)
         await writing.before_write(lain, caller, plan, reply, deadline)
+        if not reply.denial:
+            git_watching.begin(lain, caller, plan)
     if effects.runs_lain and not reply.denial:
         lain.presence.of(caller.agent.id).runs_lain = caller.tool_use_id
 
@@ -40,6 +42,7 @@ async def after_command(
     await writing.after_write(
         lain, caller, writing.Plan(call_id, "", is_command=True), deadline, ending
     )
+    await git_watching.after_command(lain, caller, call_id, command, deadline)
     if command.outcome != "failed":
         lain.finish_check.note_test_runs(effects.tests)
     if command.outcome == "passed":

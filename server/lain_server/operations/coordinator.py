@@ -27,6 +27,9 @@ from lain_server.conflicts.blocked import BlockedAgents
 from lain_server.conflicts.collisions import Collisions
 from lain_server.conflicts.commit_waits import CommitWaits
 from lain_server.conflicts.git_guard import GitGuard
+from lain_server.conflicts.git_makers import Makers
+from lain_server.conflicts.git_seats import Seats
+from lain_server.conflicts.git_state import GitStateGuard
 from lain_server.conflicts.neighbours import Neighbours
 from lain_server.conflicts.obstacles import Pauses
 from lain_server.conflicts.overwrites import Overwrites
@@ -79,7 +82,10 @@ class Coordinator:
         self.collisions = Collisions(clock, agents, journal, self.blocked, self.overwrites, outbox)
         self.commit_waits = CommitWaits(database, journal, outbox, self.waker)
         agents.wait_checks.append(lambda it: self.commit_waits.table.get(it) is not None)
-        self.git_guard = GitGuard(agents, claims, journal, self.overwrites, outbox)
+        self.makers = makers = Makers(database, clock, agents, journal, outbox)
+        self.git_guard = GitGuard(agents, claims, journal, makers, self.overwrites, outbox)
+        self.seats = Seats(database, agents, presence, makers, outbox)
+        self.git_state = GitStateGuard(agents, claims, journal, makers, self.seats, outbox)
         self.neighbours = Neighbours(agents, journal, outbox)
 
         self.breaks = breaks = Breaks(database)

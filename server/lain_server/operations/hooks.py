@@ -102,6 +102,8 @@ async def _handle(
             reader = person_of(caller.agent.parent_id or caller.agent.id)
             lain.outbox.send(reader, Once(f"problem:{problem}", problem))
     introductions.take_note(lain, caller, event)
+    if root and caller.settings.shell_guard:
+        lain.seats.look(caller.agent, root)
     if event.can_be_woken and caller.settings.wake and origin.trusted:  # The same machine.
         reply.watch_paths = lain.waker.open_mailbox(window.session_id)
     await _operate(lain, caller, event, places, reply, deadline)

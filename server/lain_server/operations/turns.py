@@ -9,7 +9,7 @@ from lain_server.changes.calls import OpenCall
 from lain_server.common.tasks import Deadline
 from lain_server.notices.notice import Note, Priority
 from lain_server.notices.reply import Reply
-from lain_server.operations import claiming, news, writing
+from lain_server.operations import claiming, git_watching, news, writing
 from lain_server.operations.coordinator import Coordinator
 from lain_server.operations.hook_events import Outcome
 
@@ -120,4 +120,6 @@ async def _end_unreported_calls(
             )
     if ending:
         await writing.finish_calls(lain, caller, ending, deadline)
+    refused = {call_id for call_id, outcome in outcomes.items() if outcome == "failed"}
+    await git_watching.end_unreported(lain, caller, refused, deadline)
     claiming.give_back(lain, agent)

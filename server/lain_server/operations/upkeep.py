@@ -6,7 +6,7 @@ import time
 
 from lain_server.common.limits import DAY, HISTORY_SECS
 from lain_server.common.tasks import off_loop
-from lain_server.operations import surveys
+from lain_server.operations import git_watching, surveys
 from lain_server.operations.coordinator import Coordinator
 from lain_server.store.slots import clear_unused
 
@@ -48,6 +48,7 @@ async def sweep(lain: Coordinator) -> None:
             journal.calls.close(*[call] * is_over)
     for root in journal.histories.watched_roots():
         await journal.changed_files(root)
+    await git_watching.sweep(lain)
     await lain.commit_waits.check()
     if lain.team.is_shared:  # Other machines cannot look for themselves whether one was undone.
         await lain.standing_breaks.among(list(lain.breaks.table), _INDEX_WAIT_SECS)
@@ -67,6 +68,7 @@ async def trim(lain: Coordinator) -> None:
     lain.undos.delete(*(it for it in lain.undos if now - it.at > HISTORY_SECS))
     lain.overwrites.trim(now - HISTORY_SECS)
     lain.waker.trim()
+    lain.makers.trim(now - HISTORY_SECS)
     lain.outbox.trim(now - HISTORY_SECS)
     authors = {author for history in histories.table for author in history.authors}
     authors |= {agent.parent_id for agent in lain.agents.table if agent.id in authors}
@@ -80,6 +82,7 @@ async def trim(lain: Coordinator) -> None:
         lain.assessments.forget(agent.id)
         if now - agent.last_seen > DAY:
             lain.presence.forget(agent.id)
+            lain.seats.forget(agent.id)
             lain.gate.evidence.forget(agent.id)
             lain.outbox.forget_told(agent.id)
             has_traces = lain.journal.revisions.last_of(agent.id) or lain.claims.of(agent.id)

@@ -28,7 +28,7 @@ from lain_server.notices.reply import Reply
 from lain_server.operations import claiming, surveys
 from lain_server.operations.coordinator import Coordinator
 from lain_server.operations.moving import follow_moves
-from lain_server.shell.effects import GitOperation
+from lain_server.shell.effects import GitOperation, StateChange
 
 _SYMBOL_LOOKUP_SECS = 0.4
 _OUTSIDE_ANY_SYMBOL = "<module>"
@@ -55,7 +55,8 @@ class Plan:
     more_writes: Callable[[], Awaitable[list[Write]]] | None = None
     """Finds the files below its folders that matter to someone else."""
     git: dict[tuple[str, str], list[GitOperation]] = field(default_factory=dict)
-    """By checkout and repository."""
+    state: dict[tuple[str, str], list[StateChange]] = field(default_factory=dict)
+    """Both by checkout and repository."""
     roots: list[str] = field(default_factory=list)
     """The checkouts where it may change files that it does not name."""
     reach: Reach = "anything"
@@ -187,6 +188,11 @@ async def _check(lain: Coordinator, caller: Caller, plan: Plan, found: _Findings
         obstacle = await lain.git_guard.obstacle_in(caller, root, repository, operations)
         found.obstacles[:0] = filter(None, [obstacle])
         found.checked.add(root)
+    for key, changes in plan.state.items():
+        operations = plan.git.get(key, [])
+        shared = await lain.git_state.obstacles_in(caller, *key, changes, operations)
+        found.obstacles = sorted(shared + found.obstacles, key=lambda it: it.always_passable)
+        found.checked.add(key)
     if not plan.is_command or any(is_gated(write.place) for write in named):
         steering.begin_edit(lain.gate, agent)
     for write in named:
@@ -207,6 +213,11 @@ def _left_unchecked(
         )
         for (root, _), operations in plan.git.items()
         if root not in found.checked
+    ]
+    doubts += [
+        lain.git_state.could_not_tell(caller, key[0], changes, _TOO_SLOW)
+        for key, changes in plan.state.items()
+        if key not in found.checked
     ]
     left = [write for write in plan.writes if write.place not in found.checked]
     histories = (lain.journal.histories.get(it.place) for it in left if it.how == "replace")

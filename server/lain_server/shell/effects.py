@@ -6,6 +6,27 @@ from typing import Literal
 
 How = Literal["edit", "append", "overwrite", "move", "delete"]
 GitAction = Literal["discard", "stash", "stage", "unstage", "commit"]
+StateAction = Literal[
+    "switch",
+    "rename",
+    "commit",
+    "merge",
+    "amend",
+    "move",
+    "rebase",
+    "delete",
+    "push",
+    "stash",
+    "pop",
+    "apply",
+    "drop",
+    "clear",
+]
+StateFlag = Literal[
+    "creates", "detaches", "may be path", "keeps files", "keeps index", "forced", "by setting"
+]
+MERGE_BASE = "\0merge-base:"
+"""With `a:b` after it, what `git merge-base a b` prints. Only git can make use of it."""
 State = Literal["staged", "unstaged", "untracked", "ignored"]
 
 
@@ -45,6 +66,28 @@ class GitOperation:
     message: str = ""
     amends: bool = False
     submodules: Literal["no", "by setting", "too", "only"] = "no"
+    autostash: Literal["no", "yes", "by setting"] = "no"
+    """It stashes for the length of a merge or a rebase."""
+    rebases: bool | None = None
+    """None where the configuration decides."""
+    settings: tuple[str, ...] = ()
+    """The values of `git -c`."""
+
+
+@dataclass(slots=True)
+class StateChange:
+    """A command that acts on a branch, on commits or on the stash stack."""
+
+    command: str
+    action: StateAction
+    folder: str
+    target: str = ""
+    """The revision or the stash entry, as typed. A rebase has its upstream here."""
+    branch: str = ""
+    """The one that it makes, moves or deletes, if that is not the current one."""
+    remote: str = ""
+    flags: set[StateFlag] = field(default_factory=set)
+    settings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +115,7 @@ class Effects:
     reads: list[str] = field(default_factory=list)
     """Files that the command may print, whole or in part."""
     git: list[GitOperation] = field(default_factory=list)
+    state: list[StateChange] = field(default_factory=list)
     moved_trees: list[str] = field(default_factory=list)
     """Where git brings in committed content, which is nobody's uncommitted work."""
     merges: bool = False
@@ -88,4 +132,4 @@ class Effects:
 
     @property
     def reads_only(self) -> bool:
-        return not (self.writes or self.git or self.moved_trees or self.opaque_in)
+        return not (self.writes or self.git or self.state or self.moved_trees or self.opaque_in)

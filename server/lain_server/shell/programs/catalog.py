@@ -9,6 +9,7 @@ from lain_server.shell.programs import (
     find,
     formatters,
     git,
+    git_state,
     readers,
     test_runners,
     wrappers,
@@ -16,7 +17,17 @@ from lain_server.shell.programs import (
 
 _PROGRAMS: dict[str, Program] = {
     name: program
-    for module in (editors, files, find, formatters, git, readers, test_runners, wrappers)
+    for module in (
+        editors,
+        files,
+        find,
+        formatters,
+        git,
+        git_state,
+        readers,
+        test_runners,
+        wrappers,
+    )
     for name, program in module.PROGRAMS.items()
 }
 _VERSION = re.compile(r"(?<=^python)[\d.]+$|(?<=.)@[\w.]+$")

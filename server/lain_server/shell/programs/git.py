@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from lain_server.repo.checkout import find_checkout
 from lain_server.shell.call import Call, Program, each
-from lain_server.shell.effects import GitAction, GitOperation, State
+from lain_server.shell.effects import MERGE_BASE, GitAction, GitOperation, State
 from lain_server.shell.options import Options, parse_options
 from lain_server.shell.programs.editors import apply_patch
+from lain_server.shell.programs.git_state import COMMIT_VALUED, RESUMES, note_git
 from lain_server.shell.words import UNKNOWN
 
 _STAGED: frozenset[State] = frozenset({"staged"})
@@ -19,11 +20,10 @@ _TRACKED = _STAGED | _UNSTAGED
 _CHANGED_FILES = f"{UNKNOWN}changed"
 """What `git diff --name-only` prints, which only another git command can make use of."""
 _ASKS = "-p --patch --interactive"
-_COMMIT_VALUED = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer"
 _LEAVES_FILES_ALONE = """
     annotate blame branch cat-file check-attr check-ignore cherry config count-objects describe
     diff diff-files diff-index diff-tree fetch for-each-ref fsck gc grep help log ls-files
-    ls-remote ls-tree merge-base merge-tree name-rev notes push range-diff reflog remote rev-list
+    ls-remote ls-tree merge-tree name-rev notes push range-diff reflog remote rev-list
     shortlog show show-branch show-ref status symbolic-ref tag var verify-commit version whatchanged
 """
 
@@ -34,7 +34,12 @@ def _git(call: Call) -> None:
         call = call.inside(folder)
     if options.operands and not {"--help", "-h"}.intersection(call.arguments):
         subcommand = _SUBCOMMANDS.get(options.operands[0], Call.may_write_anything)
-        subcommand(replace(call, words=options.operands))
+        call, known = replace(call, words=options.operands), len(call.effects.git)
+        settings = tuple(options.values("-c"))
+        subcommand(call)
+        note_git(call, settings)
+        for operation in call.effects.git[known:]:
+            operation.settings = settings
 
 
 def _record(
@@ -119,7 +124,23 @@ def _reset(call: Call) -> None:
 def _rebase(call: Call) -> None:
     if parse_options(call.arguments).has("--abort --skip"):
         _record(call, "discard", _TRACKED)
+    _integrates(call)
+
+
+def _integrates(call: Call) -> None:
+    options = parse_options(call.arguments)
+    asked = [word for word in call.arguments if word in ("--autostash", "--no-autostash")]
+    may_stash = asked[-1:] != ["--no-autostash"] and not options.has(f"{RESUMES} --dry-run")
+    if may_stash and (operation := _record(call, "stash", _TRACKED)):
+        operation.autostash = "yes" if asked else "by setting"
+        operation.rebases = call.name == "rebase" or _rebase_option(options)
     _merges(call)
+
+
+def _rebase_option(options: Options) -> bool | None:
+    if options.has("--no-rebase") or options.value("--rebase") == "false":
+        return False
+    return options.has("-r --rebase") or None
 
 
 def _checkout(call: Call) -> None:
@@ -198,7 +219,7 @@ def _add(call: Call) -> None:
 
 
 def _commit(call: Call) -> None:
-    options = parse_options(call.arguments, _COMMIT_VALUED, attached="-S -u")
+    options = parse_options(call.arguments, COMMIT_VALUED, attached="-S -u")
     if options.has("--dry-run --short --porcelain"):
         return
     if options.has("-o --only") and not options.operands:
@@ -249,6 +270,11 @@ def _rev_parse(call: Call) -> None:
         call.stdout.text = str(checkout.root) if checkout else UNKNOWN
 
 
+def _merge_base(call: Call) -> None:
+    if len(call.arguments) == 2 and not any(it.startswith("-") for it in call.arguments):
+        call.stdout.text = MERGE_BASE + ":".join(call.arguments)
+
+
 def _report(call: Call) -> None:
     if " ".join(call.words) in ("diff --name-only", "ls-files -m", "ls-files --modified"):
         call.stdout.text = _CHANGED_FILES
@@ -258,7 +284,8 @@ def _report(call: Call) -> None:
 
 _SUBCOMMANDS: dict[str, Callable[[Call], None]] = {
     **each(_LEAVES_FILES_ALONE, _report),
-    **each("pull merge cherry-pick revert am", _merges),
+    **each("pull merge", _integrates),
+    **each("cherry-pick revert am", _merges),
     "bisect": _moves_tree,
     "submodule": _submodule,
     "checkout-index": _checkout_index,
@@ -277,5 +304,6 @@ _SUBCOMMANDS: dict[str, Callable[[Call], None]] = {
     "apply": _apply,
     "worktree": _worktree,
     "rev-parse": _rev_parse,
+    "merge-base": _merge_base,
 }
 PROGRAMS: dict[str, Program] = {"git": _git}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 
 from lain_server.shell.call import Call, Program, each
 from lain_server.shell.options import parse_options
+from lain_server.shell.programs.git_state import note_lain_commit
 from lain_server.shell.words import UNKNOWN
 
 _LOOKERS = """
@@ -108,6 +109,8 @@ def _lain(call: Call) -> None:
             _run_in_a_copy(
                 call, parse_options(rest, "--agent --with --merge", in_order=True).operands
             )
+        case ["commit", *_]:
+            note_lain_commit(call)
         case ["smoke", *_]:
             call.may_write_anything()
 
