@@ -5,8 +5,10 @@ import json
 import subprocess
 from contextlib import asynccontextmanager
 
+import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
+from lain_server.api.tools.registry import tool
 from tests.support.machine import LAIN
 
 
@@ -24,7 +26,7 @@ def test_it_lists_tools_with_no_coordinator_and_its_calls_outlast_a_restart(shel
     async def converse():
         coordinator.stop()
         async with connected(shell, LAIN_AGENT_NAME="alice") as session:
-            assert "claim_files" in [tool.name for tool in (await session.list_tools()).tools]
+            assert "claim_files" in [each.name for each in (await session.list_tools()).tools]
             refused = await session.call_tool("who_am_i")
             assert refused.is_error
             assert "lain start" in refused.content[0].text
@@ -65,5 +67,22 @@ def test_a_client_that_gave_up_on_discovery_during_a_slow_start_still_gets_the_t
         for message in messages:
             print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
         listing = next(it for it in map(json.loads, server.stdout) if it["id"] == 3)
-    assert "claim_files" in [tool["name"] for tool in listing["result"]["tools"]]
+    assert "claim_files" in [each["name"] for each in listing["result"]["tools"]]
     assert server.returncode == 0
+
+
+def test_the_tools_that_take_something_away_say_so(machine):
+    async def hints():
+        async with connected(machine) as session:
+            return {each.name: each.annotations for each in (await session.list_tools()).tools}
+
+    found = asyncio.run(hints())
+    destructive = {name for name, each in found.items() if each.destructive_hint}
+    assert destructive == {"release_files", "unregister_agent"}
+    assert found["get_blast_radius"].read_only_hint and not found["claim_files"].read_only_hint
+
+
+@pytest.mark.parametrize("hints", [{}, {"read_only": False}, {"destructive": True}])
+def test_a_new_tool_must_declare_its_hints(hints):
+    with pytest.raises(TypeError, match="must declare"):
+        tool(**hints)

@@ -32,7 +32,9 @@ def sdk_server(call_tool: CallTool) -> Server[Any]:
             description=tool.description,
             input_schema=tool.input_schema(),
             annotations=types.ToolAnnotations(
-                read_only_hint=tool.read_only, destructive_hint=False
+                read_only_hint=tool.read_only,
+                destructive_hint=tool.destructive,
+                open_world_hint=False,
             ),
             _meta={"anthropic/alwaysLoad": True} if is_named_in_instructions(tool) else None,
         )

@@ -21,7 +21,7 @@ class Registration(Arguments):
     parent_session_id: Annotated[str, msgspec.Meta(max_length=200)] = ""
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=False)
 async def register_agent(call: Call, given: Registration) -> dict[str, object]:
     """Get an agent_id and session_token. Not needed where lain's hooks are installed."""
     lain = call.lain
@@ -36,14 +36,14 @@ async def register_agent(call: Call, given: Registration) -> dict[str, object]:
     return {"agent_id": agent.id, "session_token": agent.token, "expires_at_unix": expires}
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=False)
 async def heartbeat(call: Call, _: Arguments) -> dict[str, object]:
     """Renew your 600 s lease. Any other call renews it too."""
     call.lain.agents.table.put(call.caller().agent)
     return {"ok": True}
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=True)
 async def unregister_agent(call: Call, _: Arguments) -> dict[str, object]:
     """Release all your claims and leave."""
     agent = call.caller().agent
@@ -54,7 +54,7 @@ async def unregister_agent(call: Call, _: Arguments) -> dict[str, object]:
     return {"released": released, "removed": True}
 
 
-@tool()
+@tool(read_only=True)
 async def who_am_i(call: Call, _: Arguments) -> dict[str, object]:
     """Your identity and your claims."""
     agent = call.caller().agent
@@ -67,7 +67,7 @@ async def who_am_i(call: Call, _: Arguments) -> dict[str, object]:
     }
 
 
-@tool()
+@tool(read_only=True)
 async def list_active_agents(call: Call, _: Arguments) -> list[rows.AgentRow]:
     """The agents that are working in this repository now."""
     agents = rows.agents_in(call.lain.overview, await repository_in_view(call))

@@ -18,7 +18,7 @@ class BreakQuery(Arguments):
     cursor: Annotated[str | int, msgspec.Meta(description="From an answer that was cut.")] = ""
 
 
-@tool()
+@tool(read_only=True)
 async def get_breaks(call: Call, given: BreakQuery) -> Answer:
     """Every use in this checkout that a recent change has broken, or may have, and whose change
     it was."""

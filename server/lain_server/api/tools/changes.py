@@ -61,7 +61,7 @@ class Redoing(Arguments):
     id: str = ""
 
 
-@tool()
+@tool(read_only=True)
 async def get_changes(call: Call, given: ChangeQuery) -> dict[str, object]:
     """Each agent's uncommitted change in this checkout, by file, and whose lines it needs. In a
     shell, `lain diff`, `lain run` and `lain commit` take one agent's lines."""

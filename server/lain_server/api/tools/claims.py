@@ -49,7 +49,7 @@ class Occupancy(Arguments):
     path: str = ""
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=False)
 async def claim_files(call: Call, given: Claiming) -> dict[str, object]:
     """Reserve files, folders, globs or symbols for a longer piece of work, all or none.
     Single edits are claimed for you. `wait_seconds` queues for what is held.
@@ -89,7 +89,7 @@ async def claim_files(call: Call, given: Claiming) -> dict[str, object]:
     return claiming.claim_result(lain, wanted(), verdict)
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=True)
 async def release_files(call: Call, given: Releasing) -> dict[str, object]:
     """Give back claims that you made: those on `files`, or `all`."""
     lain, requests = call.lain, _requests(given.files)
@@ -120,13 +120,13 @@ async def release_files(call: Call, given: Releasing) -> dict[str, object]:
     return {"released": list(dict.fromkeys(claim.place.path for claim in released))}
 
 
-@tool()
+@tool(read_only=True)
 async def my_claims(call: Call, _: Arguments) -> list[rows.ClaimRow]:
     """The claims that you hold."""
     return rows.claim_rows(call.lain.overview, call.lain.claims.of(call.caller().agent.id))
 
 
-@tool()
+@tool(read_only=True)
 async def list_occupancy(call: Call, given: Occupancy) -> list[dict[str, object]]:
     """Who holds which files. `path` narrows it to a file or a folder."""
     lain = call.lain

@@ -31,7 +31,7 @@ class Trace(Arguments):
     started: float
 
 
-@tool()
+@tool(read_only=True)
 async def explain_dispatch(call: Call, given: Explained) -> Answer:
     """Find the callers that imports do not show: buses, queues, containers, routes, registries
     and traces. Also checks co-change, hubs and the boundaries file. Call it when a blast radius

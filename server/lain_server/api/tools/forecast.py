@@ -16,7 +16,7 @@ class ForecastQuery(Arguments):
     refs: Annotated[list[str], msgspec.Meta(description="Default: every worktree.")] = []
 
 
-@tool()
+@tool(read_only=True)
 async def get_forecast(call: Call, given: ForecastQuery) -> Answer:
     """What will conflict or break when the branches and their worktrees' uncommitted work are
     merged, and an order to merge them in."""

@@ -35,7 +35,7 @@ class SmokeResult(Arguments):
     passed: bool
 
 
-@tool()
+@tool(read_only=True)
 async def get_file_status(call: Call, given: OneFile) -> dict[str, object]:
     """Whether you have analysed a file's impact, what is still owed, and who holds the file."""
     lain, place = call.lain, call.place(given.path)

@@ -41,7 +41,7 @@ class Recovering(Arguments):
     into: str = ""
 
 
-@tool()
+@tool(read_only=True)
 async def get_audit_log(call: Call, given: AuditQuery) -> list[Event]:
     """What agents claimed, edited and collided on, oldest first."""
     glob = given.path_glob.replace("\\", "/").removeprefix("./")

@@ -32,6 +32,7 @@ class Tool(msgspec.Struct, frozen=True):
     handler: Callable[[Call, Any], Awaitable[object]]
     listed: bool
     read_only: bool
+    destructive: bool
 
     def input_schema(self) -> dict[str, Any]:
         _, components = msgspec.json.schema_components([self.arguments])
@@ -44,17 +45,24 @@ class Tool(msgspec.Struct, frozen=True):
 TOOLS: dict[str, Tool] = {}
 
 
-def tool(*, listed: bool = True, read_only: bool = True) -> Callable[[Handler], Handler]:
+def tool(
+    *, listed: bool = True, read_only: bool | None = None, destructive: bool | None = None
+) -> Callable[[Handler], Handler]:
     """Register `async def name(call, arguments)`. Its docstring is what a model reads.
 
     A tool that is not `listed` serves a command, and takes no room in a model's context.
+    Clients decide by a listed one's hints whether to ask the user, so those have no default.
+    `destructive` is for a tool that can take something away, and not only add.
     """
+    if listed and (read_only is None or (not read_only and destructive is None)):
+        raise TypeError("A listed tool must declare read_only, and destructive if it writes.")
+    hints = read_only is not False, bool(destructive)
 
     def register(handler: Handler) -> Handler:
         name, description = handler.__name__, " ".join((inspect.getdoc(handler) or "").split())
         parameter = list(inspect.signature(handler).parameters)[1]
         arguments = get_type_hints(handler)[parameter]
-        TOOLS[name] = Tool(name, description, arguments, handler, listed, read_only)
+        TOOLS[name] = Tool(name, description, arguments, handler, listed, *hints)
         return handler
 
     return register

@@ -12,7 +12,7 @@ from lain_server.overview.view import View, view_of
 from lain_server.repo.fitness import git_fitness
 
 
-@tool()
+@tool(read_only=True)
 async def get_health(call: Call, _: Arguments) -> Answer:
     """Whether the index is ready, and anything that is wrong with the coordinator."""
     checkouts, checkout = call.lain.checkouts, call.find_checkout()

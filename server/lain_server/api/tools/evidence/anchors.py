@@ -25,7 +25,7 @@ class Anchors(Summarised):
     limit: Count = 10
 
 
-@tool()
+@tool(read_only=True)
 async def find_anchors(call: Call, given: Anchors) -> Answer:
     """The definitions that the most other code uses, where a change spreads furthest."""
     path, limit = spelled(call, given.path), min(given.limit, _MAX_ROWS)

@@ -35,7 +35,7 @@ class Radius(Summarised):
     cursor: CursorText = ""
 
 
-@tool()
+@tool(read_only=True)
 async def get_blast_radius(call: Call, given: Radius) -> Answer:
     """What may break if you change a symbol or file: its users, their users, and the tests that
     reach it. Call it before editing code that others may use."""

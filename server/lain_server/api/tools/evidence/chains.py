@@ -25,14 +25,14 @@ class Ends(Summarised):
     goal: SymbolName = msgspec.field(name="to")
 
 
-@tool()
+@tool(read_only=True)
 async def trace_dependency(call: Call, given: Trace) -> Answer:
     """What a symbol or file uses within the repository, and what those use in turn."""
     symbol, depth = spelled(call, given.symbol), min(given.depth, MAX_DEPTH)
     return await call.ask(lambda graph: _dependencies(graph, symbol, depth), symbol)
 
 
-@tool()
+@tool(read_only=True)
 async def get_call_chain(call: Call, given: Ends) -> Answer:
     """A shortest chain of calls from one symbol to another, with the line of each call."""
     start, goal = spelled(call, given.start), spelled(call, given.goal)

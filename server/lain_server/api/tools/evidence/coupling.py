@@ -25,7 +25,7 @@ class Coupling(Summarised):
     paths: str | list[str] = ""
 
 
-@tool()
+@tool(read_only=True)
 async def get_coupling_radar(call: Call, given: Coupling) -> Answer:
     """Files that git history shows changing together with a `symbol`'s file, or with `paths`.
     They often need the same change though no import links them."""

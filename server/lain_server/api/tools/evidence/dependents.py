@@ -35,7 +35,7 @@ class Dependents(Summarised):
     cursor: CursorText = ""
 
 
-@tool()
+@tool(read_only=True)
 async def get_dependents(call: Call, given: Dependents) -> Answer:
     """Every other file that uses a file, or one symbol in it, with the lines that do. Call it
     before you rename or remove something, or change a signature."""

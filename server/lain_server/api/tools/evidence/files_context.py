@@ -41,7 +41,7 @@ class _Context:
     """None for a path that names no file."""
 
 
-@tool()
+@tool(read_only=True)
 async def get_files_context(call: Call, given: Files) -> Answer:
     """For one file or up to 50 that you are about to edit: definitions, imports, dependents,
     tests, who holds each, and its gate status. One call satisfies the gate for all of them."""

@@ -31,7 +31,7 @@ class Similar(Summarised):
     )
 
 
-@tool()
+@tool(read_only=True)
 async def find_similar(call: Call, given: Similar) -> Answer:
     """Existing code that uses the same identifiers as `code`. Call it before you write a new
     file or helper, to reuse or follow what is there."""

@@ -30,14 +30,14 @@ class OneSymbol(Summarised):
     symbol: SymbolName
 
 
-@tool()
+@tool(read_only=True)
 async def find_symbol(call: Call, given: Name) -> Answer:
     """Where a name is defined: every definition, with its file, line and signature."""
     name = spelled(call, given.name)
     return await call.ask(lambda graph: _definitions(graph, name), name)
 
 
-@tool()
+@tool(read_only=True)
 async def explain_symbol(call: Call, given: OneSymbol) -> Answer:
     """One definition in context: its source, members, users, what it uses, and its tests."""
     symbol = spelled(call, given.symbol)
