@@ -27,10 +27,11 @@ def change_settings(repo, old, new):
 
 
 @pytest.mark.parametrize("flags", [[], ["--http"], ["--user"]])
-def test_after_setup_it_proves_a_conflict_and_leaves_no_agent_behind(shell, flags):
+def test_after_setup_it_proves_a_conflict_and_leaves_no_trace(shell, flags):
     shell.lain("setup", *flags)
     assert "stopped a second agent" in shell.lain("doctor").stdout
     assert shell.json("call", "list_active_agents", cwd="/") == []
+    assert shell.json("call", "get_audit_log") == []
 
 
 def test_without_wiring_it_is_unusable(shell):

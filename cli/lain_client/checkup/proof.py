@@ -14,6 +14,7 @@ from lain_client.checkup.findings import Finding
 from lain_client.checkup.installed import Installed
 from lain_client.coordinator import Json
 from lain_client.rehearsal import Deliver, Window, run_hook
+from lain_server.agents.roster import REHEARSAL
 
 _SETTINGS = {"LAIN_CONFLICTS": "block", "LAIN_HOLD": "edit", "LAIN_GATE": "off", "LAIN_UNDO": "off"}
 
@@ -34,17 +35,19 @@ def _fault(deliver: Deliver) -> str:
     tag = uuid.uuid4().hex[:6]
     with tempfile.TemporaryDirectory(prefix="lain-doctor-") as folder:
         first, second = (
-            Window(f"doctor-{letter}-{tag}", Path(folder), deliver, **_SETTINGS) for letter in "ab"
+            Window(f"{REHEARSAL}{letter}-{tag}", Path(folder), deliver, **_SETTINGS)
+            for letter in "ab"
         )
         Path(folder, "scratch.txt").write_text("one\ntwo\n")
+        # The edits change nothing, or removing the folder would count as a loss of work.
         try:
-            opening = first.begin("Edit", "scratch.txt", old_string="one", new_string="1")
-            clash = second.begin("Edit", "scratch.txt", old_string="two", new_string="2")
+            opening = first.begin("Edit", "scratch.txt", old_string="one", new_string="one")
+            clash = second.begin("Edit", "scratch.txt", old_string="two", new_string="two")
             if first.name not in clash.denial:
                 return f"A second agent's edit was not stopped. {opening.notice}".strip()
             first.finish()
             second.read("scratch.txt")
-            if second.begin("Edit", "scratch.txt", old_string="two", new_string="2").denial:
+            if second.begin("Edit", "scratch.txt", old_string="two", new_string="two").denial:
                 return "The post-edit hook did not release the file."
             second.finish()
         finally:

@@ -19,6 +19,8 @@ from lain_server.store.table import Table
 Ending = Literal["ended", "gone", "lapsed"]
 State = Literal["working", "idle", "waiting"]
 _HEARTBEAT_SAVE_SECS = 5
+REHEARSAL = "lain-doctor-"
+"""Starts the names of the agents that `lain doctor` plays, which the log leaves out."""
 
 
 class Agent(msgspec.Struct, omit_defaults=True):
@@ -191,6 +193,8 @@ class Agents:
         *,
         routine: bool = False,
     ) -> None:
+        if self.name_of(agent_id).startswith(REHEARSAL):
+            return
         self._events.add(event, agent_id, self.name_of(agent_id), place, detail, routine=routine)
 
     def _has_running_process(self, agent: Agent) -> bool | None:
