@@ -108,6 +108,12 @@ class Window:
         seconds, output = self._hook("post_edit.py", payload)
         return seconds, "your edit to" in output
 
+    def status_line(self) -> float:
+        seconds, output = self._hook("statusline.py", self.payload("Status", {}))
+        if "peer" not in output:
+            raise RuntimeError(f"the status line had no counts: {output}")
+        return seconds
+
     def stop(self) -> tuple[float, bool]:
         """End the turn. Also says whether the finish check ended, and named broken uses."""
         seconds, output = self._hook("session.py", self.payload("Stop", {}))

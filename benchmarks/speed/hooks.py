@@ -48,6 +48,8 @@ def measure(bench: Bench) -> Iterator[Figure]:
         again = Timings().add(window, edited * _ROUNDS)
         yield ratio("pre-edit", again.pre, again.bare, at_most=_PRE)
         yield ratio("pre-edit, first edit of a file", first.pre, first.bare, at_most=_FIRST_PRE)
+        lines = in_turns(_FILES * _ROUNDS, window.status_line, window.bare_python)
+        yield ratio("status line", *lines, at_most=1.5)
         blocking = _in_block_mode(server, window, edited[::4])
         yield ratio("pre-edit, gate in block mode", blocking.pre, blocking.bare, at_most=_PRE)
         yield ratio("post-edit with its report", again.post, again.bare, at_most=_POST)

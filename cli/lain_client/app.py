@@ -20,6 +20,7 @@ COMMANDS = (
     "doctor",
     "demo",
     "status",
+    "statusline",
     "board",
     "diff",
     "run",

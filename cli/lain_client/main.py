@@ -12,6 +12,10 @@ def main() -> None:
         from lain_client.hooking import act_as_hook
 
         act_as_hook(script)
+    if arguments == ["statusline"]:
+        from lain_hook import status_line
+
+        status_line.main()
     from lain_client.app import run
 
     run(arguments)

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -102,3 +103,16 @@ def test_a_patch_of_many_files_gets_one_short_denial_from_the_gate(send, repo):
     output = send("codex", "PreToolUse", tool_name="apply_patch", tool_input=patch)
     denial = output["hookSpecificOutput"]["permissionDecisionReason"]
     assert "module_0.py" in denial and len(denial) <= 1200
+
+
+def test_a_command_in_a_client_that_another_started_acts_for_the_inner_one(
+    machine, coordinator, window
+):
+    outer = window(CLAUDE_PID=os.getppid())
+    outer.hook("SessionStart", source="startup")
+    start = {"session_id": "inner", "hook_event_name": "SessionStart"}
+    machine.use(coordinator).hook(
+        "session.py", start, "--client", "opencode", OPENCODE_PID=str(os.getpid())
+    )
+    both = {"CLAUDE_CODE_SESSION_ID": outer.session_id, "OPENCODE_SESSION_ID": "inner"}
+    assert machine.json("call", "who_am_i", **both)["kind"] == "opencode"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lain_client.wiring import claude_hooks, json_syntax, rewriting
-from lain_client.wiring.claude_code import claude_roots, config_folder
+from lain_client.wiring.claude_code import config_folder, settings_paths
 from lain_client.wiring.entries import Hook, own_groups, value_at
 from lain_client.wiring.plan import Document
 from lain_server.repo.checkout import Checkout
@@ -20,9 +20,7 @@ class Installed:
 
 def claude_settings(checkout: Checkout | None) -> dict[Path, Document]:
     """Those that win come first."""
-    local = [root / ".claude/settings.local.json" for root in claude_roots(checkout)]
-    local += [checkout.root / ".claude/settings.json"] if checkout else []
-    return {path: _read(path) for path in [*local, config_folder() / "settings.json"]}
+    return {path: _read(path) for path in settings_paths(checkout)}
 
 
 def installed_hooks(settings: dict[Path, Document]) -> list[Installed]:

@@ -4,7 +4,7 @@ import os
 from functools import partial
 from pathlib import Path
 
-from lain_client.wiring import claude_hooks, entries, json_syntax
+from lain_client.wiring import claude_hooks, entries, json_syntax, status_line
 from lain_client.wiring.plan import Document, Request, SettingsFile
 from lain_client.wiring.servers import add_server, remove_server
 from lain_hook.launcher import own_command
@@ -57,6 +57,13 @@ def claude_roots(checkout: Checkout | None) -> list[Path]:
     return [checkout.root, checkout.common_dir.parent] if has_main else [checkout.root]
 
 
+def settings_paths(checkout: Checkout | None) -> list[Path]:
+    """All that apply here. Those that win come first."""
+    local = [root / ".claude/settings.local.json" for root in claude_roots(checkout)]
+    shared = [checkout.root / ".claude/settings.json"] if checkout else []
+    return [*local, *shared, config_folder() / "settings.json"]
+
+
 def config_folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
@@ -64,6 +71,7 @@ def config_folder() -> Path:
 def _add_settings(request: Request, settings: Document) -> None:
     entries.set_hooks(settings, claude_hooks.wanted_groups(http=request.http), claude_hooks.is_ours)
     entries.include(settings, *_ALLOWED, item=_TOOLS)
+    status_line.add(settings, wanted=request.status_line)
     if request.root:
         entries.include(settings, "enabledMcpjsonServers", item="lain")
         if len(command := own_command()) == 1:
@@ -75,3 +83,4 @@ def _remove_settings(settings: Document) -> None:
     entries.exclude(settings, *_ALLOWED, item=_TOOLS)
     entries.exclude(settings, "enabledMcpjsonServers", item="lain")
     entries.discard(settings, "env", _COMMAND_VARIABLE)
+    status_line.remove(settings)

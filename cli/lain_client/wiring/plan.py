@@ -13,6 +13,7 @@ class Request:
     root: Path | None
     """The checkout to wire, or None for all of this user's work."""
     http: bool = False
+    status_line: bool = False
 
 
 class Syntax(Protocol):

@@ -32,11 +32,10 @@ def wake() -> None:
     try:
         import json
 
-        _signal.signal(_signal.SIGALRM, _raise_overdue)
-        payload = _read_stdin(patience=1.0)
-        _set_timer(WAKE_SECONDS)
+        payload = read_stdin(patience=1.0)
+        set_timer(WAKE_SECONDS)
         _, _, body = post(Target(), "/hooks/claude-code?script=wake", payload)
-        _print(b"", json.loads(body)["hookSpecificOutput"]["additionalContext"])
+        print_lines(b"", json.loads(body)["hookSpecificOutput"]["additionalContext"])
         status = 2
     finally:
         posix._exit(status)
@@ -44,23 +43,22 @@ def wake() -> None:
 
 def _relay(script: str, arguments: list[str]) -> None:
     deadline = time.monotonic() + ANSWER_SECONDS
-    _signal.signal(_signal.SIGALRM, _raise_overdue)
     client = "claude-code"
     if len(arguments) > 1 and arguments[0] == "--client":
         _, client, *arguments = arguments
     path = arguments[0] if arguments and script != "session" else ""
     route = f"/hooks/{_quoted(client)}?script={script}" + (f"&path={_quoted(path)}" if path else "")
-    payload = _read_stdin(patience=0.3 if path else 1.0)
+    payload = read_stdin(patience=0.3 if path else 1.0)
     try:
-        _set_timer(deadline - time.monotonic())
+        set_timer(deadline - time.monotonic())
         target = Target()
         _, headers, body = _ask(target, route, payload)
-        _print(body, headers.get("lain-stderr", ""))
+        print_lines(body, headers.get("lain-stderr", ""))
     except (Unavailable, Overdue) as failure:
-        _set_timer(LAST_WORDS_SECONDS)
+        set_timer(LAST_WORDS_SECONDS)
         from lain_hook.notice import protection_is_off
 
-        _print(protection_is_off(script, payload, failure))
+        print_lines(protection_is_off(script, payload, failure))
         return
     if headers["lain-version"] != VERSION:
         from lain_hook.starter import replace_if_older
@@ -87,23 +85,23 @@ def _ask(target: Target, route: str, payload: bytes) -> Reply:
     return reply
 
 
-def _read_stdin(patience: float) -> bytes:
+def read_stdin(patience: float) -> bytes:
     """What has come within `patience` seconds: not every caller closes the pipe."""
     chunks, size = [], 0
     try:
-        _set_timer(patience)
+        set_timer(patience)
         while not posix.isatty(0) and size <= MAX_PAYLOAD_BYTES:
             chunks.append(posix.read(0, 65536))
             if not chunks[-1]:
                 break
             size += len(chunks[-1])
-        _set_timer(ANSWER_SECONDS)
+        set_timer(ANSWER_SECONDS)
     except (Overdue, OSError):
         pass
     return b"".join(chunks)
 
 
-def _print(stdout: bytes, stderr: str = "") -> None:
+def print_lines(stdout: bytes, stderr: str = "") -> None:
     if b"COPILOT_PROJECT_DIR" in posix.environ and b'"systemMessage"' in stdout:
         from lain_hook.notice import with_progress_line
 
@@ -118,7 +116,9 @@ def _quoted(argument: str) -> str:
     return quote(argument.encode(sys.getfilesystemencoding(), "surrogateescape"))
 
 
-def _set_timer(seconds: float) -> None:
+def set_timer(seconds: float) -> None:
+    """Raise `Overdue` after that long."""
+    _signal.signal(_signal.SIGALRM, _raise_overdue)
     _signal.setitimer(_signal.ITIMER_REAL, max(seconds, 0.001))
 
 

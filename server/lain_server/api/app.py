@@ -18,6 +18,7 @@ from lain_server.api.event_route import event_route
 from lain_server.api.guard import Guard
 from lain_server.api.hook_route import hook_route
 from lain_server.api.mcp_route import McpRoute
+from lain_server.api.statusline_route import statusline_route
 from lain_server.api.warming import warm_up
 from lain_server.operations.coordinator import Coordinator
 from lain_server.operations.upkeep import keep_tidy
@@ -45,6 +46,7 @@ def create_app(lain: Coordinator, access: Access, stop: Callable[[], None]) -> A
     app = Starlette(
         routes=[
             Route("/hooks/{client}", hook_route, methods=["POST"]),
+            Route("/statusline", statusline_route, methods=["POST"]),
             Route("/mcp", mcp, methods=["POST"]),
             Route("/mcp/", mcp, methods=["POST"]),
             Route("/health", _health),

@@ -1,5 +1,7 @@
 """Work out which agent is behind a hook, an MCP call or a command."""
 
+import math
+
 from msgspec.structs import replace
 
 from lain_server.agents import identity
@@ -73,7 +75,7 @@ def is_second_delivery(lain: Coordinator, origin: Origin, session_id: str, body:
 def command_agent(lain: Coordinator, origin: Origin, settings: Settings) -> Agent | None:
     """The window that a command or `lain mcp` runs in, or the agent that it names."""
     environment, agents = origin.environment, lain.agents
-    window = _enclosing_window(lain, origin)
+    window = enclosing_window(lain, origin)
     if (name := settings.agent_name) and not (window and window.handle == f"name:{name}"):
         kind, parent = environment.get("LAIN_AGENT_KIND"), environment.get("LAIN_PARENT_SESSION_ID")
         agent = identity.named_agent(agents, name, kind or "cli", parent or "")
@@ -101,12 +103,15 @@ def client_pid(origin: Origin, variable: str = "CLAUDE_PID") -> int:
     return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else 0
 
 
-def _enclosing_window(lain: Coordinator, origin: Origin) -> Agent | None:
+def enclosing_window(lain: Coordinator, origin: Origin) -> Agent | None:
     agents = lain.agents
     ids = [each for name in _SESSION_VARIABLES if (each := origin.environment.get(name))]
-    for session in filter(None, map(agents.sessions.get, ids)):
-        if session.open:
-            return agents.get(session.agent_id)
+    sessions = [each for each in map(agents.sessions.get, ids) if each and each.open]
+    if len(sessions) > 1:  # One client was started from another's shell. The nearer one counts.
+        nearness = {pid: rank for rank, pid in enumerate(ancestors(origin.pid))}
+        sessions.sort(key=lambda it: nearness.get(it.process.pid if it.process else 0, math.inf))
+    if sessions:
+        return agents.get(sessions[0].agent_id)
     # A stdio server keeps its first session id through `/clear`, so ask the process.
     if pid := client_pid(origin):
         return identity.agent_of_process(agents, [pid])

@@ -70,41 +70,18 @@ class Reports:
         self, view: View, forecast: Report | None, asker: Origin, *, wait: bool
     ) -> dict[str, object]:
         """Without `wait`, `pending` says that breaks or statuses are from before a change."""
-        sources, now = self._sources, self._sources.gate.clock()
+        sources, patience = self._sources, None if wait else _FIRST_WAIT_SECS
         changes = await self.tally.changes(view.roots, look=wait)
-        slow = self._slow[view.root] = self._slow.get(view.root) or _Slow()
+        slow = self._slow_for(view)
 
         async def statuses() -> list[FileRow]:
             return await file_rows(view, await self.tally.changes(view.roots, look=not wait), asker)
 
-        async def is_current(
-            kept: _Kept[Value], basis: object, ages: bool, work: Callable[[], Awaitable[Value]]
-        ) -> bool:
-            if kept.basis == basis and not (ages and now - kept.at > _RECHECK_SECS):
-                return True
-            if wait:
-                await kept.renew(basis, now, work)
-                return True
-            if (not kept.task or kept.task.done()) and time.monotonic() >= kept.rest_until:
-                kept.task = self._background.start(kept.renew(basis, now, work))
-            if kept.task and kept.basis is None:
-                await asyncio.wait([kept.task], timeout=_FIRST_WAIT_SECS)
-            return kept.basis == basis
-
         code = self._state_of_code(view)
-        live = [agent.id for agent in view.agents]
-        busy = any(map(sources.assessments.under_way, live))
-        breaks = sources.breaks.serial, len(sources.breaks.elsewhere)
+        basis = code, sources.events.last_id, asker.environment
         current = [
-            await is_current(
-                slow.alarms,
-                (code, live, busy, breaks),
-                bool(slow.alarms.value.caveats),
-                lambda: alarms_in(view),
-            ),
-            await is_current(
-                slow.files, (code, sources.events.last_id, asker.environment), True, statuses
-            ),
+            await self._keep_alarms(view, code, patience),
+            await self._keep(slow.files, basis, True, statuses, patience),
         ]
         alarms = slow.alarms.value
         return {
@@ -122,6 +99,45 @@ class Reports:
             "caveats": alarms.caveats,
             "pending": not all(current),
         }
+
+    async def latest_alarms(self, view: View, patience: float) -> tuple[Alarms | None, bool]:
+        """None before the first are ready, and whether they are from after the last change."""
+        is_current = await self._keep_alarms(view, self._state_of_code(view), patience)
+        kept = self._slow_for(view).alarms
+        return None if kept.basis is None else kept.value, is_current
+
+    def _slow_for(self, view: View) -> _Slow:
+        slow = self._slow[view.root] = self._slow.get(view.root) or _Slow()
+        return slow
+
+    async def _keep_alarms(self, view: View, code: object, patience: float | None) -> bool:
+        sources, kept = self._sources, self._slow_for(view).alarms
+        live = [agent.id for agent in view.agents]
+        busy = any(map(sources.assessments.under_way, live))
+        basis = code, live, busy, sources.breaks.serial, len(sources.breaks.elsewhere)
+        ages = bool(kept.value.caveats)
+        return await self._keep(kept, basis, ages, lambda: alarms_in(view), patience)
+
+    async def _keep(
+        self,
+        kept: _Kept[Value],
+        basis: object,
+        ages: bool,
+        work: Callable[[], Awaitable[Value]],
+        patience: float | None,
+    ) -> bool:
+        """Whether it is current. With a `patience`, only the first value is waited for."""
+        now = self._sources.gate.clock()
+        if kept.basis == basis and not (ages and now - kept.at > _RECHECK_SECS):
+            return True
+        if patience is None:
+            await kept.renew(basis, now, work)
+            return True
+        if (not kept.task or kept.task.done()) and time.monotonic() >= kept.rest_until:
+            kept.task = self._background.start(kept.renew(basis, now, work))
+        if kept.task and kept.basis is None:
+            await asyncio.wait([kept.task], timeout=patience)
+        return kept.basis == basis
 
     def _agent_row(self, view: View, agent: Agent, asker: Origin) -> rows.AgentRow:
         row = rows.agent_row(self._sources, agent, asker)
