@@ -34,10 +34,10 @@ def machine(tmp_path, repo):
 def claude(binary, machine, repo):
     """Play steps in a new window. Keywords in capitals are its environment."""
 
-    def play(*steps, args=(), prompt="Go.", home=None, subagents=None, **env):
+    def play(*steps, args=(), prompt="Go.", home=None, subagents=None, root=None, **env):
         return run_claude(
             binary,
-            repo.root,
+            root or repo.root,
             steps,
             args=["--permission-mode", "acceptEdits", "--allowedTools", "Bash", *map(str, args)],
             env=machine.settings | env,

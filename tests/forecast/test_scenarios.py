@@ -110,7 +110,7 @@ def test_scenario_68_the_change_has_landed_and_its_author_gone(alice, bob, repo,
     alice.bash(COMMIT)
     alice.hook("SessionEnd", reason="other")
     repo.git("merge", how, "a")
-    repo.commit()
+    repo.commit(message="landed")
     repo.commit({"cart.py": CART.replace("quote", "price").replace("price(item)", "price(2)")})
     told = bob.end_batch().context
     assert "branch main renamed quote to price" in told and "till.py:5" in told

@@ -82,6 +82,16 @@ def test_a_hook_is_paused_by_the_other_clones_claim_and_its_holder_is_told(pair)
     assert "bob is changing uv.lock" in alice.end_batch().context
 
 
+def test_a_break_alert_from_another_clone_names_only_lines_that_its_reader_wrote(pair):
+    alice, bob = pair[0].window("alice"), pair[1].window("bob")
+    pair[1].repo.commit({"pay.py": "from price import total\n\nOLD = total([])\nN = 1\n"})
+    bob.edit("pay.py", "N = 1", "N = total([2])")
+    alice.edit("price.py", "(items)", "(items, tax)")
+    alice.call("heartbeat")
+    pair[1].coordinator.call("list_active_agents")
+    assert "Your work uses it at pay.py:4. " in bob.end_batch().context
+
+
 @pytest.mark.parametrize("undone", [False, True])
 def test_a_break_alert_reaches_the_other_clone_unless_it_is_undone(pair, undone):
     alice, bob = pair[0].window("alice"), pair[1].window("bob")

@@ -13,6 +13,7 @@ from lain_server.impact.edits.version import Version
 from lain_server.impact.offers import passed_on
 from lain_server.index.graph import Graph
 from lain_server.languages.extraction import is_code
+from lain_server.languages.symbols import SourceFile
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _CONTEXT_LINES = 2
@@ -58,13 +59,18 @@ def interface_of(graph: Graph, path: str, before: bytes | None, after: bytes | N
         for each in differences(old, new)
         if each.kind != "body" and (each.old or each.concerns_suppliers(old))
     }
-    imports = [{each.alias for each in version.file.facts.imports} for version in (old, new)]
-    names |= (passed_on(old.file) - passed_on(new.file)) | (imports[0] - imports[1])
+    names |= passed_on(old.file) - passed_on(new.file)
+    names |= imported_names(old.file) - imported_names(new.file)
     if names or after is None:
         names.add(PurePosixPath(path).stem)
     line = is_mid_edit(old, new) and new.file.facts.error_line
     caveat = f"it has a syntax error at line {line}" if line else ""
     return Interface(words_in(names) or frozenset(names), caveat)
+
+
+def imported_names(file: SourceFile) -> set[str]:
+    """Go's imports have no alias, and go by the last part of their path."""
+    return {each.alias or each.module.rpartition("/")[2] for each in file.facts.imports}
 
 
 def words_in(texts: Iterable[str]) -> frozenset[str]:

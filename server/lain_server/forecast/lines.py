@@ -64,6 +64,12 @@ def lines_of(
     return Lines(trunk, kept, finder.worktrees, finder.ref_files(), caveats, bool(left_out))
 
 
+def lines_named(checkout: Checkout, names: Sequence[str]) -> tuple[list[Line], list[str]]:
+    """With their caveats."""
+    finder = _Finder(checkout)
+    return [finder.named(name) for name in names], finder.caveats
+
+
 class _Finder:
     def __init__(self, checkout: Checkout) -> None:
         self._checkout, self._root = checkout, checkout.root

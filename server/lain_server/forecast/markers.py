@@ -31,8 +31,10 @@ class Marked:
         fields = _CLASH.split(content)
         for at in range(0, len(fields) - 1, 4):
             plain, first, base, second = fields[at : at + 4]
-            # Only in diff3 style does git mark a change that both sides make alike.
-            self._parts += [plain, first if first == second else Clash((first, second), base)]
+            # Only in diff3 style does git mark a change that both sides make alike. At the end
+            # of the file, the two may differ by a line end that the markers hide.
+            is_alike = first == second and any(fields[at + 4 :])
+            self._parts += [plain, first if is_alike else Clash((first, second), base)]
         self._parts.append(fields[-1])
         self.has_markers = len(fields) > 1
         self.clashes = [part for part in self._parts if isinstance(part, Clash)]

@@ -75,9 +75,12 @@ class Meeting:
 
     def path_in(self, tree: Tree, path: str) -> str:
         """What a side calls a merged file, which the other may have moved."""
-        if tree.blob(path) != NO_FILE or not self.tree.id:
-            return path
-        return self.merger.renames(self.tree.id, tree.id).get(path, path)
+        if tree.blob(path) == NO_FILE and self.tree.id:
+            # Markers can make the merged file too unlike its origin, which the mover's is not.
+            for holder in (self.tree, *(side.tree for side in self.sides)):
+                if moved := self.merger.renames(holder.id, tree.id).get(path):
+                    return moved
+        return path
 
     def moved(self, which: Which, path: str) -> str | None:
         """Where the merge puts a file of one side's that is no longer at `path`."""
@@ -121,7 +124,7 @@ class Merger:
             return Branch(alone, alone, "", is_behind=False)
         copied = self._last_copied(head, trunk.head) if commits else ""
         ours = self._holding(trunk.head, copied)
-        tree = self._resolved(self._merge(ours, commit))
+        tree = self.settled(self._merge(ours, commit))
         updated = self._commit(tree, commit, trunk.head)
         side = Side(name, updated, trees.named(tree), own, head, commits)
         return Branch(alone, side, copied, is_behind=True)
@@ -135,16 +138,31 @@ class Merger:
     def between(self, one: Side, other: Side) -> Meeting:
         if _are_apart(one, other):
             return self._union(one, other)
-        merge = self._merge(one.commit, other.commit)
-        if merge.conflicts and one.commits and other.commits:
-            # One may be stacked on commits of the other that have since been rebased.
-            for first, second in ((one, other), (other, one)):
-                if (copied := self._last_copied(second.head, first.head)) in second.commits:
-                    holder = self._holding(first.commit, copied)
-                    pair = (holder, other.commit) if first is one else (one.commit, holder)
-                    if len((again := self._merge(*pair)).conflicts) < len(merge.conflicts):
-                        return self._meeting(one, other, again, copied)
-        return self._meeting(one, other, merge)
+        meeting = self._meeting(one, other, self._merge(one.commit, other.commit))
+        return self.past_copies(meeting) if one.commits and other.commits else meeting
+
+    def past_copies(self, meeting: Meeting) -> Meeting:
+        """Without the conflicts of a side that stands on commits which the other has rebased."""
+        one, other = meeting.sides
+        for first, second in ((one, other), (other, one)) if meeting.conflicts else ():
+            copied = self._last_copied(second.head, first.head)
+            if copied and (copied in second.commits or not second.commits):
+                holder = self._holding(first.commit, copied)
+                pair = (holder, other.commit) if first is one else (one.commit, holder)
+                if len((again := self._merge(*pair)).conflicts) < len(meeting.conflicts):
+                    return self._meeting(one, other, again, copied)
+        return meeting
+
+    def settled(self, merge: Merge) -> str:
+        """The tree with the second side's lines where the two conflict, or both if both add."""
+        entries = {}
+        for path, stages, _ in merge.conflicts:
+            if 3 in stages:
+                marked = Marked(self.blobs.one(f"{merge.tree}:{path}") or b"")
+                content = marked.resolved(1, adds_both=1 in stages)
+                blob = self.store.add_blob(content) if marked.has_markers else stages[3].id
+                entries[path] = Entry(stages[3].mode, blob)
+        return self.store.tree_with(merge.tree, entries) if entries else merge.tree
 
     def _holding(self, commit: str, copied: str) -> str:
         """`commit`, as if `copied` had been merged into it."""
@@ -156,17 +174,6 @@ class Merger:
 
     def _union(self, one: Side, other: Side) -> Meeting:
         return Meeting((one, other), one.tree.changed(other.tree.changes), self)
-
-    def _resolved(self, merge: Merge) -> str:
-        """The tree with the second side's lines where the two conflict."""
-        entries = {}
-        for path, stages, _ in merge.conflicts:
-            if 3 in stages:
-                marked = Marked(self.blobs.one(f"{merge.tree}:{path}") or b"")
-                content = marked.resolved(1, adds_both=1 in stages)
-                blob = self.store.add_blob(content) if marked.has_markers else stages[3].id
-                entries[path] = Entry(stages[3].mode, blob)
-        return self.store.tree_with(merge.tree, entries) if entries else merge.tree
 
 
 def _are_apart(one: Side, other: Side) -> bool:

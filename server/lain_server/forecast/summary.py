@@ -55,7 +55,7 @@ def _row(finding: Finding, trunk: str) -> FindingRow:
     site, detail = finding.sites[0], finding.detail
     if finding.kind == "break":
         user, changer = (plain(each.branch) for each in finding.sites)
-        reason = f": {plain(finding.reason)}" if finding.reason else ""
+        reason = f": {plain(finding.reason)}" if finding.reason and not finding.is_gone else ""
         detail = (
             f"{changer} {detail}, which {user} {'has' if finding.is_twin else 'uses'} here{reason}"
         )

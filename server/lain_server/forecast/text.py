@@ -22,7 +22,7 @@ def text_caveats(meeting: Meeting) -> list[str]:
     both = set(meeting.tree.differing(one.tree)).intersection(meeting.tree.differing(other.tree))
     by_program: dict[str, list[str]] = {}
     paths = sorted(both.union(conflict.path for conflict in meeting.conflicts))
-    for path, program in meeting.merger.store.programs_for(paths).items():
+    for path, program in meeting.merger.store.programs_for(paths):
         by_program.setdefault(program, []).append(plain(path))
     return [
         f"The {plain(program)} was not run, so a real merge of {listed(paths, 3)} may differ."

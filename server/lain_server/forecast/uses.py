@@ -5,6 +5,7 @@ from functools import cached_property
 
 from lain_server.common.text import plain
 from lain_server.forecast.findings import Finding, Site, pair_of
+from lain_server.forecast.footprints import imported_names
 from lain_server.forecast.markers import Which
 from lain_server.forecast.merging import Meeting
 from lain_server.forecast.trees import NO_FILE, Tree
@@ -91,8 +92,7 @@ class UseCheck:
         earlier = before or self._blobs.one(
             self._user.tree.blob(self._meeting.path_in(self._user.tree, path))
         )
-        had = {each.alias for each in graph.parse(path, earlier or b"").facts.imports}
-        for name in had - {each.alias for each in file.facts.imports}:
+        for name in imported_names(graph.parse(path, earlier or b"")) - imported_names(file):
             for each in file.references_by_name.get(name, ()):
                 scope = file.scopes[each.scope]
                 if (

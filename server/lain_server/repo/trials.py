@@ -61,17 +61,22 @@ class Merge(NamedTuple):
 class TrialStore:
     """Its folder, inside `parent`, goes when it does."""
 
-    def __init__(self, checkout: Checkout, parent: Path | None = None) -> None:
+    def __init__(self, checkout: Checkout, parent: Path, objects: Path | None = None) -> None:
+        """`objects` is a private object folder to share, which borrows the repository's already."""
         require_merge_tree(checkout.root)
         self.root = checkout.root
         """The worktree whose `.gitattributes` count."""
         self.commits_made = 0
         self._common = checkout.common_dir
         self._folder = folder = Path(tempfile.mkdtemp(prefix="lain-trial-", dir=parent))
-        self.close = weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         form = git(self.root, "rev-parse", "--show-object-format").decode().strip()
         git(folder, "init", "-q", "--bare", "--template=", f"--object-format={form}")
-        (folder / "objects/info/alternates").write_bytes(_quoted(self._common / "objects"))
+        if objects:
+            shutil.rmtree(folder / "objects")
+            (folder / "objects").symlink_to(objects)
+        else:
+            (folder / "objects/info/alternates").write_bytes(_quoted(self._common / "objects"))
         (folder / "info").mkdir()
         attributes = _read(self._common / "info/attributes")
         (folder / "info/attributes").write_bytes(
@@ -203,16 +208,16 @@ class TrialStore:
                 found.append((field, set()))
         return found
 
-    def programs_for(self, paths: Sequence[str]) -> dict[str, str]:
+    def programs_for(self, paths: Sequence[str]) -> list[tuple[str, str]]:
         """What a real merge would run on these files, such as `merge driver "lock"`."""
         asked = "check-attr", "-z", "--stdin", "merge", "filter"
         fields = self._git(*asked, stdin="\0".join(paths)).split("\0") if paths else []
         built_in = "unspecified", "unset", "set", "text", "binary", "union"
-        return {
-            path: f"{'merge driver' if attribute == 'merge' else 'filter'} `{value}`"
+        return [
+            (path, f"{'merge driver' if attribute == 'merge' else 'filter'} `{value}`")
             for path, attribute, value in zip(fields[::3], fields[1::3], fields[2::3], strict=False)
             if value not in built_in
-        }
+        ]
 
     def _cat(self, form: str, names: Sequence[str]) -> bytes:
         request = "".join(f"{name}\n" for name in names)

@@ -33,6 +33,8 @@ class Choice(Arguments):
 class Planning(Choice):
     checks_breaks: bool = False
     waits: bool = False
+    if_known: bool = False
+    """A plain shell that names no agent gets an empty plan, and no error."""
 
 
 class Staging(Choice):
@@ -98,6 +100,8 @@ async def read_changes(call: Call, given: Choice) -> dict[str, object]:
 @tool(listed=False)
 async def plan_change(call: Call, given: Planning) -> dict[str, object]:
     """The files of HEAD plus a change, and if asked, whether it stands alone."""
+    if given.if_known and not (given.agent or given.others or call.known_agent):
+        return {}
     lain, chosen = call.lain, await _chosen(call, given)
     everyone = chosen.everyone
     verdict = await committing.judge(lain, chosen, breaks=given.checks_breaks, waits=given.waits)
