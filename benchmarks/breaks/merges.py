@@ -53,6 +53,10 @@ class Outcome:
     checks: list[dict]
 
 
+def name_of(case: Case) -> re.Pattern[bytes]:
+    return re.compile(rb"\b%s\b" % re.escape(case.symbol.encode()))
+
+
 def statement_at(tree: Node, offset: int) -> Node:
     node = tree.descendant_for_byte_range(offset, offset)
     while node.parent and node.parent.type not in _HOLDERS.split():
@@ -67,7 +71,7 @@ def uses_in(path: str, source: bytes, language: str, case: Case) -> list[tuple[i
     edit_line = source.count(b"\n", 0, case.splices[0][0]) + 1 if grown else 0
     lines = [line - grown * (line > edit_line) for line in case.errors.get(path, ())]
     offsets = [starts[line - 1] for line in lines if 0 < line <= len(starts)]
-    offsets += [it.start() for it in re.finditer(rb"\b%s\b" % re.escape(case.symbol.encode()), source)]
+    offsets += [found.start() for found in name_of(case).finditer(source)]
     tree, spans = syntax_tree(path, source, language), []
     nodes = (statement_at(tree, offset) for offset in offsets)
     edited = [(start, end) for start, end, _ in case.splices if path == case.path]
@@ -86,8 +90,7 @@ def edit_of(case: Case, source: bytes) -> Files:
 
 
 def with_new_uses(case: Case, files: dict[str, bytes], language: str) -> Pair | None:
-    word = re.compile(rb"\b%s\b" % re.escape(case.symbol.encode()))
-    naming = (path for path, source in files.items() if word.search(source))
+    naming = (path for path, source in files.items() if name_of(case).search(source))
     paths = {*case.errors, *islice(naming, _FILES_WITH_USES)} - {case.moved_to and case.path}
     trunk, editor = {}, edit_of(case, files[case.path])
     for path in sorted(paths & files.keys()):

@@ -168,6 +168,11 @@ def seed(root: Path, language: str, size: int, number: int, kinds: list[str]) ->
     return cases
 
 
+def syntax_tree(path: str, source: bytes, language: str) -> Node:
+    grammar, entry = _GRAMMARS.get(path.rpartition(".")[2], (language, "language"))
+    return parse(source, f"tree_sitter_{grammar}", entry)
+
+
 def _descendants(node: Node) -> Iterator[Node]:
     pending = node.named_children[::-1]
     while pending:
@@ -197,8 +202,7 @@ class _Seeder:
             for file in sorted(root.rglob(f"*.{extension}")):
                 path, source = file.relative_to(root).as_posix(), file.read_bytes()
                 words.update(re.findall(r"\w+", source.decode(errors="replace")))
-                grammar, entry = _GRAMMARS.get(extension, (language, "language"))
-                tree = parse(source, f"tree_sitter_{grammar}", entry)
+                tree = syntax_tree(path, source, language)
                 for node in () if _UNSEEDED.search(path) else _descendants(tree):
                     if name := self._name(node):
                         self.targets.append(Target(path, source, node, name))

@@ -14,6 +14,7 @@ from benchmarks.speed import (
     chain,
     client,
     commands,
+    forecast,
     hooks,
     indexing,
     large,
@@ -27,7 +28,19 @@ from benchmarks.speed.corpora import CORPORA
 
 BENCHMARKS = {
     each.__name__.rpartition(".")[2]: each.measure
-    for each in (hooks, client, indexing, answers, load, scale, commands, team, chain, board)
+    for each in (
+        hooks,
+        client,
+        indexing,
+        answers,
+        load,
+        scale,
+        commands,
+        team,
+        chain,
+        board,
+        forecast,
+    )
 } | {name: partial(large.measure, corpus) for name, corpus in CORPORA.items()}
 
 

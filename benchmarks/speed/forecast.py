@@ -15,7 +15,7 @@ from tests.support.repo import Repo
 from tests.support.window import HOOKS
 
 _WORKTREES, _CHANGED_FILES, _FINDINGS, _ROUNDS = 10, 20, 8, 3
-_THINKING_SECS, _PATIENCE_SECS = 0.1, 30
+_THINKING_SECS, _LAST_WORDS_SECS, _PATIENCE_SECS = 0.1, 2, 30
 
 
 @dataclass
@@ -61,6 +61,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
         each = (resident_megabytes(server.process.pid) - before) / (_WORKTREES - 1)
         yield Figure("memory for each further worktree", each, " MB", at_most=15)
         yield from _hooks(agents, lone)
+        yield _stops(agents[0], lone)
         yield from _findings(server, agents)
 
 
@@ -91,6 +92,21 @@ def _hooks(agents: list[Agent], lone: Agent) -> Iterator[Figure]:
     for name in ("read", "pre-edit", "post-edit"):
         ours, alone = times[name, False], times[name, True]
         yield ratio(f"{name} hook / a lone agent's", ours, alone, at_most=1.15)
+
+
+def _stops(agent: Agent, lone: Agent) -> Figure:
+    """A model takes seconds between its last edit and the end of its turn."""
+    edited = iter(range(2 * _FINDINGS))
+
+    def stop(who: Agent) -> float:
+        who.edit(who.own[next(edited) // 2].next_edit())
+        time.sleep(_LAST_WORDS_SECS)
+        seconds = who.window.stop()[0]
+        who.window.stop()
+        return seconds
+
+    times = in_turns(_FINDINGS, lambda: stop(agent), lambda: stop(lone))
+    return ratio("stop hook / a lone agent's", *times, at_most=1.15)
 
 
 def _findings(server: Server, agents: list[Agent]) -> Iterator[Figure]:

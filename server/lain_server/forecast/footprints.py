@@ -29,6 +29,9 @@ class Footprint(NamedTuple):
         return self.lines is None or other.lines is None or not self.lines.isdisjoint(other.lines)
 
 
+WHOLE_FILE = Footprint(frozenset(), None)
+
+
 class Interface(NamedTuple):
     names: frozenset[str] = frozenset()
     """What a use that the change upsets is likely to mention. Empty if it can upset none."""
@@ -61,7 +64,7 @@ def interface_of(graph: Graph, path: str, before: bytes | None, after: bytes | N
     }
     names |= passed_on(old.file) - passed_on(new.file)
     names |= imported_names(old.file) - imported_names(new.file)
-    if names or after is None:
+    if after is None or "default" in names:  # Its users know it by its module's name.
         names.add(PurePosixPath(path).stem)
     line = is_mid_edit(old, new) and new.file.facts.error_line
     caveat = f"it has a syntax error at line {line}" if line else ""

@@ -149,7 +149,7 @@ class Forecaster:
             roots = [it.root for it in (lines.trunk, *lines.others) if it.has_files]
             hosts = [root for root in roots if self._checkouts.index_in_memory(root)]
             hosts = [root for root in hosts if not self._checkouts.is_busy(root)] or hosts
-            hosts = hosts or [str(checkout.root) if str(checkout.root) in heads else min(heads)]
+            hosts = hosts or sorted(heads, key=lambda root: root != str(checkout.root))[:1]
             if self._merger and self._is_worn(self._merger.store):
                 self._merger, self._snapshots = None, {}
             self._snapshots = {it: shot for it, shot in self._snapshots.items() if it in heads}
@@ -171,6 +171,7 @@ class Forecaster:
     ) -> None:
         """An index that cannot answer leaves the pairs as they were, and the reason."""
         if not (host := forecast.host):
+            forecast.index_problem = "No worktree with a commit could be read."
             return
         try:
             for pair in pairs:

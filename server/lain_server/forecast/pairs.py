@@ -53,6 +53,8 @@ class Pair:
         self._breaks: list[Finding] = []
         self._use_caveats: list[str] = []
         self._causes: set[str] = earlier._causes if earlier else set()
+        self._harmless = [self._inherited(earlier, which) for which in SIDES]
+        """For each side, the other's changes that are known to break nothing of it."""
         self.incoming = [self._footprints(which) for which in SIDES]
         """For each side, the files that the merge changes in it."""
         self.interfaces: list[dict[str, frozenset[str]]] = [{}, {}]
@@ -80,24 +82,35 @@ class Pair:
         if not graph.complete:
             raise LainError(" ".join(graph.gaps))
         breaks, caveats, interfaces = list[Finding](), list[str](), []
-        is_whole, is_partial = True, False
+        is_whole, is_partial, causes = True, False, set[str]()
         for user in SIDES:
             at_stake, unread = self._interfaces(graph, user)
             interfaces.append(at_stake)
             if not self.incoming[1 - user]:
                 continue  # It brings nothing that could break.
-            paths = at_stake.keys() if depth == Depth.FULL else self._mentioned(user, at_stake)
-            is_whole &= len(paths) == len(at_stake)
+            harmless = self._harmless[user]
+            unknown = {it: at_stake[it] for it in at_stake if self._key(user, it) not in harmless}
+            paths = list(unknown) if depth == Depth.FULL else self._mentioned(user, unknown)
+            is_whole &= len(paths) == len(unknown)
             is_partial |= bool(unread)
             check = UseCheck(graph, on_disk, self.meeting, user)
             breaks += check.findings(paths) if paths else []
+            if not check.caveats:
+                harmless.update(self._key(user, it) for it in paths if it not in check.causes)
             if user == 1:
                 breaks += check.defined_twice(self.incoming[0].keys() & self.incoming[1].keys())
+            causes |= check.causes
             caveats += unread + check.caveats
         if (depth := Depth.FULL if is_whole else depth) >= self.depth:
-            self._causes = {finding.sites[1].path for finding in breaks}
+            self._causes = causes
             self._breaks, self._use_caveats, self.interfaces = breaks, caveats, interfaces
             self.depth, self.is_partial = depth, is_partial
+
+    def _inherited(self, earlier: "Pair | None", which: Which) -> set[_Key]:
+        """They stay harmless for as long as this side stays as it is."""
+        sides = (earlier.meeting.sides[which] if earlier else None), self.meeting.sides[which]
+        is_same = len({side and (side.name, side.commit, side.tree.trunk) for side in sides}) == 1
+        return set(earlier._harmless[which]) if earlier and is_same else set()
 
     def _mentioned(self, user: Which, at_stake: dict[str, frozenset[str]]) -> list[str]:
         written = self.incoming[1 - user].values()

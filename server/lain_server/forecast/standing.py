@@ -18,10 +18,10 @@ from lain_server.breaks.records import Breaks
 from lain_server.changes.journal import Journal, Observed
 from lain_server.common.errors import LainError
 from lain_server.common.limits import LATE_ANSWER_SECS
-from lain_server.common.tasks import Background, Deadline, off_loop
+from lain_server.common.tasks import Background, off_loop
 from lain_server.common.text import plain
 from lain_server.forecast.expectation import Expectation
-from lain_server.forecast.footprints import footprint_of
+from lain_server.forecast.footprints import WHOLE_FILE, footprint_of
 from lain_server.forecast.forecaster import Forecast, Forecaster
 from lain_server.forecast.lines import Lines, lines_of
 from lain_server.forecast.pairs import Depth
@@ -39,8 +39,9 @@ from lain_server.repo.locations import Location
 log = logging.getLogger(__name__)
 _LULL_SECS, _LONGEST_DELAY_SECS = 0.3, 3.0
 _QUICK_INDEX_SECS, _ASKED_INDEX_SECS = 2, 60
-_UNWATCHED_SECS = 20
-"""How often a worktree is read that neither a hook nor an index tells of."""
+_UNWATCHED_SECS, _UNWATCHED_SHARE = 3, 0.02
+"""How often at most, and for what share of the time, worktrees are read on the off chance."""
+_BYTES_ON_THE_LOOP = 256 * 1024
 _AWAY_SECS, _DROP_SECS = 600, 1800
 _REST_PER_WORK = 2
 
@@ -70,11 +71,17 @@ class _Watch:
     timer: asyncio.Task[None] | None = None
     deepening: asyncio.Task[None] | None = None
     hook_at: float = 0
-    all_read_at: float = 0
+    all_due_at: float = 0
+    """When the worktrees that no index watches are next read."""
 
     @property
     def repository(self) -> str:
         return str(self.checkout.common_dir)
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether a line has moved, come or gone since the last round, if there was one."""
+        return not self.is_wanted or _stamps(self.ref_stamps) != self.ref_stamps
 
 
 class Forecasts:
@@ -102,7 +109,7 @@ class Forecasts:
         agent = caller.agent
         if not (watch := self._watch_of(caller)):
             return None
-        if not watch.is_wanted or _stamps(watch.ref_stamps) != watch.ref_stamps:
+        if watch.has_moved:
             watch.is_wanted, watch.ref_stamps = True, _stamps(watch.ref_stamps)
             self._expect(watch)
         elif watch.expectation.meets_new_breaks(watch.forecast):
@@ -110,8 +117,10 @@ class Forecasts:
         elif watch.forecast and (agent.id, agent.root) not in watch.told:
             self._publish(watch)
             watch.told.add((agent.id, agent.root))
-        if not _is_running(watch.awaited) and self.teller.is_waiting(agent.id):
-            self._verify(watch)
+        # A finding that waits to be told may have been undone since.
+        is_waiting = self.teller.is_waiting(agent.id) and not _is_running(watch.awaited)
+        if is_waiting and self._note_changes(watch):
+            self._expect(watch)
         if not _is_running(watch.awaited) or agent.id in watch.waited:
             return None
         watch.waited.add(agent.id)
@@ -126,7 +135,9 @@ class Forecasts:
         if watch.queued:
             self._expect(watch)
             return
-        footprint = footprint_of(load(changes[0][0].before), load(changes[-1][0].after))
+        before, after = load(changes[0][0].before), load(changes[-1][0].after)
+        is_large = max(len(before or b""), len(after or b"")) > _BYTES_ON_THE_LOOP
+        footprint = WHOLE_FILE if is_large else footprint_of(before, after)
         if watch.expectation.meets(watch.forecast, place, footprint):
             self._expect(watch)
         else:
@@ -136,6 +147,7 @@ class Forecasts:
         """Tells what other lines have changed in these files' interfaces."""
         if not (watch := self._watch_of(caller)):
             return
+        places = [place for place in places if place.root == caller.agent.root]
         if any(map(watch.expectation.is_changed_elsewhere, places)):
             self._expect(watch)
         if (task := self.before_news(caller)) and not self._checkouts.is_busy(caller.agent.root):
@@ -145,26 +157,30 @@ class Forecasts:
                 changes = await interface_changes(self._checkouts, forecast, place)
                 self.teller.on_read(watch.repository, forecast, caller.agent, place.path, changes)
 
-    async def before_finish(self, caller: Caller, deadline: Deadline) -> None:
-        """Lists what stands, as far as that is known by the deadline."""
-        if not (watch := self._watch_of(caller)):
-            return
-        if watch.is_alone and _stamps(watch.ref_stamps) == watch.ref_stamps:
-            return
+    def start_finish_check(self, caller: Caller) -> asyncio.Task[None] | None:
+        """Brings the agent's part of the forecast up to date, for `list_at_finish`."""
+        watch, root = self._watch_of(caller), caller.agent.root
+        if not watch or (watch.is_alone and not watch.has_moved):
+            return None
 
         async def check() -> None:
-            watch.is_wanted, watch.all_read_at = True, 0
-            await asyncio.wait([self._refresh(watch)])
+            if watch.has_moved or self._note_changes(watch) or watch.lock.locked():
+                watch.is_wanted = True
+                await asyncio.wait([self._refresh(watch)])
             if forecast := watch.forecast:
-                pairs = [pair for pair, _ in forecast.pairs_in(caller.agent.root)]
+                pairs = [pair for pair, _ in forecast.pairs_in(root)]
                 await watch.forecaster.check_uses(
                     forecast, pairs, Depth.FULL, _QUICK_INDEX_SECS, urgent=True
                 )
                 self._publish(watch)
 
-        await deadline.wait([self._background.start(check())])
-        watch.waited.add(caller.agent.id)
-        if watch.forecast:
+        return self._background.start(check())
+
+    def list_at_finish(self, caller: Caller) -> None:
+        """What stands, as far as that is known by now."""
+        if (watch := self._watch_of(caller)) and watch.forecast:
+            watch.waited.add(caller.agent.id)
+            watch.told.add((caller.agent.id, caller.agent.root))
             self.teller.list_at_finish(watch.repository, watch.forecast, caller.agent)
 
     # What tools and upkeep call
@@ -179,7 +195,7 @@ class Forecasts:
             forecast = await watch.forecaster.merge(checkout, lines, last, lambda _: False)
             if is_standing:  # Findings must not be published as gone while they are looked for.
                 pairs = forecast.pairs.values()
-                await watch.forecaster.check_uses(forecast, pairs, Depth.QUICK, 0, urgent=False)
+                await watch.forecaster.check_uses(forecast, pairs, Depth.QUICK, 0, urgent=True)
                 watch.forecast = forecast
             else:
                 watch.asked = forecast
@@ -206,10 +222,9 @@ class Forecasts:
             if now - watch.hook_at > _DROP_SECS:
                 del self._watches[key]
                 self._by_root = {it: w for it, w in self._by_root.items() if w is not watch}
-            elif watch.is_wanted and now - watch.hook_at < _AWAY_SECS:
-                is_due = not watch.is_alone and now - watch.all_read_at > _UNWATCHED_SECS
-                if is_due or _stamps(watch.ref_stamps) != watch.ref_stamps:
-                    self._refresh_later(watch)
+            is_due = watch.has_moved or (now > watch.all_due_at and not watch.is_alone)
+            if is_due and watch.is_wanted and now - watch.hook_at < _AWAY_SECS:
+                self._refresh_later(watch)
 
     # Rounds
 
@@ -236,14 +251,12 @@ class Forecasts:
         if (task := self._refresh(watch)) is not watch.awaited:
             watch.awaited, watch.waited = task, set()
 
-    def _verify(self, watch: _Watch) -> None:
-        """A finding that waits to be told may have been undone behind the hooks' back."""
-        roots = (
-            [it.root for it in watch.forecast.all_lines if it.has_files] if watch.forecast else []
-        )
-        if changed := [root for root in roots if not watch.forecaster.is_unchanged(root)]:
-            watch.unread.update(changed)
-            self._expect(watch)
+    def _note_changes(self, watch: _Watch) -> bool:
+        """Whether a worktree has changed, or may have, behind the hooks' back."""
+        for line in watch.forecast.all_lines if watch.forecast else ():
+            if line.has_files and not watch.forecaster.is_unchanged(line.root):
+                watch.unread.add(line.root)
+        return bool(watch.unread)
 
     def _refresh(self, watch: _Watch) -> asyncio.Task[None]:
         """A round that starts after this call."""
@@ -273,9 +286,10 @@ class Forecasts:
             watch.deepening = self._background.start(self._deepen(watch))
 
     async def _forecast(self, watch: _Watch) -> Forecast:
-        now, unread, watch.unread = asyncio.get_running_loop().time(), watch.unread, set()
-        reads_all = now - watch.all_read_at > _UNWATCHED_SECS
-        watch.all_read_at = now if reads_all else watch.all_read_at
+        loop, unread, watch.unread = asyncio.get_running_loop(), watch.unread, set()
+        started = loop.time()
+        if reads_all := started > watch.all_due_at:
+            watch.all_due_at = started + _UNWATCHED_SECS
         checkout, before = self._living_checkout(watch), _stamps(watch.ref_stamps)
         lines = await self._lines(watch, checkout)
         watch.ref_stamps = {it: before.get(it) or _stamp(it) for it in lines.ref_files}
@@ -286,6 +300,8 @@ class Forecasts:
         forecast = await watch.forecaster.merge(
             checkout, lines, watch.forecast, lambda root: not reads_all and root not in unread
         )
+        if reads_all:
+            watch.all_due_at += min((loop.time() - started) / _UNWATCHED_SHARE, _AWAY_SECS / 10)
         if forecast.host and not self._checkouts.is_busy(forecast.host.root):
             await watch.forecaster.check_uses(
                 forecast, forecast.pairs.values(), Depth.QUICK, _QUICK_INDEX_SECS, urgent=True

@@ -19,7 +19,7 @@ from lain_server.forecast.forecaster import Forecast
 from lain_server.forecast.lines import Line
 from lain_server.forecast.pairs import Depth
 from lain_server.forecast.wording import MINOR, Group, Peer
-from lain_server.notices.merges import InterfaceNews, MergeAside, MergeNotice
+from lain_server.notices.merges import InterfaceNews, MergeAside, MergeNotice, StillStanding
 from lain_server.notices.outbox import Outbox
 from lain_server.notices.reply import fitted
 from lain_server.store.database import Database
@@ -65,6 +65,8 @@ class Teller:
         )
         self._standing: dict[tuple[str, str], dict[str, tuple[str, str]]] = {}
         """By repository and agent, the topics that stood when it was last told."""
+        self._listed: dict[str, set[str]] = {}
+        """By agent, the topics of a finish check that is on its way."""
         for kind in (MergeNotice, MergeAside):
             outbox.withdraw_when(kind, self._was_told)
 
@@ -96,6 +98,13 @@ class Teller:
 
     def list_at_finish(self, repository: str, forecast: Forecast, agent: Agent) -> None:
         items = self._items(forecast).get(agent.id, [])
+        if trunk := forecast.trunk:  # What is on the trunk has been merged already.
+            items = [
+                item
+                for item in items
+                if item.own != trunk.name
+                or any(it.path in trunk.tree.changes for it in item.finding.sites_of(item.own))
+            ]
         owed = [it for it in items if self._is_news(agent.id, it, _AT_FINISH)]
         if all(item.group in MINOR for item in owed):
             return
@@ -107,16 +116,17 @@ class Teller:
                 line += f" {wording.action(group, findings, peer)}".rstrip()
             lines.append(line)
             covers.append([topic for item in some for topic in item.topics])
-        head = "before you finish, your branch will not merge and work as it stands:"
+        head = "before you finish, this stands between your work and a merge that works:"
         tail = "Fix what is yours to fix, and name the rest in your summary. See get_forecast."
         words = fitted(head, lines, tail)
         topics = [_AT_FINISH + topic for some in covers for topic in some]
         topics += [
             it for line, some in zip(lines, covers, strict=True) if line in words for it in some
         ]
+        self._outbox.send(agent.id, StillStanding("finish", words, topics))
         for key in self.is_waiting(agent.id):
             self._outbox.withdraw(agent.id, key)
-        self._outbox.send(agent.id, MergeNotice("finish", words, topics))
+        self._listed[agent.id] = set(topics)
 
     def on_read(
         self,
@@ -163,7 +173,10 @@ class Teller:
         agent = self._agents.get(agent_id)
         if standing and agent and not agent.ending:
             self._standing[repository, agent_id] = standing
-        news = [item for item in items if self._is_news(agent_id, item)]
+        if not self._outbox.waiting(agent_id, StillStanding):
+            self._listed.pop(agent_id, None)
+        listed = self._listed.get(agent_id, set())
+        news = [it for it in items if self._is_news(agent_id, it) and not listed >= set(it.topics)]
         notices = [
             (MergeAside if group in MINOR else MergeNotice)(
                 f"{own}:{group}:{peer.line.name}",
@@ -216,12 +229,17 @@ class Teller:
         found = {
             heir.id: heir
             for author, heir in heirs
-            if heir and (heir.root == line.root or heir.id != author)
+            if heir and (heir.id != author or self._is_at_work_in(heir, line.root))
         }
         if found or line is forecast.lines.trunk:
             return list(found.values())
         here = self.agents_in(line.root)
         return [agent for agent in here if all(agent.parent_id != each.id for each in here)]
+
+    def _is_at_work_in(self, agent: Agent, root: str) -> bool:
+        """Its shell may be in another checkout than the files that it edits."""
+        last = self._revisions.last_of(agent.id)
+        return root in (agent.root, last and last.place.root)
 
     def _grouped(
         self, repository: str, forecast: Forecast, reader: str, items: Sequence[_Item]

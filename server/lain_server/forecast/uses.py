@@ -26,6 +26,8 @@ class UseCheck:
         self._user, self._changer = meeting.sides[user], meeting.sides[1 - user]
         self._blobs = meeting.merger.blobs
         self.caveats: list[str] = []
+        self.causes: set[str] = set()
+        """The files whose changes gave a finding."""
 
     def findings(self, paths: Collection[str]) -> list[Finding]:
         """`paths` are the changer's files to look at."""
@@ -39,7 +41,13 @@ class UseCheck:
             lost = [use for path in paths for use in self._unbound(path, before[path])]
         self.caveats += found.caveats
         unique = {(use.filepath, use.line): use for use in reversed([*uses, *lost])}
-        return [self._finding(use) for use in self._not_the_changers(unique.values(), before)]
+        uses = self._not_the_changers(unique.values(), before)
+        lines = {(use.filepath, use.line) for use in uses}  # Several changes may upset one line.
+        every = (*found.uses, *lost)
+        self.causes = {it.target_path for it in every if (it.filepath, it.line) in lines}
+        # An import that a moved file has left behind names its target, and not that file.
+        self.causes |= {path for path in paths if uses and merged.blob(path) == NO_FILE}
+        return [self._finding(use) for use in uses]
 
     def defined_twice(self, paths: Collection[str]) -> list[Finding]:
         """Both add a definition of one name to one of these files."""

@@ -29,3 +29,7 @@ class MergeAside(MergeNotice, frozen=True):
 
 class InterfaceNews(MergeAside, frozen=True):
     """What another branch has changed in a file that was just read."""
+
+
+class StillStanding(MergeNotice, frozen=True):
+    """The finish check's list."""

@@ -56,12 +56,14 @@ async def try_to_finish(
     if check and again:
         await deadline.wait([check])
     elif not again and caller.settings.finish_check:
-        check = checks.start(caller)
+        check, forecast = checks.start(caller), lain.forecasts.start_finish_check(caller)
         if check and not await writing.wait_for_index_work(lain, agent.root, [check], deadline):
             checks.late[agent.id] = check
             lain.outbox.send(agent.id, _UNFINISHED)
             check.add_done_callback(lambda _: lain.outbox.withdraw(agent.id, _UNFINISHED.key))
-        await lain.forecasts.before_finish(caller, deadline)
+        if forecast:
+            await writing.wait_for_index_work(lain, agent.root, [forecast], deadline)
+            lain.forecasts.list_at_finish(caller)
     await news.pass_on(
         lain, caller, reply, deadline, Priority.ACTION if check or not again else None
     )
