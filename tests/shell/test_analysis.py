@@ -149,6 +149,23 @@ def test_a_tilde_is_the_home_folder_unless_it_is_quoted(folder, monkeypatch):
 
 
 @pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("echo y >! a.py", "overwrite a.py"),
+        ("echo y >>! a.py; echo y >>| b.py", "append a.py, append b.py"),
+        ("echo y &>!a.py; echo y >&! b.py", "overwrite a.py, overwrite b.py"),
+        ("echo 'y >! b.py' >| a.py", "overwrite a.py"),
+        ("sed -i s/x/y/ **/[ad].py", "edit a.py, edit src/deep/d.py"),
+        ("sed -i s/x/y/ src/**/*.py", "edit src/c.py, edit src/deep/d.py"),
+        ("cd src; sed -i s/x/y/ $PWD/**/deep/**/d.py", "edit src/deep/d.py"),
+    ],
+)
+def test_zshs_redirections_and_deep_globs(command, expected, folder):
+    assert writes(command, folder) == expected
+    assert not analyse_command(command, str(folder)).opaque
+
+
+@pytest.mark.parametrize(
     ("command", "content"),
     [
         ("cat > a.py <<'E'\ncout << $x;\nE", b"cout << $x;\n"),

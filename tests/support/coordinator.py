@@ -115,7 +115,7 @@ class Coordinator:
 
     def hook(self, payload, environment):
         """What a hook script would print on stdout and stderr, without starting one."""
-        prefixes = "LAIN_", "LIEN_", "CLAUDE_"
+        prefixes = "LAIN_", "LIEN_", "CLAUDE_", "PATH", "PYTHONPATH", "VIRTUAL_ENV"
         sent = {name: value for name, value in environment.items() if name.startswith(prefixes)}
         headers = {f"Lain-Env-{name}": quote(value) for name, value in sent.items()}
         headers |= {"Lain-Token": self.token, "Lain-Pid": str(os.getpid())}

@@ -6,7 +6,7 @@ from typing import Any
 
 from lain_client.wiring.entries import Groups, Hook
 from lain_client.wiring.scripts import runs_our_script, script_command
-from lain_hook.target import Target, home
+from lain_hook.target import IMPORT_VARIABLES, Target, home
 from lain_server.api.singleton import local_token
 from lain_server.common.home import MAILBOX
 from lain_server.common.settings import PARSERS
@@ -66,6 +66,7 @@ def _group(matcher: str, hook: Hook) -> dict[str, Any]:
 def _http_hook() -> Hook:
     target = Target()
     variables = [*(f"LAIN_{name.upper()}" for name in PARSERS), "LIEN_GATE"]
+    variables += map(bytes.decode, IMPORT_VARIABLES if target.is_loopback else ())
     headers = {f"Lain-Env-{name}": f"${name}" for name in variables}
     headers["Authorization"] = "Bearer $LAIN_API_KEY"
     if target.is_loopback:

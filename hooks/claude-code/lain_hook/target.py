@@ -17,6 +17,8 @@ WINDOW_VARIABLES = (
 )
 CLIENT_PREFIXES = ("CLAUDE", "CODEX_", "COPILOT_", "GEMINI_", "OPENCODE", "LAIN_AGENT_")
 """A process that keeps these variables is taken for the agent whose shell started it."""
+IMPORT_VARIABLES = (b"PATH", b"VIRTUAL_ENV", b"PYTHONPATH")
+"""They tell a coordinator on this machine which checkout's code a test run would import."""
 SECRETS = (b"LAIN_API_KEY", b"LAIN_API_KEYS", b"LAIN_STORE")
 _UNRESERVED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/"
 
@@ -64,6 +66,9 @@ class Target:
             wanted = name.startswith(SETTING_PREFIXES) or name in WINDOW_VARIABLES
             if wanted and name not in SECRETS and name.replace(b"_", b"").isalnum():
                 headers[f"Lain-Env-{name.decode()}"] = quote(value)
+        for name in IMPORT_VARIABLES if self.is_loopback else ():
+            if 0 < len(value := posix.environ.get(name, b"")) < 8192:
+                headers[f"Lain-Env-{name.decode()}"] = quote(value, _UNRESERVED + b":")
         if folder := _working_folder():
             headers["Lain-Cwd"] = quote(folder)
         if key := setting("LAIN_API_KEY"):

@@ -57,9 +57,12 @@ class FinishCheck:
         self.late: dict[str, asyncio.Task[None]] = {}
         """Checks whose results an agent has been promised."""
 
-    def note_test_runs(self, runs: Iterable[TestRun]) -> None:
+    def note_test_runs(self, runs: Iterable[TestRun], passed_at: int | None) -> None:
+        """`passed_at` is a revision's number. A run that failed also takes back its last pass."""
         for run in runs:
-            self._test_runs[run] = self._journal.revisions.last_number
+            self._test_runs.pop(run, None)
+            if passed_at is not None:
+                self._test_runs[run] = passed_at
 
     def start(self, caller: Caller) -> asyncio.Task[None] | None:
         """Leaves what it finds in the outbox. None for an agent that can owe nothing."""
@@ -170,7 +173,11 @@ class FinishCheck:
             dict[tuple[TestRun, ...], dict[str, tuple[bytes | None, bytes | None]]](),
         )
         for place, revisions in files.items():
-            runs = tuple(run for run, at in self._test_runs.items() if at >= revisions[-1].number)
+            runs = tuple(
+                run
+                for run, at in self._test_runs.items()
+                if at >= revisions[-1].number and run.only_for in ("", revisions[-1].agent_id)
+            )
             contents = (
                 journal.contents.load(revisions[0].before),
                 (journal.content_of(place) or ABSENT).data,

@@ -96,7 +96,7 @@ def _tool_event(event: HookEvent, payload: Payload, argument: str) -> HookEvent 
     if event.kind == "other":
         return event if event.window.session_id else None
     if family == "Bash":
-        event.command = _command(event, tool, given, response)
+        event.command = _command(event, tool, given, response, text_at(payload, "error"))
     elif family == "Grep":
         event.text, event.searched = text_at(response, "content"), [text_at(given, "path")]
     elif family == "edit":
@@ -109,13 +109,16 @@ def _tool_event(event: HookEvent, payload: Payload, argument: str) -> HookEvent 
     return event if all(use.path for use in event.files) else None
 
 
-def _command(event: HookEvent, tool: str, given: Payload, response: Payload) -> Command:
+def _command(event: HookEvent, tool: str, given: Payload, response: Payload, error: str) -> Command:
     text, output = text_at(given, "command"), text_at(response, "stdout")
     if tool == "ExitWorktree":
         discards = given.get("discard_changes") is True and given.get("action") != "keep"
         text = "git worktree remove --force ." if discards else ":"
     if response.get("persistedOutputPath"):
         output = output[:_PREVIEW_CHARS].rpartition("\n")[0]
+    more = "\n".join(
+        [text_at(response, "stdout")[len(output) :], text_at(response, "stderr"), error]
+    )
     outcome: Outcome = "passed"
     if event.name == "PostToolUseFailure" or response.get("interrupted") is True:
         outcome = "failed"
@@ -125,7 +128,7 @@ def _command(event: HookEvent, tool: str, given: Payload, response: Payload) -> 
         or tool == "Monitor"
     ):
         outcome = "continues"
-    return Command(text, tool == "PowerShell", outcome, output)
+    return Command(text, tool == "PowerShell", outcome, output, more)
 
 
 def _add_batch(event: HookEvent, calls: object) -> None:

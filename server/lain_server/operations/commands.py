@@ -34,6 +34,8 @@ async def after_command(
     lain: Coordinator, caller: Caller, command: Command, deadline: Deadline
 ) -> None:
     """Also for a command that failed, which may have written files first."""
+    from lain_server.operations import runs  # Slow to import.
+
     call_id, latest = caller.tool_use_id or command.text, lain.presence.of(caller.agent.id)
     if latest.runs_lain == caller.tool_use_id:
         latest.runs_lain = None
@@ -43,8 +45,7 @@ async def after_command(
         lain, caller, writing.Plan(call_id, "", is_command=True), deadline, ending
     )
     await git_watching.after_command(lain, caller, call_id, command, deadline)
-    if command.outcome != "failed":
-        lain.finish_check.note_test_runs(effects.tests)
+    await runs.after_run(lain, caller, command, effects, deadline)
     if command.outcome == "passed":
         lain.finish_check.type_checks.note(effects.type_checks, command.output)
     if command.outcome == "passed" and command.output:

@@ -65,6 +65,8 @@ class Command(msgspec.Struct, frozen=True):
     outcome: Outcome = "passed"
     output: str = ""
     """As much of it as the model was given."""
+    more_output: str = ""
+    """What else the client reports: stderr, an error's text, and what it cut from `output`."""
 
 
 class HookEvent(msgspec.Struct):

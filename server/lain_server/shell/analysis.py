@@ -16,6 +16,7 @@ from lain_server.shell.builtins import BUILTINS, Scope
 from lain_server.shell.call import Call, Stream
 from lain_server.shell.effects import Effects
 from lain_server.shell.programs.catalog import program_named
+from lain_server.shell.programs.launches import note_launch
 from lain_server.shell.programs.readers import LOOKERS
 from lain_server.shell.programs.type_checkers import note_type_check
 from lain_server.shell.redirects import redirect_input, redirect_output
@@ -56,6 +57,7 @@ class _Shell:
     def run_program(self, call: Call) -> None:
         with self._nested(len(call.words)):
             note_type_check(call)
+            note_launch(call)
             program_named(call.name)(call)
 
     def run_script(self, text: str, call: Call, arguments: Sequence[str] = ()) -> None:

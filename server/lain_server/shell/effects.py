@@ -100,6 +100,21 @@ class TestRun:
     """It picks tests by name, so only some of those in `paths` run."""
     names: tuple[str, ...] = ()
     """The classes or targets that it picks, which are named after their files. May hold `*`."""
+    in_copy: bool = False
+    """`lain run` runs it, on one agent's change alone."""
+    only_for: str = ""
+    """That agent, once it is known."""
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    """A program that imports a project's code, or that chooses where it is imported from."""
+
+    program: str
+    """An absolute path, or a name to look up."""
+    folder: str
+    searches_folder: bool
+    """It puts `folder` first on the import path, as `python -m` does."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +139,7 @@ class Effects:
     """Where a program runs that may write anything."""
     tests: list[TestRun] = field(default_factory=list)
     type_checks: list[TypeCheck] = field(default_factory=list)
+    launches: list[Launch] = field(default_factory=list)
     runs_lain: bool = False
 
     @property

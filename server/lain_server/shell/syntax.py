@@ -46,6 +46,8 @@ _HEREDOC_START = re.compile(rb"(?<!<)<<(?!<)-?[ \t]*(?:['\"]([^'\"\n]*)|\\?([^\s
 # It also overruns its 1 KiB of state when the delimiters of open heredocs do not fit.
 _HEREDOC_STATE_BYTES = 900
 _MAX_PARSE_SECS = 0.25
+_CLOBBERS = re.compile(rb"(>&?(?=!)|>>(?=\|)).")
+"""zsh's `>!`, `>&!` and `>>|`, which write as they would without their last character."""
 _LINE_BREAK = re.compile(rb"(?<!\\)\n")
 
 
@@ -168,7 +170,7 @@ def _bash() -> Language:
 
 def _safe_to_parse(source: bytes) -> bytes:
     """The same offsets, without what the scanner cannot take."""
-    source = source.translate(_TO_ASCII)
+    source = _CLOBBERS.sub(rb"\1 ", source.translate(_TO_ASCII))
     lines = {line.strip(b' \t)"') for line in source.split(b"\n")} - {b""}
     state = 0
 

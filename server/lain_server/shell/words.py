@@ -6,11 +6,12 @@ Until its last step a word is kept with every quoted special character behind a 
 from __future__ import annotations
 
 import glob
+import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import islice
+from itertools import count, islice
 from typing import TYPE_CHECKING
 
 from lain_server.shell.syntax import Script, TooComplexError
@@ -23,6 +24,7 @@ UNKNOWN = "\0"
 MAX_WORDS = 2000
 _MAX_WORD_LENGTH = 256 * 1024
 _MAX_GLOB_LEVELS = 4
+_MAX_WALKED_FOLDERS = 3000
 
 Variables = Mapping[str, tuple[str, ...]]
 
@@ -120,8 +122,26 @@ class Expander:
         if len(levels) > _MAX_GLOB_LEVELS:
             return [UNKNOWN]
         pattern = _ESCAPED.sub(lambda it: glob.escape(it[1]), word).replace("[^", "[!")
-        names = sorted(islice(glob.iglob(pattern, root_dir=self.folder), MAX_WORDS + 1))
-        return names if len(names) <= MAX_WORDS else [UNKNOWN]
+        names = sorted(islice(_matches(pattern, self.folder, count()), MAX_WORDS + 1))
+        return names if len(names) <= MAX_WORDS and UNKNOWN not in names else [UNKNOWN]
+
+
+def _matches(pattern: str, folder: str, walked: Iterator[int]) -> Iterator[str]:
+    """`**/` crosses folders as in zsh, which gives all that bash would and more."""
+    top, is_deep, rest = f"/{pattern}".partition("/**/")
+    if not is_deep:
+        yield from glob.iglob(pattern, root_dir=folder)
+        return
+    for start in glob.iglob(f"{top[1:]}/", root_dir=folder) if top else [""]:
+        base = os.path.join(folder, start)
+        for parent, inner, _ in os.walk(base):
+            if next(walked) > _MAX_WALKED_FOLDERS:
+                yield UNKNOWN
+                return
+            inner[:] = [name for name in inner if not name.startswith(".")]
+            found = _matches(rest, parent, walked) if rest else [""]
+            names = (os.path.join(start + parent[len(base) :], name) for name in found)
+            yield from (UNKNOWN if UNKNOWN in name else name for name in names if name)
 
 
 def _quote(text: str) -> str:
@@ -167,8 +187,8 @@ def _braces(word: str) -> list[str]:
         else:
             done.append(word)
             continue
-        count = len(done) + len(pending) + len(choices)
-        if count > MAX_WORDS or count * len(word) > _MAX_WORD_LENGTH:
+        total = len(done) + len(pending) + len(choices)
+        if total > MAX_WORDS or total * len(word) > _MAX_WORD_LENGTH:
             return [UNKNOWN]
         pending += [word[: found.start()] + it + word[found.end() :] for it in reversed(choices)]
     return list(dict.fromkeys(done))

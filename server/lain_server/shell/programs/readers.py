@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from lain_server.shell.call import Call, Program, each
 from lain_server.shell.options import parse_options
@@ -89,13 +89,16 @@ def _chmod(call: Call) -> None:
             call.writes(word, "edit")
 
 
-def _run_in_a_copy(call: Call, words: Sequence[str]) -> None:
+def _run_in_a_copy(call: Call, words: Sequence[str], *, is_own: bool) -> None:
     """It reads and writes no file of the checkout, so only the tests that it runs count."""
     effects = call.effects
     others = {
         it.name: copy(getattr(effects, it.name)) for it in fields(effects) if it.name != "tests"
     }
+    known = len(effects.tests)
     call.run(words)
+    runs = effects.tests[known:] if is_own else []
+    effects.tests[known:] = [replace(run, in_copy=True) for run in runs]
     for name, value in others.items():
         setattr(effects, name, value)
 
@@ -106,9 +109,8 @@ def _lain(call: Call) -> None:
         case ["trace", *rest]:
             call.run(parse_options(rest, in_order=True).operands)
         case ["run", *rest]:
-            _run_in_a_copy(
-                call, parse_options(rest, "--agent --with --merge", in_order=True).operands
-            )
+            options = parse_options(rest, "--agent --with --merge", in_order=True)
+            _run_in_a_copy(call, options.operands, is_own=not options.has("--agent"))
         case ["commit", *_]:
             note_lain_commit(call)
         case ["smoke", *_]:
