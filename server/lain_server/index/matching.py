@@ -74,15 +74,21 @@ class Matcher:
         """Whether a type with this member satisfies a structural interface."""
         if not interface.definition.structural or interface is self._holder:
             return False
-        required = [
-            name
-            for each in filter(None, map(type_of, self._members.lineage(interface)))
-            for name, symbols in self._members.own(each).items()
-            if symbols[0].definition.kind in CALLABLES
-        ]
+        # Its own members rule out most types, and need none of its bases to be resolved.
         return any(
-            all(self._members.of(Object(type_), name) for name in required)
+            self._has_methods(type_, interface)
+            and all(
+                self._has_methods(type_, each)
+                for each in filter(None, map(type_of, self._members.lineage(interface)))
+            )
             for type_ in map(self._project.symbol_at, self._heirs)
+        )
+
+    def _has_methods(self, type_: Symbol, interface: Symbol) -> bool:
+        return all(
+            self._members.of(Object(type_), name)
+            for name, symbols in self._members.own(interface).items()
+            if symbols[0].definition.kind in CALLABLES
         )
 
     # Through a base or an interface
