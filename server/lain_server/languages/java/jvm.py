@@ -34,6 +34,12 @@ class Jvm(Nominal):
         stem = path.rpartition("/")[2].partition(".")[0]
         return bool(_TEST_NAME.fullmatch(stem)) or super().is_test_file(path)
 
+    def caveats(self, resolver: Resolver, symbol: Symbol) -> list[str]:
+        types = symbol.file.top.children.values()
+        is_implicit = any(each[0].definition.namespace == "java.lang" for each in types)
+        unseen = "Other packages use `java.lang` without an import, and those uses are missing."
+        return super().caveats(resolver, symbol) + [unseen] * is_implicit
+
     def outer_levels(self, resolver: Resolver, scope: Symbol, name: str) -> Iterator[Values]:
         names, top = resolver.names, scope.file.top
         yield union(names.imported(scope.file, index) for index in top.imports.get(name, ()))
