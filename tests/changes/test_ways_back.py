@@ -1,5 +1,8 @@
 """What `lain restore --lost` brings back, and what it leaves."""
 
+import codecs
+import re
+
 import pytest
 
 PRICES = "TAX = 20\n\n\ndef total(items):\n    return sum(items)\n"
@@ -49,3 +52,43 @@ def test_a_way_back_brings_the_lines_that_the_lost_ones_stand_on(window, repo, a
     bob.end_batch()
     bring_back(bob, "bob")
     assert text(repo) == both
+
+
+def test_a_byte_order_mark_stays_at_the_start(window, repo):
+    repo.commit({"prices.py": codecs.BOM_UTF8 + PRICES.encode()})
+    bob = window("bob")
+    bob.edit("prices.py", "TAX", "# Prices\nTAX")
+    repo.write({"prices.py": codecs.BOM_UTF8 + PRICES.replace("sum", "max").encode()})
+    bob.end_batch()
+    bring_back(bob, "bob")
+    assert text(repo) == "\N{BOM}# Prices\n" + PRICES.replace("sum", "max")
+
+
+def test_a_stale_buffer_that_undoes_a_swap_of_lines_is_a_loss(window, repo):
+    steps = "def run():\n    lock()\n    write()\n\n\nLIMIT = 1\n"
+    swapped = steps.replace("lock()\n    write()", "write()\n    lock()")
+    repo.commit({"prices.py": steps})
+    (bob := window("bob")).write("prices.py", swapped)
+    repo.write({"prices.py": steps.replace("1", "2")})
+    assert "overwrote your change" in bob.end_batch().context
+    bring_back(bob, "bob")
+    assert text(repo) == swapped.replace("1", "2")
+
+
+def test_a_file_that_was_replaced_by_a_link_comes_back_whole(window, repo):
+    repo.commit({"old.py": PRICES})
+    bob = window("bob")
+    bob.edit("prices.py", "20", "21")
+    window("alice", LAIN_CONFLICTS="advise").bash("ln -sf old.py prices.py")
+    bob.call("restore_lost", path=str(repo.root))
+    assert text(repo) == PRICES.replace("20", "21") and (repo / "old.py").read_text() == PRICES
+
+
+@pytest.mark.parametrize("name", ["it's a [file].py", "-café.py", "tab\there.py"])
+def test_the_command_that_is_offered_works_for_any_name(window, repo, name):
+    repo.commit({name: PRICES})
+    bob = window("bob")
+    bob.edit(name, "20", "21")
+    repo.write({name: PRICES})
+    bob.bash(re.search(r"`(.*)`", bob.end_batch().context)[1])
+    assert "21" in (repo / name).read_text()

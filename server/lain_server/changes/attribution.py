@@ -101,6 +101,8 @@ def _around_an_edit(
     write, path = call.write_of(target), found.place.path
     if not write.result or not call.may_have_written(found.changed_ns):
         return []
+    if found.after.mode == "link":  # What was foreseen is the text of the file that it points to.
+        return []
     if write.original and found.before == found.after:
         original = Content(write.original(found.after.data), found.after.mode)
         if _has_change(path, original, _result(write, original, found), found.after):

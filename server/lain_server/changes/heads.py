@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lain_server.changes.contents import ABSENT, Content, Mode, stand_in
 from lain_server.changes.lines import can_be_lost, is_mode, lines_of
-from lain_server.changes.rewrites import positions_of
+from lain_server.changes.rewrites import positions_from_reordered, positions_of
 from lain_server.changes.selection import authors_in
 from lain_server.changes.weave import Weave
 from lain_server.common.limits import MAX_VERSION_BYTES
@@ -60,8 +60,9 @@ def is_kept(
     wanted = [f"{name}{part}:{path}" for name in names for part in ("", "^3")]
     now = Content(b"".join(weave.live_lines[:5]))
     for data in dict.fromkeys(commits.blobs(git_dir, wanted).values()):
-        held = positions_of(weave, lines_of(path, Content(_with_ends_of(now, data))), weave.live)
-        held_at = set(held.values())
+        lines = lines_of(path, Content(_with_ends_of(now, data)))
+        held = positions_from_reordered(weave, lines, [lambda tag: tag.in_head])
+        held_at = set((held or positions_of(weave, lines, weave.live)).values())
         if all(
             (at in held_at) == weave.tags[at].live for at in work if can_be_lost(weave.lines[at])
         ):

@@ -1,6 +1,5 @@
 """Whether changed lines are the same but for layout, or at least alike."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -16,7 +15,17 @@ _TOKEN = re.compile(rb""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w\x80-\xff]+|
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 _LABEL = re.compile(rb"[^=:]*\w[^=:]*[=:]")
 _OPENS_NO_CALL = frozenset(b"= : , > return import if elif while in assert await with".split())
-_INDENTED = frozenset([".py", ".pyi", ".yaml", ".yml", ".sass", ".pug", ".nim", ".coffee"])
+_INDENTED = frozenset(
+    [".py", ".pyi", ".yaml", ".yml", ".sass", ".pug", ".nim", ".coffee", ".md", ".rst"]
+)
+_TABBED = frozenset([".mk", "makefile", "gnumakefile"])
+_SPACES_THAT_COUNT = {
+    **dict.fromkeys(
+        [".sh", ".bash", ".zsh", ".env", ".csv", ".tsv", *_TABBED], re.compile(rb"(?<=\S)[ \t]+\S")
+    ),
+    **dict.fromkeys([".css", ".scss", ".less"], re.compile(rb"(?<=[\w\])&])[ \t]+[.#:\[]")),
+}
+"""Where `a b` means something else than `ab`, though one of them is punctuation."""
 _SEMICOLONS_OPTIONAL = frozenset([".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".vue"])
 _QUOTES_DIFFER = frozenset([".c", ".h", ".cc", ".cpp", ".java", ".kt", ".cs", ".go", ".rs", ".sql"])
 _QUOTES_EXPAND = frozenset([".sh", ".bash", ".zsh", ".rb", ".php", ".pl"])
@@ -29,7 +38,7 @@ _OPENING = re.compile(rb"[(\[{]")
 
 def bare(line: bytes) -> bytes:
     """Lines that differ in layout alone have the same bare text. The reverse is not so."""
-    return line.removeprefix(codecs.BOM_UTF8).translate(None, _LAYOUT_BYTES)
+    return line.translate(None, _LAYOUT_BYTES)
 
 
 def words_in(line: bytes) -> list[bytes]:
@@ -85,7 +94,8 @@ class Layout:
     """Compares two versions of a file. Layout is whitespace, quotes and trailing commas."""
 
     def __init__(self, path: str, old: Lines, new: Lines) -> None:
-        self._extension, self._old, self._new = os.path.splitext(path)[1], old, new
+        self._extension = os.path.splitext(path)[1] or os.path.basename(path).lower()
+        self._old, self._new = old, new
 
     def groups(self, hunk: Hunk) -> Iterator[Hunk]:
         """The smallest parts of `hunk`, in order, that change layout alone."""
@@ -130,8 +140,15 @@ class Layout:
         i, old_end, j, new_end = group
         if self._old[i:old_end] == self._new[j:new_end]:
             return True
-        if self._tokens(self._old[i:old_end]) != self._tokens(self._new[j:new_end]):
+        old, new = self._tokens(self._old[i:old_end]), self._tokens(self._new[j:new_end])
+        if not (
+            old == new
+            or (old == [*new, b","] and _ends_a_list(self._new, new_end))
+            or (new == [*old, b","] and _ends_a_list(self._old, old_end))
+        ):
             return False
+        if self._extension in _TABBED:
+            return self._old[i].startswith(b"\t") == self._new[j].startswith(b"\t")
         if self._extension not in _INDENTED or indent_of(self._old[i]) == indent_of(self._new[j]):
             return True
         return _continues(self._old, i) or self._depths[0][i] == self._depths[1][j]
@@ -141,7 +158,10 @@ class Layout:
         return _depths(self._old), _depths(self._new)
 
     def _tokens(self, lines: Lines) -> list[bytes]:
-        raw: list[bytes] = _TOKEN.findall(b"".join(lines).removeprefix(codecs.BOM_UTF8))
+        text = b"".join(lines)
+        if spaces := _SPACES_THAT_COUNT.get(self._extension):
+            text = spaces.sub(b"\0\\g<0>", text)
+        raw: list[bytes] = _TOKEN.findall(text)
         tokens: list[bytes] = []
         only_wraps: list[bool] = []
         for before, token, after in zip([b"", *raw], raw, [*raw[1:], b"\n"], strict=False):
@@ -150,15 +170,15 @@ class Layout:
                 if only_wraps[-1]:
                     continue
             elif token in b")]}":
-                # `(x,)` on one line may be a tuple.
-                if tokens[-1:] == [b","] and (before == b"\n" or tokens[-3:-2] != [b"("]):
+                may_be_tuple = before != b"\n" and tokens[-3:-2] in ([b"("], [b"["])
+                if tokens[-1:] == [b","] and not may_be_tuple:
                     tokens.pop()
                 if token == b")" and only_wraps and only_wraps.pop():
                     continue
             elif token.endswith(b"\n") or self._is_optional(token, after):
                 continue
             tokens.append(self._unquoted(token) if token[:1] in b"'\"" else token)
-        return tokens[:-1] if tokens[-1:] == [b","] else tokens
+        return tokens
 
     def _is_optional(self, token: bytes, after: bytes) -> bool:
         return (token, after) == (b";", b"\n") and self._extension in _SEMICOLONS_OPTIONAL
@@ -179,6 +199,13 @@ def _continues(lines: Lines, at: int) -> bool:
     """Inside brackets, indentation means nothing."""
     above = lines[at - 1].rstrip() if at else b""
     return above.endswith((b"(", b"[", b"{", b",", b"\\")) or lines[at].lstrip()[:1] in b")]}#"
+
+
+def _ends_a_list(lines: Lines, at: int) -> bool:
+    """Only before a closing bracket is a comma optional. Elsewhere a missing one is a fault."""
+    following = map(bytes.lstrip, lines[at : at + _MAX_WRAPPED_LINES])
+    code = (line for line in following if line and not line.startswith((b"#", b"//")))
+    return next(code, b"").startswith((b")", b"]", b"}", b">"))
 
 
 def _depths(lines: Lines) -> list[int]:

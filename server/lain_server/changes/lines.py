@@ -1,9 +1,11 @@
 """A file as the list of lines that authorship is kept for.
 
-Marker lines, which start with NUL, stand for the rest: that the file exists, its mode, and the
-whole of a file that is not text. So a creation, a chmod and a new image have authors too.
+Marker lines, which start with NUL, stand for the rest: that the file exists, its mode, its byte
+order mark, and the whole of a file that is not text. So a creation, a chmod and a new image have
+authors too.
 """
 
+import codecs
 import io
 import json
 from collections.abc import Callable, Sequence
@@ -14,6 +16,8 @@ from lain_server.common.limits import MAX_LINES_PER_FILE
 
 EXISTS = b"\0exists"
 _MODES: dict[bytes, Mode] = {b"\0executable": "executable", b"\0link": "link"}
+_BOM = b"\0bom"
+"""Apart from the first line, or it would end up in mid-file when versions are mixed."""
 _WHOLE = b"\0whole "
 _NOTEBOOK = b"\0notebook "
 """A notebook is owned whole, and judged for losses by its cells' text."""
@@ -29,6 +33,9 @@ def lines_of(path: str, content: Content) -> list[bytes]:
     if path.endswith(".ipynb") and (cells := _cell_text(data)) is not None:
         markers.append(_NOTEBOOK + digest_of(data).encode())
         data = cells
+    elif data.startswith(codecs.BOM_UTF8):
+        markers.append(_BOM)
+        data = data.removeprefix(codecs.BOM_UTF8)
     return markers + io.BytesIO(data).readlines()
 
 
@@ -47,7 +54,7 @@ def content_of(path: str, lines: Sequence[bytes], load: Callable[[str], bytes | 
     text = [line for line in lines if not is_marker(line)]
     ending = b"\r\n" if any(line.endswith(b"\r\n") for line in text) else b"\n"
     ended = (line if line.endswith(b"\n") else line + ending for line in text[:-1])
-    return Content(b"".join([*ended, *text[-1:]]), mode)
+    return Content(b"".join([codecs.BOM_UTF8 * (_BOM in markers), *ended, *text[-1:]]), mode)
 
 
 def is_marker(line: bytes) -> bool:

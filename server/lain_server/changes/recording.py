@@ -9,7 +9,12 @@ from lain_server.changes import losses, views
 from lain_server.changes.attribution import Step
 from lain_server.changes.authorship import Hand, Lost, revised, taken_back
 from lain_server.changes.lines import is_whole_file, lines_of
-from lain_server.changes.rewrites import Rewrite, exact_positions, rewrite_of
+from lain_server.changes.rewrites import (
+    Rewrite,
+    exact_positions,
+    positions_from_reordered,
+    rewrite_of,
+)
 from lain_server.changes.selection import before
 from lain_server.changes.weave import Pick, Tag, Weave, amended
 
@@ -107,6 +112,8 @@ def _rewrite(weave: Weave, lines: list[bytes], step: Step, known: Circumstances)
         if (then := known.returns_to) is not None:
             guesses.append(lambda tag: tag.was_live_at(then))
     positions = exact_positions(weave, lines, guesses)
+    if positions is None and step.hand.kind != "typed":
+        positions = positions_from_reordered(weave, lines, guesses)
     return rewrite_of(known.path, weave, lines, step.hand.author, positions)
 
 

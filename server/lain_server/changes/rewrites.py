@@ -7,7 +7,15 @@ from itertools import groupby
 from typing import Literal
 
 from lain_server.agents.relations import OUTSIDER
-from lain_server.changes.diffs import Hunk, Lines, hunks_between, kept_runs, matched_pairs, slid
+from lain_server.changes.diffs import (
+    Hunk,
+    Lines,
+    distance,
+    hunks_between,
+    kept_runs,
+    matched_pairs,
+    slid,
+)
 from lain_server.changes.likeness import Layout, bare, in_layout_of, likeness, words_in
 from lain_server.changes.lines import is_marker
 from lain_server.changes.weave import Pick, Tag, Weave
@@ -109,6 +117,24 @@ def exact_positions(weave: Weave, lines: Lines, guesses: Iterable[Pick]) -> dict
             if weave.lines_at(positions) == lines:
                 return dict(enumerate(positions))
     return None
+
+
+def positions_from_reordered(
+    weave: Weave, lines: Lines, guesses: Iterable[Pick]
+) -> dict[int, int] | None:
+    """For a version that moves lines back to where a filter has them, and changes others too.
+
+    Of two swapped lines a diff may move either, and so miss that the old order has returned.
+    """
+    now = weave.live_lines
+    hunks = hunks_between(now, lines)
+    removed = {line for hunk in hunks for line in now[hunk.old_start : hunk.old_end]}
+    added = (line for hunk in hunks for line in lines[hunk.new_start : hunk.new_end])
+    if not any(map(words_in, removed.intersection(added))):
+        return None
+    versions = [weave.live, *map(weave.positions, guesses)]
+    nearest = min(versions, key=lambda it: distance(weave.lines_at(it), lines))
+    return None if nearest is weave.live else positions_of(weave, lines, nearest)
 
 
 def rewrite_of(

@@ -1,9 +1,11 @@
 """Which lines an agent was really shown, from what its tool printed."""
 
 import codecs
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import msgspec
 
@@ -14,7 +16,11 @@ from lain_server.changes.weave import Viewer, Weave, seen
 _DRIFT_LINES = 500
 """How far a read's lines may have moved before its hook came."""
 _MAX_PLACES = 200
-_NUMBERED = re.compile(rb"(?:\S+?[:-])?? *(\d+)(?:[:\t-]|\xe2\x86\x92)(.*)", re.DOTALL)
+_TELLING_LINES = 5
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
+_ESCAPE = re.compile(rb'\\(?:[0-3][0-7]{2}|[abtnvfr"\\])')
+_LEADING_DOTS = re.compile(r"^(?:\.{0,2}/)+")
+_NUMBERED = re.compile(rb" *(\d+)(?:[:\t-]|\xe2\x86\x92)(.*)", re.DOTALL)
 
 
 class Excerpt(msgspec.Struct, frozen=True):
@@ -98,30 +104,68 @@ def spans_quoted(weave: Weave, text: bytes) -> list[Span]:
     return spans
 
 
-def spans_printed(weave: Weave, path: str, output: str) -> list[Span]:
-    """The lines that a command's output has, bare or as grep, `cat -n` and diffs print them."""
-    have, printed = _text_of(weave), _split(output.encode(errors="replace"))
-    name = path.rpartition("/")[2].encode()
-    named = re.compile(rb"\S*?" + re.escape(name) + rb"[:-](.*)", re.DOTALL)
-    spans = list(_numbered_spans(have, printed, name))
-    spans += _unique_runs(have, printed)
-    spans += _unique_runs(have, [match[1] for line in printed if (match := named.fullmatch(line))])
-    if any(line.startswith(b"@@ ") for line in printed):
-        spans += _unique_runs(have, [line[1:] for line in printed if not line.startswith(b"-")])
+def spans_printed(weave: Weave, file: str, output: str, *, was_named: bool) -> list[Span]:
+    """The lines that a command's output has, bare or as grep, `cat -n` and diffs print them.
+
+    Files share many lines, so a short run counts only if the command or its output names the file.
+    """
+    have, printed = _text_of(weave), _printed_lines(output)
+    labelled = list(_labelled_lines(file, printed))
+    spans = list(_numbered_spans(have, printed + labelled))
+    spans += (it for it in _unique_runs(have, printed) if was_named or len(it) >= _TELLING_LINES)
+    spans += _unique_runs(have, labelled)
+    for path, lines in diffs_in(output).items():
+        spans += _unique_runs(have, lines) if _names(path, file) else ()
     covered = {at for span in spans for at in span}
     if have and covered.issuperset(range(len(have))):
         return [range(-1, len(have) + 1)]
     return spans
 
 
-def _numbered_spans(have: Lines, printed: Lines, name: bytes) -> Iterator[Span]:
-    numbers = set()
+def diffs_in(output: str) -> dict[str, list[bytes]]:
+    """The new side of each diff in a command's output, by its path."""
+    diffs: dict[str, list[bytes]] = {}
+    lines: list[bytes] = []
+    for above, line in pairwise(_printed_lines(output) if "+++ " in output else ()):
+        if above.startswith(b"--- ") and line.startswith(b"+++ "):
+            name = line[4:].partition(b"\t")[0]
+            lines = diffs.setdefault(_unquoted(name).removeprefix("b/"), [])
+        elif not line.startswith(b"-"):
+            lines.append(line[1:])
+    return diffs
+
+
+def _printed_lines(output: str) -> list[bytes]:
+    return _split(_COLOUR.sub("", output).encode(errors="replace"))
+
+
+def _unquoted(name: bytes) -> str:
+    """git quotes a name with unusual bytes as C does."""
+    if name.startswith(b'"'):
+        name = _ESCAPE.sub(lambda it: it[0].decode("unicode_escape").encode("latin-1"), name[1:-1])
+    return os.fsdecode(name)
+
+
+def _names(path: str, file: str) -> bool:
+    """Whether `path`, printed in a folder that is not known, can be this file."""
+    return f"/{file}".endswith("/" + _LEADING_DOTS.sub("", path))
+
+
+def _labelled_lines(file: str, printed: Lines) -> Iterator[bytes]:
+    """What follows the file's path, on the lines that begin with it."""
+    name = os.fsencode(os.path.basename(file))
+    labelled = re.compile(rb"(.*?" + re.escape(name) + rb")[:-](.*)", re.DOTALL)
     for line in printed:
-        after_name = line.partition(name)[2][1:]
-        for match in filter(None, (_NUMBERED.fullmatch(line), _NUMBERED.fullmatch(after_name))):
-            at = int(match[1][:9]) - 1
-            if 0 <= at < len(have) and have[at] == match[2]:
-                numbers.add(at)
+        if name in line and (match := labelled.match(line)) and _names(os.fsdecode(match[1]), file):
+            yield match[2]
+
+
+def _numbered_spans(have: Lines, printed: Lines) -> Iterator[Span]:
+    numbers = set()
+    for match in filter(None, map(_NUMBERED.fullmatch, printed)):
+        at = int(match[1][:9]) - 1
+        if 0 <= at < len(have) and have[at] == match[2]:
+            numbers.add(at)
     for start in (at for at in numbers if at - 1 not in numbers):
         end = start
         while end in numbers:

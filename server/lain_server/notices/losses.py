@@ -62,8 +62,10 @@ class LostWork(Notice, frozen=True):
         if not self.can_restore:
             return ""
         (first, *others), is_away = self.revisions, self.elsewhere or self.is_checkout_gone
-        target = [self.root] if others and is_away else [] if others else [first]
-        target = [f"{self.root}/{first}"] if is_away and not others else target
+        if others or plain(first) != first:  # A name that was escaped or cut would find nothing.
+            target = [self.root] if is_away else []
+        else:
+            target = [f"{self.root}/{first}" if is_away else first]
         words = ["lain", "restore", *(f"./{it}" if it[0] == "-" else it for it in target)]
         words += [*(["--agent", self.victim] if self.victim else []), "--lost"]
         words += ["--into", f"{self.root}-recovered"] if self.is_checkout_gone else []

@@ -1,7 +1,6 @@
 """Note what an agent has been shown of a file."""
 
 import os
-import re
 from collections.abc import Sequence
 
 from lain_server.agents.caller import Caller
@@ -18,7 +17,6 @@ from lain_server.operations.coordinator import Coordinator
 from lain_server.repo.locations import Location
 
 _MAX_FILES = 50
-_DIFFED = re.compile(r"^\+\+\+ b/(.+)$", re.MULTILINE)
 
 
 async def after_read(lain: Coordinator, caller: Caller, place: Location, excerpt: Excerpt) -> None:
@@ -43,14 +41,16 @@ async def after_printing(
     viewer, root = viewer_of(caller.agent), caller.agent.root
 
     def show(place: Location, weave: Weave) -> Weave:
-        spans = views.spans_printed(weave, place.path, output)
+        spans = views.spans_printed(weave, place.file, output, was_named=place in named)
         return views.shown(weave, viewer, spans) if spans else weave
 
-    diffed = [os.path.join(root, path) for path in _DIFFED.findall(output)] if root else []
-    named = (located(lain, caller, file) for file in [*files, *diffed][:_MAX_FILES])
+    paths = [os.path.join(root, path) for path in views.diffs_in(output)] if root else []
+    named, diffed = (
+        [located(lain, caller, file) for file in each[:_MAX_FILES]] for each in (files, paths)
+    )
     places = [
         place
-        for place in named
+        for place in named + diffed
         if place and _is_followed(lain, place) and os.path.isfile(place.file)
     ]
     read = list(places)
