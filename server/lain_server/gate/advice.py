@@ -13,18 +13,24 @@ from lain_server.repo.locations import Location
 _ADVICE_CHARS = 700
 
 
-async def survey_in_spare_time(checkouts: Checkouts, place: Location) -> None:
+async def survey_in_spare_time(checkouts: Checkouts, place: Location, *, full: bool) -> None:
     """The graph remembers what this finds, so `analysis` is quick afterwards."""
-    await checkouts.study(place.root, lambda graph: survey_file(graph, place.path, checks=False))
+    await checkouts.study(
+        place.root, lambda graph: survey_file(graph, place.path, checks=False, with_tests=full)
+    )
 
 
 async def analysis(checkouts: Checkouts, place: Location, *, full: bool) -> str:
     """Without `full`, only the warning that a file with no static user is reached all the same."""
 
     def question(graph: Graph) -> FileSurvey:
-        survey = survey_file(graph, place.path, checks=False)
+        survey = survey_file(graph, place.path, checks=False, with_tests=full)
         needs_checks = not survey.dependents and not is_test_file(place.path)
-        return survey_file(graph, place.path, checks=True) if needs_checks else survey
+        return (
+            survey_file(graph, place.path, checks=True, with_tests=False)
+            if needs_checks
+            else survey
+        )
 
     survey = await checkouts.ask(place.root, question, LATE_ANSWER_SECS, urgent=True)
     path = plain(place.path)

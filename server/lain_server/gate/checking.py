@@ -33,7 +33,7 @@ def prepare_advice(gate: Gate, caller: Caller, place: Location) -> None:
         await asyncio.sleep(_NEXT_HOOKS_SECS)
         from lain_server.gate.advice import survey_in_spare_time  # Slow to import.
 
-        await survey_in_spare_time(gate.checkouts, place)
+        await survey_in_spare_time(gate.checkouts, place, full=caller.settings.report == "full")
 
     if (
         is_gated(place)

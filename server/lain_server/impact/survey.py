@@ -38,12 +38,12 @@ class FileSurvey(Checks, frozen=True):
     tests: list[str]
 
 
-def survey_file(graph: Graph, path: str, *, checks: bool) -> FileSurvey:
+def survey_file(graph: Graph, path: str, *, checks: bool, with_tests: bool) -> FileSurvey:
     """With `checks`, also what an empty list of dependents calls for. That may start git."""
     target = Target(path)
     found = asdict(run_checks(graph, target) if checks else Checks())
     found["caveats"] = caveats_of(graph, target) + found["caveats"]
-    tests = tests_of(graph, target, HOOK_SECS).tests
+    tests = tests_of(graph, target, HOOK_SECS).tests if with_tests else []
     return FileSurvey(direct_users(graph, target), tests, **found)
 
 

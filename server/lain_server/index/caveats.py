@@ -49,7 +49,7 @@ def _gather(resolver: Resolver, finder: Finder, users: Users, symbol: Symbol) ->
         if related(each) and _may_mention(resolver, each, names)
     ]:
         found.append(f"Skipped files may mention {subject}: {listed(skipped, _SHOWN)}.")
-    if unresolved := _unresolved(resolver, finder, file, {*words, *names}):
+    if unresolved := _unresolved(resolver, finder, symbol, {*words, *names}):
         found.append(f"Unresolved imports may lead here: {listed(unresolved, _SHOWN)}.")
     if possible := [plain(path) for path in users.possible(symbol) + passed_over(resolver, symbol)]:
         found.append(
@@ -82,11 +82,13 @@ def _may_mention(resolver: Resolver, file: SourceFile, names: list[str]) -> bool
     return known is None or any(f" {name} " in known for name in names)
 
 
-def _unresolved(resolver: Resolver, finder: Finder, file: SourceFile, names: set[str]) -> list[str]:
+def _unresolved(resolver: Resolver, finder: Finder, symbol: Symbol, names: set[str]) -> list[str]:
+    """A definition is reached through its own name, its class's or its module's."""
+    file, taking = symbol.file, [] if symbol.index == FILE else _WORD.findall(symbol.qualified)
     return sorted(
         {
             f"{plain(link.meaning.base or '')} in {plain(site.path)}:{site.line}"
-            for link in finder.unresolved(file, names)
+            for link in finder.unresolved(file, names, taking)
             if not names.isdisjoint(
                 [link.meaning.alias, *_WORD.findall(link.meaning.base or "")[-1:]]
             )

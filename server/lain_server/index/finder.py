@@ -51,10 +51,16 @@ class Finder:
             if file.top.address in link.meaning.targets:
                 yield link
 
-    def unresolved(self, file: SourceFile, names: Collection[str]) -> Iterator[Link]:
-        """Imports in other files that lead nowhere, and may be meant for this file or its names."""
+    def unresolved(
+        self, file: SourceFile, names: Collection[str], taking: Collection[str] = ()
+    ) -> Iterator[Link]:
+        """Imports in other files that lead nowhere, and may be meant for this file or its names.
+
+        With `taking`, not those that take some other name from their module.
+        """
         suspects = self.likely_importers(file).union(*map(self._importing, names)) - {file.path}
-        return (link for link in self._imports(suspects, names, DOUBTFUL) if link.meaning.doubt)
+        taking = {*taking, *names, "", "*", "default"} if taking else ()
+        return (it for it in self._imports(suspects, names, DOUBTFUL, taking) if it.meaning.doubt)
 
     def likely_importers(self, file: SourceFile) -> set[str]:
         words = file.language.import_words(self._resolver, file.path)
@@ -67,10 +73,14 @@ class Finder:
         self._resolver.memo.reads.add(HOLDERS + IMPORTS + word)
         return self._project.paths_having(IMPORTS + word)
 
-    def _imports(self, paths: set[str], words: Collection[str], about: str) -> Iterator[Link]:
+    def _imports(
+        self, paths: set[str], words: Collection[str], about: str, taking: Collection[str] = ()
+    ) -> Iterator[Link]:
         """The imports in these files that have one of the words, or have none at all."""
 
         def mentions(module: str, name: str) -> bool:
+            if taking and name not in taking:
+                return False
             return not module.strip("./") or name in words or any(w in module for w in words)
 
         def resolved(path: str) -> Iterable[Link]:
