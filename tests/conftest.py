@@ -13,6 +13,16 @@ from tests.support.window import Window
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+_BELOW_THE_MEASURED_PACKAGES = ("dispatch", "impact", "index", "languages")
+
+
+def pytest_collection_modifyitems(items):
+    """Coverage would slow these folders' many small calls, and learn nothing from them."""
+    for item in items:
+        is_below = item.path.parent.name in _BELOW_THE_MEASURED_PACKAGES
+        if is_below and "in_process" not in item.fixturenames:
+            item.add_marker(pytest.mark.no_cover)
+
 
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
