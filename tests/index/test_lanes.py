@@ -75,6 +75,18 @@ def test_tools_pause_for_all_work_of_hooks_and_late_work_for_what_is_still_in_ti
     assert len(waits) == pauses
 
 
+def test_a_question_that_gives_way_pauses_for_a_hooks_from_the_start(repo, monkeypatch):
+    road, waits = Road(), []
+    monkeypatch.setattr(road._turns, "wait_for", lambda *_: waits.append(1))
+    with Lanes(road, lambda: graph_of(repo)).taken(Terms(True, hook_seconds=0)) as graph:
+        with road.hurry():
+            graph.checkpoint()
+        assert not waits
+        with road.hurry(600):
+            graph.checkpoint()
+    assert waits
+
+
 def test_a_question_past_its_budget_says_that_the_answer_is_unknown(index, indexes, repo):
     with (
         pytest.raises(TooSlowError, match="unknown"),

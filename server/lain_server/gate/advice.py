@@ -32,7 +32,10 @@ async def analysis(checkouts: Checkouts, place: Location, *, full: bool) -> str:
             else survey
         )
 
-    survey = await checkouts.ask(place.root, question, LATE_ANSWER_SECS, urgent=True)
+    # The same hook carries the edit's report, which matters more.
+    survey = await checkouts.ask(
+        place.root, question, LATE_ANSWER_SECS, urgent=True, gives_way=True
+    )
     path = plain(place.path)
     if survey.dependents and full:
         files = counted(len({row.filepath for row in survey.dependents}), "file")

@@ -17,7 +17,7 @@ from lain_server.common.limits import IDLE_INDEX_SECS
 from lain_server.common.origin import ANOTHER_HOME, Origin
 from lain_server.common.text import plain
 from lain_server.index.graph import Graph
-from lain_server.index.lanes import Terms
+from lain_server.index.lanes import HOOK_SECS, Terms
 from lain_server.index.service import CheckoutIndex, Indexes
 from lain_server.repo.checkout import Checkout, checkout_around
 from lain_server.repo.locations import Location, location_of, real_path
@@ -114,10 +114,12 @@ class Checkouts:
         wait: float = _TOOL_INDEX_WAIT_SECS,
         *,
         urgent: bool = False,
+        gives_way: bool = False,
     ) -> Answer:
         """Run `question` on a fresh graph, in a thread, waiting up to `wait` for the index.
 
         An `urgent` question is a hook's: it waits for no other kind, and those pause for it.
+        If it `gives_way`, it pauses in turn for those of other hooks.
         Cancelling the call stops the question. One that uses up its budget raises `TooSlowError`.
         """
         index, loop = self.attach_root(root), asyncio.get_running_loop()
@@ -127,7 +129,9 @@ class Checkouts:
             await asyncio.sleep(_PROGRESS_POLL_SECS)
 
         def answer() -> Answer:
-            terms = Terms(urgent, is_dropped=dropped.is_set)
+            terms = Terms(
+                urgent, is_dropped=dropped.is_set, hook_seconds=0 if gives_way else HOOK_SECS
+            )
             with index.graph(max(deadline - loop.time(), 0), terms) as graph:
                 return question(graph)
 

@@ -51,6 +51,8 @@ class Terms:
     cpu_seconds: float = CPU_SECONDS
     is_dropped: Callable[[], bool] = lambda: False
     """Once it is true, the question stops with `Interrupted`."""
+    hook_seconds: float = HOOK_SECS
+    """How long an urgent question is in time. With 0 it goes ahead of tools alone."""
 
 
 @dataclass(eq=False)
@@ -95,7 +97,7 @@ class Road:
         deadline = time.thread_time() + terms.cpu_seconds
         steps, floor = 0, 0
         clock, hurrying = self._clock, self._hurrying
-        first_until = clock() + HOOK_SECS if terms.urgent else -math.inf
+        first_until = clock() + terms.hook_seconds if terms.urgent else -math.inf
 
         def is_clear() -> bool:
             return not hurrying or (terms.urgent and max(hurrying, default=0) <= clock())
@@ -176,6 +178,7 @@ class Lanes:
 
     def _take(self, terms: Terms) -> _Lane:
         lanes, patience = self._lanes[terms.urgent], _QUEUE_SECS[terms.urgent]
+        patience = patience if terms.hook_seconds else HOOK_SECS  # It would pause anyway.
         while not terms.is_dropped():
             for number in range(_LANES[terms.urgent]):
                 with self._lock:

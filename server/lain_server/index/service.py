@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from lain_server.index.graph import Graph
-from lain_server.index.lanes import HOOK_SECS, Lanes, Road, Terms
+from lain_server.index.lanes import Lanes, Road, Terms
 from lain_server.index.loader import Loader
 from lain_server.index.snapshot import Snapshot
 from lain_server.index.table.linker import Linker
@@ -93,7 +93,8 @@ class CheckoutIndex:
         After `wait` seconds of indexing it is given as it stands, and is not `complete`.
         """
         terms = terms or Terms()
-        with self._waiting(), self._road.hurry(HOOK_SECS) if terms.urgent else nullcontext():
+        hurry = self._road.hurry(terms.hook_seconds) if terms.urgent else nullcontext()
+        with self._waiting(), hurry:
             caught_up = self._catch_up(wait)
             with self._lanes.taken(terms) as graph:
                 graph.move_to(self._snapshot)
