@@ -52,3 +52,19 @@ def test_someone_elses_opencode_plugin_of_the_same_name_is_left_alone(machine, r
     repo.write({".opencode/plugins/lain.js": "export const Mine = () => ({});\n"})
     assert "did not write" in machine.lain("setup", "--agent", "opencode", exits=1).stderr
     assert "Mine" in (repo / ".opencode/plugins/lain.js").read_text()
+
+
+@pytest.mark.parametrize("with_claude", [False, True])
+def test_copilots_server_also_goes_in_a_mcp_file_that_would_hide_its_own(
+    machine, repo, with_claude
+):
+    def servers():
+        return list(json.loads((repo / ".mcp.json").read_text())["mcpServers"])
+
+    repo.commit({".mcp.json": '{"mcpServers": {"other": {"command": "other"}}}'})
+    machine.lain("setup", "--agent", "copilot")
+    assert servers() == ["other", "lain"]
+    if with_claude:
+        machine.lain("setup")
+    machine.lain("setup", "--agent", "copilot", "--remove")
+    assert servers() == ["other", "lain"][: 1 + with_claude]

@@ -1,12 +1,13 @@
 """GitHub Copilot CLI: a hooks file of lain's own, and `lain mcp` as a server."""
 
 import os
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from lain_client.wiring import json_syntax, servers
+from lain_client.wiring import claude_code, json_syntax, rewriting, servers
 from lain_client.wiring.other_clients import hook_groups, hooks_file
-from lain_client.wiring.plan import Request, SettingsFile
+from lain_client.wiring.plan import Document, Request, SettingsFile
 from lain_hook.launcher import own_command
 
 TITLE = "GitHub Copilot CLI"
@@ -35,4 +36,16 @@ def settings_files(request: Request) -> list[SettingsFile]:
             partial(servers.remove_server, table="mcpServers"),
             machine_paths=True,
         ),
+        *(_shared_servers(request.root) if request.root else []),
     ]
+
+
+def _shared_servers(root: Path) -> list[SettingsFile]:
+    """Where there is a `.mcp.json`, Copilot reads no other. Claude Code may need the entry too."""
+    settings, shared = claude_code.settings_files(Request(root))
+
+    def remove(document: Document) -> None:
+        if not rewriting.is_wired(settings, rewriting.read_bytes(settings.path)):
+            shared.remove(document)
+
+    return [replace(shared, remove=remove)] if shared.path.exists() else []
