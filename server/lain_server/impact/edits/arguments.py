@@ -81,6 +81,9 @@ def _takes(types: Types, slot: Slot, given: Expr, values: Values) -> bool | None
         and (types.rules.structural or "Literal" in slot.written)
     ):
         return f'"{given.value}"' in options
+    is_constant = isinstance(given, Text) or given == Builtin("untyped number")
+    if is_constant and types.rules.embeds and slot.written.startswith("*"):
+        return False
     answer = types.accepts(slot.values(types.graph), values)
     # The facts do not say whether a variable may be null, or is a pointer.
     is_literal = isinstance(given, Text | Builtin)

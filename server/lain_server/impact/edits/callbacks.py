@@ -41,6 +41,8 @@ def judge_passed_on(
 
 def _can_replace(types: Types, old: Contract, new: Contract) -> bool:
     is_alike = types.rules.dynamic or len(old.parameters or ()) == len(new.parameters or ())
+    if types.rules.embeds and (old.slots, old.result) != (new.slots, new.result):
+        return False  # In Go, a function's type must be the very same.
     return is_alike and takes_every_call(types, old, new) and is_same_result(types, old, new)
 
 

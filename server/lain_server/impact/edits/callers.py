@@ -14,6 +14,7 @@ from lain_server.impact.edits.guesses import is_from_a_library
 from lain_server.impact.edits.implementers import above, below
 from lain_server.impact.edits.literals import literals
 from lain_server.impact.edits.member_change import MemberChange
+from lain_server.impact.edits.unions import is_lost_by_one_option, may_be_narrowed
 from lain_server.impact.edits.verdicts import UNRELATED, URGENCY, Finding, Verdict
 from lain_server.impact.offers import offered, still_resolves
 from lain_server.impact.rows import NAMING_ONLY, is_type, label, reading_order
@@ -183,19 +184,20 @@ def _left_dangling(
         naming = [(use, [each.expr for each in references_of(graph, use)]) for use in uses]
     present = graph.file(having.path)
 
-    def is_found(use: Use, expr: Expr) -> bool:
+    def left(use: Use, exprs: list[Expr]) -> Use | None:
+        if change.hidden or not exprs or use.confidence != "resolved":
+            return use
         is_own = use.path == having.path
         scope = present.scope_at(use.line) if is_own and present else use.user
-        return still_resolves(graph, scope, expr, having.path, like=change.symbol_kind)
+        for expr in exprs:
+            if not still_resolves(graph, scope, expr, having.path, like=change.symbol_kind):
+                return use
+            if is_lost_by_one_option(graph, scope, expr, change.symbol):
+                is_sure = not may_be_narrowed(graph, scope, use.line)
+                return use if is_sure else replace(use, confidence="inferred")
+        return None
 
-    return [
-        use
-        for use, exprs in naming
-        if change.hidden
-        or not exprs
-        or use.confidence != "resolved"
-        or not all(is_found(use, each) for each in exprs)
-    ]
+    return list(filter(None, (left(*each) for each in naming)))
 
 
 def _dangling_imports(graph: Graph, path: str) -> list[Use]:

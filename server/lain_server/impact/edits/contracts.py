@@ -31,7 +31,7 @@ from lain_server.languages.values import (
 
 INFERRED = "…"
 """Stands for a result whose type is not written."""
-_UNWRITTEN = "the wanted type"
+UNWRITTEN = "the wanted type"
 _FUNCTION, _MAX_DEPTH = "()", 3
 _NULLS = frozenset({"None", "null", "undefined"})
 _FIXED = frozenset({"readonly", "final", "const", "val"})
@@ -124,11 +124,13 @@ def contract_of_value(graph: Graph, value: Value) -> Contract | None:
     """Of a function type, or of the method of an interface."""
     if isinstance(value, Entity) and value.symbol.definition.kind in CALLABLES:
         return contract_of(graph, value.symbol)
+    if isinstance(value, Object) and value.type.definition.type is not None:  # as Go names one
+        value = next(iter(graph.resolver.calls.declared(Entity(value.type))), value)
     if not isinstance(value, Function):
         return None
     parameters = tuple(Parameter(str(at)) for at, _ in enumerate(value.parameters))
-    slots = tuple(Slot(_UNWRITTEN, _portable(each)) for each in value.parameters)
-    result = Slot(_UNWRITTEN if value.returns else INFERRED, _portable(value.returns))
+    slots = tuple(Slot(UNWRITTEN, _portable(each)) for each in value.parameters)
+    result = Slot(UNWRITTEN if value.returns else INFERRED, _portable(value.returns))
     return Contract("function", parameters, slots, result)
 
 

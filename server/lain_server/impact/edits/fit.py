@@ -109,6 +109,11 @@ class _Judge:
         is_foreign = all(fits(each.parameters, given) is False for each in (*olds, *news))
         if is_foreign and use.confidence == "inferred":
             return UNRELATED
+        if use.confidence == "polymorphic" and self._types.rules.structural:
+            # The call is its base's, and in JavaScript an override may ignore the last arguments.
+            counts = [len(each.parameters or ()) for each in news]
+            if not any(p.kind == "variadic" for each in news for p in each.parameters or ()):
+                given = replace(given, positional=given.positional[: max(counts)])
         verdict, old, new = judge_arguments(self._types, use.user, given, olds, news)
         if verdict.fits is not False:
             return worst([verdict, self._read(old, new), self._access(old, new)])

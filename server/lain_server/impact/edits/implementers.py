@@ -52,7 +52,7 @@ def above(member: MemberChange) -> Iterator[Finding]:
     is_marked = bool(own and is_marked_override(own))
     if member.is_gone:
         overrides = any(members.defined(e, member.new_name) for e in members.direct_bases(holder))
-        was_bound = inherited or name in member.rules.library_methods
+        was_bound = inherited or not member.rules.dynamic
         if own and is_marked and was_bound and not overrides:
             yield member.at(own, _OVERRIDES_NOTHING)
         is_needed = any(each.required for each in inherited)

@@ -1,13 +1,13 @@
 """Whether one function can stand in for another: an override, an implementation, a callback."""
 
-from lain_server.impact.edits.contracts import INFERRED, Contract, Slot
+from lain_server.impact.edits.contracts import INFERRED, UNWRITTEN, Contract, Slot
 from lain_server.impact.edits.types import Types
 from lain_server.impact.edits.verdicts import FITS, Verdict
 from lain_server.languages.calls import misfit
 from lain_server.languages.expressions import Arguments
 from lain_server.languages.facts import CALLABLES
 from lain_server.languages.type_rules import VOID
-from lain_server.languages.values import UNKNOWN, Foreign, Object, Values
+from lain_server.languages.values import UNKNOWN, Foreign, Object, Value, Values
 
 
 def judge_override(types: Types, base: Contract, own: Contract) -> Verdict:
@@ -63,15 +63,24 @@ def _clash(types: Types, one: Slot, other: Slot, *values: Values) -> bool:
 
 def _differ(types: Types, one: Slot, other: Slot, *values: Values) -> bool:
     """Where an override must have the very same types."""
-    if types.rules.dynamic or one.written == other.written or any(len(e) != 1 for e in values):
+    if types.rules.dynamic or one.written == other.written:
+        return False
+    is_one_a_pointer = one.written.startswith("*") != other.written.startswith("*")
+    if types.rules.embeds and is_one_a_pointer and UNWRITTEN not in (one.written, other.written):
+        return True
+    if any(len(each) != 1 for each in values):
         return False
     names = [
         each.type.name
         if isinstance(each, Object)
-        else types.family(each) or "Object" * (each == Foreign("Object"))
-        for (each,) in values
+        else types.family(each) or "any" * _is_anything(types, slot, each)
+        for slot, (each,) in zip((one, other), values, strict=True)
     ]
     return all(names) and names[0] != names[1]
+
+
+def _is_anything(types: Types, slot: Slot, value: Value) -> bool:
+    return value == Foreign("Object") or slot.written in types.rules.anything
 
 
 def _refusal(types: Types, base: Contract, own: Contract) -> Verdict:
