@@ -21,6 +21,7 @@ from benchmarks.speed import (
     load,
     peers,
     scale,
+    sharing,
     team,
 )
 from benchmarks.speed.bench import Bench, UnavailableError, django_package
@@ -36,6 +37,7 @@ BENCHMARKS = {
         load,
         scale,
         commands,
+        sharing,
         team,
         chain,
         board,

@@ -81,12 +81,13 @@ def test_log_lists_a_files_versions_and_restore_brings_one_back_and_can_be_undon
     assert (repo / "notes/summary.md").read_text() == "by bob\n"
 
 
-def test_the_demo_plays_its_four_scenes_and_leaves_nothing_behind(machine, tmp_path):
+def test_the_demo_plays_its_scenes_and_leaves_nothing_behind(machine, tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     scenes = machine.json("demo", TMPDIR=str(scratch), LAIN_CONFLICTS="advise")
-    assert [scene["denied"] for scene in scenes] == [True, True, False, False]
+    assert [scene["denied"] for scene in scenes] == [True, True, *[False] * 4]
     assert "break alert" in scenes[3]["message"]
+    assert scenes[5]["message"].count("[main ") == 2
     assert (list(scratch.iterdir()), machine.home.exists()) == ([], False)
 
 

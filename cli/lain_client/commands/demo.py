@@ -26,7 +26,8 @@ def demo(as_json: AsJson = False) -> None:
         for number, scene in enumerate(scenes, 1):
             typer.secho(f"\n{number}. {scene.title}", bold=True)
             outcome = "edit is denied, and the model reads" if scene.denied else "model reads"
-            print(f"   {scene.action}\n   {scene.listener}'s {outcome}:\n")
+            lead = "" if scene.is_command else f"   {scene.listener}'s {outcome}:\n"
+            print(f"   {scene.action}\n{lead}")
             quoted = textwrap.indent(scene.message, "     | ")
             typer.secho(quoted, fg="red" if scene.denied else "yellow")
     if surprises := [scene.title for scene in scenes if not scene.as_expected]:

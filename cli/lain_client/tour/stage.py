@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -15,6 +16,8 @@ from lain_client.wiring.claude_hooks import EVENTS
 from lain_client.wiring.scripts import script_command
 from lain_hook import Unavailable, starter
 from lain_server.common.errors import LainError
+
+_NO_GIT_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
 @contextmanager
@@ -40,6 +43,20 @@ def through_the_scripts(payload: Json, settings: Mapping[str, str]) -> str:
     return run_hook(script_command(script), payload, settings)
 
 
+def run_lain(agent: str, root: Path, *arguments: str) -> str:
+    """What the command prints in that agent's shell."""
+    done = subprocess.run(
+        [sys.executable, "-m", "lain_client", *arguments],
+        cwd=root,
+        env=os.environ | _NO_GIT_SETTINGS | {"LAIN_AGENT_NAME": agent},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+    return done.stdout.strip()
+
+
 def _isolate(home: Path) -> None:
     for name in list(os.environ):
         if name.startswith(("LAIN_", "LIEN_", "CLAUDE", "GIT_")):
@@ -54,14 +71,18 @@ def _commit(root: Path, files: Mapping[str, str]) -> None:
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(content)
-    identity = ["-c", "user.name=lain", "-c", "user.email=demo@example.com"]
-    no_settings = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    identity = ["config", "user.name", "lain"], ["config", "user.email", "demo@example.com"]
     try:
-        for command in (["init"], ["add", "."], ["commit", "-m", "Open the shop"]):
+        for command in (
+            ["init", "-b", "main"],
+            *identity,
+            ["add", "."],
+            ["commit", "-m", "Open the shop"],
+        ):
             subprocess.run(
-                ["git", *identity, *command],
+                ["git", *command],
                 cwd=root,
-                env=os.environ | no_settings,
+                env=os.environ | _NO_GIT_SETTINGS,
                 capture_output=True,
                 check=True,
             )

@@ -1,11 +1,11 @@
-"""Two agents in one shop. Every message is what a real hook printed."""
+"""Two agents in one shop. Every message is what a real hook or command printed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from lain_client.rehearsal import Said, Window
-from lain_client.tour.stage import through_the_scripts
+from lain_client.tour.stage import run_lain, through_the_scripts
 
 _PRICING = """\
 TAX = 0.20
@@ -30,6 +30,7 @@ class Scene:
     denied: bool
     message: str
     as_expected: bool
+    is_command: bool = False
 
 
 def play(root: Path) -> Iterator[Scene]:
@@ -60,6 +61,29 @@ def play(root: Path) -> Iterator[Scene]:
     said = bob.read("checkout.py")
     action = "bob's uncommitted invoice.py calls total(). bob reads some other file."
     yield _scene("A break alert", action, bob, said, "invoice.py:5" in said.context)
+
+    _edit(alice, "checkout.py", "total(cart)", "total(cart, 'EUR')")
+    _edit(bob, "invoice.py", "total(order)", "total(order, order.currency)")
+    _edit(bob, "pricing.py", "TAX =", '"""Prices."""\n\nTAX =')
+    printed = _commit(bob, root, "Add invoices")
+    action = "Both mend their calls. bob adds a docstring to pricing.py, and commits first."
+    title = "A commit that cannot stand alone"
+    yield Scene(title, action, "bob", False, printed, "--with alice" in printed, is_command=True)
+
+    printed = f"{_commit(alice, root, 'Take a currency')}\n{_commit(bob, root, 'Add invoices')}"
+    action = "alice commits, and then bob. Each takes only their own lines of pricing.py."
+    title, is_twice = "Two commits from one file", printed.count("pricing.py  ") == 2
+    yield Scene(title, action, "alice", False, printed, is_twice, is_command=True)
+
+
+def _edit(window: Window, path: str, old: str, new: str) -> None:
+    window.begin("Edit", path, old_string=old, new_string=new)
+    window.finish()
+
+
+def _commit(window: Window, root: Path, message: str) -> str:
+    printed = run_lain(window.name, root, "commit", "-m", message)
+    return f"{window.name}$ lain commit -m '{message}'\n{printed}"
 
 
 def _scene(title: str, action: str, window: Window, said: Said, as_expected: bool) -> Scene:
