@@ -9,8 +9,9 @@ from lain_client import options
 from lain_client.coordinator import Coordinator
 from lain_client.here import from_here
 from lain_client.output import print_json, warn
+from lain_client.sharing.trees import tree_with, versions_in
 from lain_client.sharing.wording import name_with_state
-from lain_client.sharing.workbench import versions_in, workbench
+from lain_client.sharing.workbench import workbench
 from lain_server.common.text import plain
 
 
@@ -28,7 +29,7 @@ def diff(
         git, head = bench.private_git, answer["head"]
         form = ["--stat=100"] if stat and not as_json else ["--patch", "--binary"]
         for change in answer["changes"]:
-            tree = bench.tree_with(git, head, versions_in(change.pop("versions")))
+            tree = tree_with(bench, git, head, versions_in(change.pop("versions")))
             patch = git("diff-tree", "-r", "-M", *form, head or bench.empty_tree(), tree)
             if as_json:
                 change["patch"] = patch.decode(errors="surrogateescape")

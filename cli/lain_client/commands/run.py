@@ -13,7 +13,8 @@ from lain_client.output import warn
 from lain_client.sharing import wording
 from lain_client.sharing.committing import left_out_of
 from lain_client.sharing.copies import Copy, copy_of
-from lain_client.sharing.workbench import Workbench, versions_in, workbench
+from lain_client.sharing.trees import tree_with, versions_in
+from lain_client.sharing.workbench import Workbench, workbench
 from lain_server.common.text import plain
 from lain_server.repo.commits import head_of
 from lain_server.repo.trials import TrialStore
@@ -38,7 +39,7 @@ def run(
             if reasons := wording.why_not_alone(plan):
                 ways_on = wording.ways_on(plan, "run")
                 warn("\n".join(["This change does not stand alone.", *reasons, *ways_on]))
-            tree = bench.tree_with(bench.private_git, plan["head"], versions_in(plan["versions"]))
+            tree = tree_with(bench, bench.private_git, plan["head"], versions_in(plan["versions"]))
             left_out = left_out_of(plan)
         if merge or not tree:
             tree = _merged(bench, tree, merge or [])

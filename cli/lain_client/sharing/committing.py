@@ -13,7 +13,8 @@ from lain_client.output import warn
 from lain_client.sharing import landing
 from lain_client.sharing.copies import copy_of
 from lain_client.sharing.git_hooks import Hooks, hooks_folder
-from lain_client.sharing.workbench import FileVersion, Workbench, versions_in
+from lain_client.sharing.trees import FileVersion, tree_with, versions_in
+from lain_client.sharing.workbench import Workbench
 from lain_hook import Unavailable
 from lain_server.changes.contents import digest_of
 from lain_server.common.errors import LainError
@@ -39,7 +40,7 @@ def commit_plan(
 ) -> Made | None:
     """None if HEAD has moved since the plan was made."""
     git, head, versions = bench.git, plan["head"], versions_in(plan["versions"])
-    tree, hooks = bench.tree_with(git, head, versions), None
+    tree, hooks = tree_with(bench, git, head, versions), None
 
     def merge(staged: list[FileVersion]) -> list[FileVersion]:
         rows = lain.call("stage_change", **choice, staged=msgspec.to_builtins(staged))["files"]

@@ -41,7 +41,8 @@ class Git:
             raise LainError("git is not installed, or not on PATH.") from None
         if done.returncode not in (0, also_fine):
             reason = os.fsdecode(done.stderr).strip() or f"exit status {done.returncode}"
-            raise GitFailedError(f"git {arguments[0]} failed: {reason}")
+            command = next(it for it in map(str, arguments) if it != "-c" and "=" not in it)
+            raise GitFailedError(f"git {command} failed: {reason}")
         return done.stdout
 
     def word(self, *arguments: str | Path, stdin: bytes = b"", also_fine: int = 0) -> str:

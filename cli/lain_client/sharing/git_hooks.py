@@ -8,7 +8,7 @@ from pathlib import Path
 from lain_client.child import exit_status
 from lain_client.sharing.copies import Copy
 from lain_client.sharing.git import Git
-from lain_client.sharing.workbench import FileVersion
+from lain_client.sharing.trees import FileVersion
 from lain_server.changes.contents import read_file, stands_for
 
 _NAMES = "pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"

@@ -1,11 +1,12 @@
 """Move the index and HEAD to a commit that was made aside."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from lain_client.sharing.git import Git, GitFailedError, as_input
-from lain_client.sharing.workbench import FileVersion, Workbench
+from lain_client.sharing.trees import FileVersion, tree_with
+from lain_client.sharing.workbench import Workbench
 from lain_server.common.errors import LainError
 from lain_server.repo.checkout import Checkout
 
@@ -18,6 +19,7 @@ _UNDER_WAY = {
 }
 _MODES = {"100755": "executable", "120000": "link"}
 _LOCK_WAIT_SECS = 5
+_FROM_INPUT = "--pathspec-from-file=-", "--pathspec-file-nul"
 
 Merge = Callable[[list[FileVersion]], list[FileVersion]]
 """Staged files, with the change made to them too."""
@@ -44,27 +46,35 @@ def land(bench: Workbench, head: str, commit: str, subject: str, merge: Merge) -
     round, the index would hold its reverse, for the next plain `git commit` to take in.
     """
     git, base = bench.git, head or bench.empty_tree()
-    paths = set(git.fields("diff-tree", "-r", "--name-only", base, commit))
-    staged = {path: entry for path, entry in staged_entries(git, base).items() if path in paths}
-    unlike = [path for path in staged_entries(git, commit) if path in staged] if staged else []
-    index = commit
-    if unlike:
-        files = [_staged_version(git, path, staged[path]) for path in unlike]
-        index = bench.tree_with(git, commit, merge(files))
+    made = _entries(git.fields("diff-tree", "-r", base, commit))
+    staged = {at: entry for at, entry in _staged_entries(git, base).items() if at in made}
+    if files := [_staged_version(git, at, it) for at, it in staged.items() if it != made[at]]:
+        merged = tree_with(bench, git, commit, merge(files))
+        made |= _entries(git.fields("diff-tree", "-r", commit, merged))
     if head_now(git) != head:
         return False
-    reset_index(git, index, sorted(paths))
+    _stage(git, made)
     reason = f"commit{'' if head else ' (initial)'}: {subject}"
     try:
         _patiently(git, "update-ref", "-m", reason, "HEAD", commit, head)
     except GitFailedError:
         with suppress(GitFailedError):
-            reset_index(git, head_now(git) or base, sorted(paths))
-            entries = as_input(f"{entry}\t{path}" for path, entry in staged.items())
-            _patiently(git, "update-index", "-z", "--index-info", stdin=entries)
+            reset_index(git, head_now(git) or base, list(made))
+            _stage(git, staged)
         if head_now(git) == head:
             raise
         return False
+    with suppress(GitFailedError):  # Only so that scripts which compare times see them as clean.
+        present = as_input(path for path, entry in made.items() if int(entry.split()[0]))
+        git(
+            "-c",
+            "core.preloadIndex=false",
+            "add",
+            "--refresh",
+            *_FROM_INPUT,
+            stdin=present,
+            whole=True,
+        )
     return True
 
 
@@ -72,9 +82,22 @@ def head_now(git: Git) -> str:
     return git.word("rev-parse", "-q", "--verify", "HEAD", also_fine=1)
 
 
-def staged_entries(git: Git, tree: str) -> dict[str, str]:
-    """The mode and blob of each path where the index differs from `tree`."""
-    fields = git.fields("diff-index", "--cached", "--no-renames", tree)
+def reset_index(git: Git, tree: str, paths: Sequence[str]) -> None:
+    if paths:
+        _patiently(git, "reset", "-q", *_FROM_INPUT, tree, stdin=as_input(paths))
+
+
+def _staged_entries(git: Git, tree: str) -> dict[str, str]:
+    return _entries(git.fields("diff-index", "--cached", tree))
+
+
+def _stage(git: Git, entries: Mapping[str, str]) -> None:
+    removals_first = sorted(f"{entry}\t{path}" for path, entry in entries.items())
+    _patiently(git, "update-index", "-z", "--index-info", stdin=as_input(removals_first))
+
+
+def _entries(fields: Sequence[str]) -> dict[str, str]:
+    """Each path's new mode and blob, from a raw diff. A removed one has zeros."""
     entries = {}
     for facts, path in zip(fields[::2], fields[1::2], strict=True):
         _, mode, _, blob, letter = facts.split()
@@ -84,12 +107,6 @@ def staged_entries(git: Git, tree: str) -> dict[str, str]:
             )
         entries[path] = f"{mode} {blob}"
     return entries
-
-
-def reset_index(git: Git, tree: str, paths: Sequence[str]) -> None:
-    if paths:
-        from_input = "--pathspec-from-file=-", "--pathspec-file-nul"
-        _patiently(git, "reset", "-q", *from_input, tree, stdin=as_input(paths))
 
 
 def _staged_version(git: Git, path: str, entry: str) -> FileVersion:

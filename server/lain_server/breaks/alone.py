@@ -107,7 +107,7 @@ def _uses_with(
     lacking = {path: data for path, data in tree.items() if _differs(graph, path, data)}
     missing = [
         use
-        for use in (breaks_between(graph, {}, lacking).uses if lacking else ())
+        for use in (breaks_between(graph, {}, lacking, doubts_too=False).uses if lacking else ())
         if use.filepath in own and own[use.filepath].adds_line(use.line)
     ]
     files = {share.place.path: share for share in everyone.as_in_head()} | own

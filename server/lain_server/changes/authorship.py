@@ -199,7 +199,8 @@ class _Revising:
             if pending and old.is_pending and old.author == tag.author:
                 self._changed[at] = None
                 continue
-            gone = amended(self._flipped(at), relaid=True, replaced_by=tag.hunk)
+            heir = self._weave.tags[returning[0]] if returning and old.in_head else tag
+            gone = amended(self._flipped(at), relaid=True, replaced_by=heir.hunk)
             self._changed[at] = amended(gone, remover=tag.author) if pending else gone
         for at in returning if olds else ():
             back = amended(self._flipped(at), **views)

@@ -34,6 +34,11 @@ class Share:
         return self._content(self._positions)
 
     @property
+    def lines(self) -> list[bytes]:
+        """Those of `after`."""
+        return self.weave.lines_at(self._positions)
+
+    @property
     def is_empty(self) -> bool:
         return all(self.pick(tag) == tag.in_head for _, tag in self.weave.runs)
 
@@ -79,7 +84,7 @@ class Share:
         A fix to lines that someone else has since changed is left out.
         """
         weave, positions, lines = self.weave, self._positions, lines_of(self.place.path, fixed)
-        olds, is_whole = weave.lines_at(positions), True
+        olds, is_whole = self.lines, True
         dropped: set[int] = set()
         inserted: dict[int, list[bytes]] = {}
         for old, new in _replacements(olds, lines):

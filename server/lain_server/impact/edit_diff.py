@@ -43,11 +43,13 @@ def edit_impact(
     needs_tests: Callable[[Change], bool] = lambda _: True,
     *,
     bodies_too: bool = True,
+    doubts_too: bool = True,
 ) -> EditImpact:
     """None stands for no file. Callers are those in the graph, whichever version it holds.
 
     The search for tests is most of the work, so it is made only if some change `needs_tests`.
-    Without `bodies_too`, only the changes that may break a use are listed.
+    Without `bodies_too`, only the changes that may break a use are listed. Without
+    `doubts_too`, the caveats leave out what may hide a user, which is slow to find.
     """
     if before == after or not is_code(path, before, after):
         return EditImpact()
@@ -75,7 +77,7 @@ def edit_impact(
     changes.sort(key=lambda each: (not each.broken_callers, not each.may_break, not each.callers))
     tests = _tests(graph, path, changes, reaching) if any(map(needs_tests, changes)) else []
     caveats = _caveats(graph, path, changes, old, new, bodies)
-    caveats += caveats_of_changes(graph, old.file, changes) + unseen
+    caveats += (caveats_of_changes(graph, old.file, changes) if doubts_too else []) + unseen
     return EditImpact(changes, tests, list(dict.fromkeys(caveats)))
 
 

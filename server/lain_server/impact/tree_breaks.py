@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from lain_server.impact.edit_diff import Change, edit_impact
+from lain_server.impact.quick_test import may_change_contract
 from lain_server.index.edges import ResolvedImport
 from lain_server.index.graph import Graph
 
@@ -35,7 +36,9 @@ class TreeBreaks(msgspec.Struct, frozen=True):
     """What could not be checked. With any, an empty list of uses is not an all-clear."""
 
 
-def breaks_between(graph: Graph, before: Contents, after: Contents) -> TreeBreaks:
+def breaks_between(
+    graph: Graph, before: Contents, after: Contents, *, doubts_too: bool = True
+) -> TreeBreaks:
     """The uses in `after` that are upset by how its definitions differ from those in `before`.
 
     A path that only one of the two names is, in the other, as the checkout has it.
@@ -43,12 +46,28 @@ def breaks_between(graph: Graph, before: Contents, after: Contents) -> TreeBreak
     paths = sorted(before.keys() | after.keys())
     old = {path: before[path] if path in before else _on_disk(graph, path) for path in paths}
     new = {path: after[path] if path in after else _on_disk(graph, path) for path in paths}
-    with graph.overlaid(before):
-        removed = (path for path in paths if new[path] is None)
+    paths = [
+        path
+        for path in paths
+        if None in (old[path], new[path]) or may_change_contract(path, old[path], new[path])
+        if old[path] != new[path]
+    ]
+    if not paths:
+        return TreeBreaks(caveats=list(graph.gaps))
+    removed = [path for path in paths if new[path] is None]
+    with graph.overlaid(before if removed else {}):
         reached = {_key(p, e): e.paths[0] for p in removed for e in graph.imports(p) if e.paths}
     with graph.overlaid(after):
         impacts = {
-            path: edit_impact(graph, path, old[path], new[path], lambda _: False, bodies_too=False)
+            path: edit_impact(
+                graph,
+                path,
+                old[path],
+                new[path],
+                lambda _: False,
+                bodies_too=False,
+                doubts_too=doubts_too,
+            )
             for path in paths
         }
         uses = [

@@ -71,8 +71,9 @@ async def plan_undo(lain: Coordinator, chosen: Selection, *, turn: bool, breaks:
     results = []
     for place, weave in everyone.weaves.items():
         pick = without(work, _committed_at(lain, place))
-        if is_under(place.path, chosen.under) and any(pick(it) != it.live for _, it in weave.runs):
+        if is_under(place.path, chosen.under):
             results.append(Share(place, weave, pick, journal.contents.load))
+    results = await off_loop(_those_that_differ, results)
     if not results:
         where = f" in {plain(listed(chosen.under))}" if chosen.under else ""
         name = everyone.name_of(chosen.owner.agent.id)
@@ -141,7 +142,7 @@ async def redo(lain: Coordinator, caller: Caller, root: str, wanted: str) -> lis
         )
     results = await _taken_back(lain, record)
     for share in results:
-        if mixes_versions(share.weave.lines_at(share.weave.positions(share.pick))):
+        if mixes_versions(share.lines):
             raise LainError(
                 f"{plain(share.place.path)} has changed since, and cannot be merged by line. "
                 "`lain log` lists its versions."
@@ -198,11 +199,13 @@ async def _write(
 
 async def _taken_back(lain: Coordinator, record: Undone) -> list[Share]:
     weaves = await lain.journal.weaves(place for place, _ in record.revisions)
-    return [
-        Share(place, weaves[place], before(number), lain.journal.contents.load)
-        for place, number in record.revisions
-        if any(tag.revision == number for _, tag in weaves[place].runs)
-    ]
+    load = lain.journal.contents.load
+    results = [Share(at, weaves[at], before(number), load) for at, number in record.revisions]
+    return await off_loop(_those_that_differ, results)
+
+
+def _those_that_differ(results: Sequence[Share]) -> list[Share]:
+    return [it for it in results if it.lines != it.weave.live_lines]
 
 
 def _last_turn(lain: Coordinator, chosen: Selection) -> Work:
