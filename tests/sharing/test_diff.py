@@ -1,6 +1,7 @@
 """`lain diff` and `get_changes`."""
 
 import subprocess
+import sys
 
 from tests.support.patches import bytes_in, changed_lines
 from tests.support.repo import Repo
@@ -76,3 +77,16 @@ def test_a_moved_file_keeps_its_lines_authors(alice, bob, repo):
     bob.bash("lain commit -m Notes")
     assert changed_lines(repo.git("show")) == ["-- First release", "+- First version", "+- Second"]
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_line_that_was_pulled_or_committed_away_is_its_next_writers(alice, bob, repo):
+    alice.edit("CHANGES.md", "- First release\n", "")
+    alice.bash("lain commit -m Drop")
+    other = repo.worktree("other")
+    other.commit({"CHANGES.md": "# Changes\n\n- Pulled\n"})
+    alice.bash("git merge -q other")
+    alice.bash(f"{sys.executable} -c \"open('CHANGES.md', 'w').write('# Changes\\\\n\\\\n')\"")
+    bob.edit("CHANGES.md", "\n\n", "\n\n- First release\n")
+    for agent, lines in ((alice, ["-- Pulled"]), (bob, ["+- First release"])):
+        agent.bash("lain diff")
+        assert changed_lines(agent.output) == lines

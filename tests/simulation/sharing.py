@@ -9,6 +9,7 @@ from lain_client.sharing.git import Git
 from lain_client.sharing.workbench import workbench_in
 from lain_server.repo.checkout import find_checkout
 from tests.simulation.oracle import PERSON, text_of
+from tests.support.coordinator import ToolError
 from tests.support.repo import GIT_ENV
 
 
@@ -24,13 +25,19 @@ def share_out(world):
 
 def _undo_and_redo(world, agent_id):
     here, own = {"workspace": str(world.repo.root)}, _names_of(world, agent_id)
-    done = world.coordinator.call("undo_change", **here, agent=agent_id, checks_breaks=False)
+    try:
+        done = world.coordinator.call("undo_change", **here, agent=agent_id, checks_breaks=False)
+    except ToolError as error:  # Its lines may have been covered by another's since.
+        assert "nothing to undo" in str(error)
+        return
     if done["blocked"]:
         return
     world.counts["undos"] += 1
     for file in world.files:
         text = (world.repo / file.path).read_text()
         for line in _certain_lines(file):
+            if line.actor in own and line not in file.head and line not in file.now:
+                continue  # Another's uncommitted line that it removed may come back.
             if _has(text, line) != (line in (file.head if line.actor in own else file.now)):
                 world.fault("wrong undo", f"{line.text} by {line.actor}, undoing {sorted(own)}")
     world.coordinator.call("redo_change", **here, id=done["undone"])

@@ -1,14 +1,17 @@
 """Write a new version into the weave, and decide whose each changed line is."""
 
+from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import replace
 from functools import reduce
+from itertools import groupby
 from operator import and_, or_
 from typing import Literal
 
 import msgspec
 
 from lain_server.agents.relations import OUTSIDER
+from lain_server.changes.likeness import words_in
 from lain_server.changes.rewrites import Piece, Region, Rewrite
 from lain_server.changes.weave import Pick, Tag, Viewer, Weave, amended, seen
 
@@ -81,16 +84,39 @@ def taken_back(weave: Weave, pick: Pick, hand: Hand) -> Weave:
     return weave.retagged(retag)
 
 
+def _without_echoes(weave: Weave) -> Weave:
+    """A layout that has come round to the committed one again is no change."""
+    gone = weave.positions(lambda tag: tag.relaid and tag.is_pending and not tag.by_git)
+    if not gone:
+        return weave
+    shown = weave.positions(lambda tag: tag.live or tag.in_head)
+    changed: dict[int, Tag | None] = {}
+    for _, run in groupby(gone, lambda at: weave.tags[at].replaced_by):
+        olds = list(run)
+        start = bisect_left(shown, olds[0])
+        news = shown[start + len(olds) : start + 2 * len(olds)]
+        is_layout = all(weave.tags[at].layout and not weave.tags[at].in_head for at in news)
+        is_adjacent = shown[start : start + len(olds)] == olds
+        if is_layout and is_adjacent and weave.lines_at(olds) == weave.lines_at(news):
+            changed |= dict.fromkeys(olds)
+            changed |= {at: amended(weave.tags[at], in_head=True, committed=True) for at in news}
+    return weave.edited(changed, {}) if changed else weave
+
+
 def _with_layouts_joined(weave: Weave) -> Weave:
     """A committed line and its new layout are one change, whoever has since had a hand in it.
 
     Otherwise one agent's commit would drop the line, and another's would add it.
     """
-    tags = {tag for _, tag in weave.runs}
-    relaid = {tag for tag in tags if tag.relaid and tag.is_pending and not tag.by_git}
+    relaid = {tag for _, tag in weave.runs if tag.relaid and tag.is_pending and not tag.by_git}
+    if not relaid:
+        return weave
     hunks = {tag.replaced_by for tag in relaid} - {0}
-    heirs = [tag for tag in tags if tag.hunk in hunks and not (tag.relaid or tag.in_head)]
-    latest = {tag.hunk: tag for tag in sorted(heirs, key=lambda it: (it.live, it.revision))}
+    places = weave.positions(lambda tag: tag.hunk in hunks and not (tag.relaid or tag.in_head))
+    heirs = {weave.tags[at] for at in places if words_in(weave.lines[at])}
+    latest = {
+        tag.hunk: tag for tag in sorted(heirs, key=lambda it: (it.live, it.revision, it.owner))
+    }
     joined = {
         tag: amended(
             tag,
@@ -134,7 +160,7 @@ class _Revising:
                 inserted.setdefault(position, []).append(entry)
         weave = replace(self._weave.edited(self._changed, inserted), last_hunk=self._last_hunk)
         weave = weave.retagged(self._take_over) if self._taken_over else weave
-        return weave if self._hand.kind == "git" else _with_layouts_joined(weave)
+        return weave if self._hand.kind == "git" else _with_layouts_joined(_without_echoes(weave))
 
     def _replace(self, piece: Piece) -> None:
         tags, hand = self._weave.tags, self._hand
@@ -182,7 +208,12 @@ class _Revising:
         """Uncommitted lines keep their author. Committed ones become this hand's layout."""
         revived, olds = self._rewrite.revived, {at: self._weave.tags[at] for at in piece.olds}
         returning = [revived[line] for line in piece.news if line in revived]
-        pending = [tag for tag in olds.values() if tag.is_pending and piece.news and not returning]
+        is_all_back = len(returning) == len(piece.news)
+        pending = [
+            tag
+            for tag in olds.values()
+            if tag.is_pending and not is_all_back and (tag.is_work or not returning)
+        ]
         if not olds and self._hand.kind == "script":
             pending = self._work_beside(region)
         if pending:
@@ -200,7 +231,7 @@ class _Revising:
                 self._changed[at] = None
                 continue
             heir = self._weave.tags[returning[0]] if returning and old.in_head else tag
-            gone = amended(self._flipped(at), relaid=True, replaced_by=heir.hunk)
+            gone = amended(self._flipped(at), relaid=True, replaced_by=heir.hunk, actor=old.actor)
             self._changed[at] = amended(gone, remover=tag.author) if pending else gone
         for at in returning if olds else ():
             back = amended(self._flipped(at), **views)
@@ -249,9 +280,11 @@ class _Revising:
             covered=False,
         )
         is_gits = hand.kind == "git" or (hand.follows_head and not tag.is_pending and not lost)
-        if is_gits or (old.by_git and hand.kind != "typed" and tag.is_pending and not lost):
+        is_put_back = old.by_git and not old.committed and tag.is_pending  # As a stash is.
+        if is_gits or (is_put_back and hand.kind != "typed" and not lost):
             goes_back = old.by_git and bool(old.flips)
             tag = amended(tag, by_git=not goes_back, flips=old.flips[:-1] if goes_back else flips)
+            tag = amended(tag, committed=old.committed and not tag.is_pending)
             # An agent knows where its own stash or switch leaves its own work.
             is_own = hand.viewer and hand.viewer.agent_id in (old.author, old.remover)
             return seen(tag, self._bit) if is_own else tag
@@ -264,11 +297,14 @@ class _Revising:
             tag = amended(tag, replaced_by=0, inferred=hand.inferred)
         elif self._adopts(old):
             tag = amended(tag, author=hand.author, added_turn=hand.turn, inferred=hand.inferred)
+            tag = amended(tag, layout=False)
         return seen(tag, self._bit)
 
     def _adopts(self, gone: Tag) -> bool:
         """Whether to write a line again makes it one's own, or only brings it back."""
         hand = self._hand
+        if gone.committed and not gone.in_head:
+            return True
         if hand.author == OUTSIDER or hand.is_lains:
             return False
         return not gone.flips or not (gone.by_git or gone.in_head or gone.actor == hand.author)

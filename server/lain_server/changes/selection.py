@@ -133,7 +133,11 @@ def on_head(weave: Weave, lines: Lines) -> Weave:
             position = positions[number] + 1
         else:
             inserted.setdefault(position, []).append((line, _unmet(weave, position, held, line)))
-    return weave.edited(changed, inserted)
+    weave = weave.edited(changed, inserted)
+    is_work = _covered_work(weave)
+    if all(is_work(tag) for _, tag in weave.runs if tag.covered):
+        return weave
+    return weave.retagged(lambda tag: amended(tag, covered=is_work(tag)) if tag.covered else tag)
 
 
 def _loser(tag: Tag) -> str:
