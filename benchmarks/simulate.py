@@ -11,7 +11,10 @@ from tests.simulation.sharing import share_out
 from tests.simulation.world import World
 
 ACTIONS_PER_WORLD = 250
-COUNTS = ("actions", "losing writes", "harmless writes", "undecided writes", "undos", "commits")
+COUNTS = (
+    *("worlds", "actions", "losing writes", "harmless writes", "undecided writes"),
+    *("undos", "commits"),
+)
 FAULTS = (
     *("not denied", "silent loss", "needless denial", "false notice"),
     *("wrong undo", "wrong commit", "error"),
@@ -26,6 +29,9 @@ def play(seed: int) -> tuple[str, Counter[str], list[str]]:
             world.play(ACTIONS_PER_WORLD, share_out)
         except Exception as error:
             world.fault("error", repr(error))
+    for fault in ("wrong undo", "wrong commit"):  # One misplaced line shows in each later check.
+        world.counts[fault] = min(world.counts[fault], 1)
+    world.counts["worlds"] = 1
     return "a lone agent" if agents == 1 else "3 to 10 agents", world.counts, world.faults
 
 
