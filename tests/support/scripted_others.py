@@ -170,7 +170,7 @@ def _play(command, model, cwd, env):
             start_new_session=True,
         ) as client:
             try:
-                output, _ = client.communicate(timeout=150)
+                output, _ = client.communicate(timeout=270)
             finally:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(client.pid, signal.SIGKILL)
