@@ -112,6 +112,7 @@ async def undo(lain: Coordinator, caller: Caller, plan: Undo) -> str:
     agent, root = plan.chosen.owner.agent, plan.chosen.everyone.root
     record = Undone(secrets.token_hex(3), root, lain.clock(), agent.id)
     await _write_all(lain, caller, record, plan.results, "undo")
+    lain.commit_waits.forget(agent.id)
     for share in plan.results:
         lain.agents.log("undid", caller.agent.id, share.place, f"the change of {agent.name}")
     if agent is not caller.agent and lain.agents.is_live(agent):
