@@ -28,7 +28,7 @@ def rows(coordinator):
     return lambda: {row["name"]: row for row in coordinator.call("list_active_agents")}
 
 
-def test_61_a_title_is_the_name_and_a_rename_follows(titled, window, rows):
+def test_61_a_title_is_the_name_and_a_rename_follows(titled, window, rows, coordinator):
     first = titled("search-fix", "Fix the search box\nIt drops accents.")
     first.subagent("one").hook("SubagentStart", agent_type="general-purpose")
     first.begin_edit("a.py")
@@ -40,6 +40,8 @@ def test_61_a_title_is_the_name_and_a_rename_follows(titled, window, rows):
     first.hook("UserPromptSubmit", prompt="go on", session_title="accents")
     assert rows()["accents"]["agent_id"] == agent_id
     assert "accents/one" in rows() and "search-fix" not in rows()
+    log = coordinator.call("get_audit_log", agent="accents")
+    assert [it["detail"] for it in log if it["event"] == "renamed"] == ["was search-fix"]
 
 
 def test_61_two_windows_with_one_title_stay_two_agents(titled, rows):

@@ -3,6 +3,7 @@
 import pytest
 
 from lain_server.operations import upkeep
+from tests.support.machine import Machine
 from tests.support.repo import Repo
 
 
@@ -201,6 +202,7 @@ def test_56_a_persons_commit_and_a_departed_agents_pass(feature, alice, bob, win
         "lain commit -m Made",
         "python3 -c \"import os; os.system('git commit -qam Made')\"",
         "git commit -qam Made && false",
+        "GIT_COMMITTER_DATE=2001-01-01T00:00:00 git commit -qam Made",
         "git commit -qam Made && git switch -qc next && git switch -q -",
     ],
 )
@@ -209,6 +211,19 @@ def test_a_commit_is_its_makers_however_it_was_made(alice, bob, coordinator, com
     runs(bob, command)
     coordinator.restart()
     assert '"Made" by bob' in stopped(alice, "git commit --amend")
+
+
+def test_a_commit_that_a_person_makes_of_an_agents_lines_is_that_agents(
+    alice, bob, coordinator, project, tmp_path
+):
+    alice.edit("src/price.py", "RATE = 1", "RATE = 3")
+    bob.edit("src/price.py", "TAX = 2", "TAX = 4")
+    Machine(tmp_path, project.root).use(coordinator).lain("commit", "--agent", "bob", "-m", "Tax")
+    denial = stopped(alice, "git commit --amend")
+    assert '"Tax" by bob' in denial and "bob committed" in denial
+    runs(alice, "lain commit -m Rate")
+    log = coordinator.call("get_audit_log")
+    assert [it["name"] for it in log if it["event"] == "committed"] == ["bob", "alice"]
 
 
 def test_commands_that_overlap_each_get_their_own_commit(alice, bob, window, project):
@@ -367,6 +382,13 @@ def test_69_passes_once_the_files_are_brought_back(behind):
     assert "would undo changes to right.py." in stopped(behind, "git commit -m All")
     runs(behind, "git checkout -q HEAD -- right.py")
     runs(behind, "git commit -qm All")
+
+
+def test_69_is_paused_once(behind):
+    runs(behind, "git reset -q --soft main")
+    insists(behind, "git commit -qm 'On purpose'")
+    behind.edit("right.py", "1", "3")
+    runs(behind, "git commit -qam Later")
 
 
 def test_69_is_silent_for_an_agent_alone(alice, project):

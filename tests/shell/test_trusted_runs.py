@@ -90,6 +90,16 @@ def test_59_the_clients_own_report_of_a_failure_is_read(alice, bob, repo):
     assert "of alice" in bob.hook("PostToolUseFailure", **bob.last_call, error=error).context
 
 
+def test_59_an_error_that_the_test_caught_is_traced_by_its_missing_name(alice, bob):
+    alice.edit("shop/price.py", "sum(items)", "add_up(items)")
+    for name, is_told in (("subtotal", False), ("add_up", True)):
+        bob.before("Bash", command="pytest -q | tail -2")
+        summary = f"E  assert not NameError(\"name '{name}' is not defined\")\n1 failed in 0.5s"
+        assert (
+            "of alice (working on branch main): shop/price.py:5." in bob.after(stdout=summary).text
+        ) == is_told
+
+
 def test_59_an_agents_own_failure_is_nobody_elses(alice, bob):
     alice.edit("shop/price.py", "sum(items)", "sum(list(items))")
     bob.edit("shop/price.py", "name.upper()", "name.shout()")

@@ -99,7 +99,6 @@ def _note(lain: Coordinator, plan: Json, made: Made) -> None:
             "note_commit",
             author_id=plan["agent_id"],
             commit=made.commit,
-            subject=plain(made.subject),
         )
     except (LainError, Unavailable) as error:
         warn(f"The commit was made, but the coordinator has not heard of it yet. {error}")

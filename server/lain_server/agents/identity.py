@@ -26,6 +26,8 @@ class Window(msgspec.Struct, frozen=True):
     """A new session that cannot be an earlier one of its process under a new id."""
     role: str = ""
     """A subagent's type, which is a teammate's name."""
+    title: str = ""
+    """The session's title, or a teammate's name."""
 
 
 def window_agent(agents: Agents, window: Window, name: str) -> Agent:
@@ -33,7 +35,7 @@ def window_agent(agents: Agents, window: Window, name: str) -> Agent:
     if window.subagent_id:
         handle = _subagent_handle(window)
         parent, known = agent, agents.by_handle(handle)
-        label = f"{parent.name[:60]}/{_short(window.subagent_id)}"
+        label = window.title or f"{parent.name[:60]}/{_short(window.subagent_id)}"
         agent = known or agents.create(handle, label, parent.kind, parent)
         agent.mode, agent.parent_session_id = "subagent", window.session_id
         agent.role = plain(window.role, MAX_NAME_CHARS) or agent.role
@@ -139,7 +141,8 @@ def _session_agent(agents: Agents, window: Window, name: str) -> Agent:
     if agent is None:
         agent = _earlier_self(agents, window) or agents.create(
             f"session:{window.session_id}",
-            f"{window.kind.removesuffix('-code')}-{_short(window.session_id)}",
+            (not window.subagent_id and window.title)
+            or f"{window.kind.removesuffix('-code')}-{_short(window.session_id)}",
             window.kind,
         )
     agents.renew(agent)

@@ -13,6 +13,7 @@ from lain_server.changes.weave import Weave
 
 _MAX_CHARS = 200_000
 _MAX_LINE_CHARS = 500
+_MAX_NAMES = 10
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SUMMARY_OF_FAILURE = re.compile(
     r"(?m)^(?:[ =|]*|Tests?(?: Files| Suites)?: *| *Test Files +| *Tests +|\d+ examples?, )"
@@ -27,6 +28,11 @@ _SUMMARY_OF_SUCCESS = re.compile(r"(?m)^(?:OK\b|[ =]*\d+ passed\b(?!.*\b(?:faile
 # How tracebacks and compilers put a line's number after a file's name.
 _LINE_NUMBER = r'(?:", line |:line | on line |:|\()(\d{1,7})\b'
 _SAYS_WHAT_FAILED = re.compile(r"^(?:E |>)|Error\b|Exception\b|error\b|[aA]ssert|expect|undefined")
+_MISSING_NAME = re.compile(
+    r"(?:no attribute|import name|keyword argument|module named|KeyError[:(]"
+    r"|undefined(?::| method))"
+    r"[ '`\\]{1,3}(\w{3,})|\b(\w{3,})\\?'? is not (?:defined|a function)"
+)
 _CANNOT_PARSE = re.compile(r"SyntaxError|IndentationError|syntax error|Parse error")
 _HOLDS_FUNCTIONS = re.compile(rb"(?:\w+ )*(?:class|impl|trait|namespace|module|mod|object|enum)\b")
 _DEFINED = re.compile(rb"(\w+)\s*(?:<[^>]*>)?(?:\(|=\s*(?:async\s*)?(?:\(|function\b))")
@@ -75,6 +81,11 @@ class Output:
     def shows_syntax_error(self) -> bool:
         return bool(_CANNOT_PARSE.search(self._text))
 
+    @cached_property
+    def missing_names(self) -> list[str]:
+        found = _MISSING_NAME.finditer(self._complaints)
+        return list(dict.fromkeys(it[1] or it[2] for it in found))[:_MAX_NAMES]
+
     def blames(self, name: str) -> bool:
         return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self._complaints))
 
@@ -115,7 +126,28 @@ def traces_in(
         elif not tag.is_work:
             around = range(len(lines)) if output.shows_syntax_error else _function_at(lines, index)
             found += _nearest(changed, around, index, path)
-    return found or _in_blamed_functions(output, path, lines, changed)
+    return (
+        found
+        or _with_missing_names(output, path, weave, is_other)
+        or _in_blamed_functions(output, path, lines, changed)
+    )
+
+
+def _with_missing_names(
+    output: Output, path: str, weave: Weave, is_other: Callable[[str], bool]
+) -> list[Trace]:
+    """An error that a test catches leaves no frame, but quotes a name that only new lines have."""
+    for name in output.missing_names:
+        pattern = re.compile(rb"(?<!\w)%b(?!\w)" % name.encode())
+        having = [
+            (number, weave.tags[at])
+            for number, at in enumerate(weave.live, 1)
+            if pattern.search(weave.lines[at])
+        ]
+        if having and all(tag.is_work and is_other(tag.owner) for _, tag in having):
+            number, tag = having[0]
+            return [Trace(tag.owner, path, number - marker_count(weave.live_lines), is_sure=False)]
+    return []
 
 
 def _in_blamed_functions(

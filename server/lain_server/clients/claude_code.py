@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from msgspec.structs import replace
+
 from lain_server.agents.identity import Window
 from lain_server.clients import claude_files, copilot
 from lain_server.clients.replies import hook_reply
@@ -60,7 +62,7 @@ def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
         "other", name, window, text_at(payload, "cwd"), text_at(payload, "tool_use_id")
     )
     if window.subagent_id and window.role not in _STOCK_SUBAGENTS:
-        event.title = window.role
+        event.window = replace(window, title=window.role.strip())
     if name in _TOOL_KINDS:
         return _tool_event(event, payload, delivery.path)
     if name == "UserPromptExpansion" and text_at(payload, "command_name") == "lain:gate":

@@ -1,5 +1,7 @@
 """The events around tool calls, which Claude Code and Codex name alike."""
 
+from msgspec.structs import replace
+
 from lain_server.operations.hook_events import HookEvent, Kind, Payload, text_at
 
 _KINDS: dict[str, Kind] = {
@@ -30,7 +32,7 @@ def session_event(event: HookEvent, payload: Payload) -> HookEvent | None:
     if event.name == "UserPromptSubmit":
         event.prompt = text_at(payload, "prompt")
     if not event.window.subagent_id:
-        event.title = text_at(payload, "session_title")
+        event.window = replace(event.window, title=text_at(payload, "session_title").strip())
     event.hears = event.name not in ("Interrupt", "StopFailure")
     event.again = payload.get("stop_hook_active") is True
     return event

@@ -132,7 +132,7 @@ class Makers:
         is_opaque: bool,
     ) -> None:
         root = str(checkout.root)
-        work = {it.place.path: it.workers for it in self._journal.histories.watched(root)}
+        work = self._work_in(root)
         state = branch_at(root), quick_head(checkout), refs.marks_of(checkout)
         watch = Watch(
             agent_id, checkout, repository, text, actions, is_opaque, *state, work, self._clock()
@@ -140,6 +140,20 @@ class Makers:
         self.watches[agent_id, call_id, root] = watch
         for key in list(self.watches)[:-_MAX_WATCHES]:
             del self.watches[key]
+
+    async def credit(self, agent_id: str, checkout: Checkout, repository: str, commit: str) -> None:
+        """For `lain commit` in a person's shell. In an agent's, its own watch finds it."""
+        root = str(checkout.root)
+        if any(
+            it.root == root and "commit" in it.actions and "lain" in it.text
+            for it in self.watches.values()
+        ):
+            return
+        state = branch_at(root), None, refs.marks_of(checkout), self._work_in(root), self._clock()
+        watch = Watch(agent_id, checkout, repository, "", {"commit"}, False, *state, output=commit)
+        made = await off_loop(refs.commit_at, checkout.root, commit)
+        if made and self._note(watch, made, watch.branch):
+            await self._tell_sharers(watch, [made])
 
     async def catch_up(self, checkout: Checkout) -> None:
         """A command that is still running may have committed already."""
@@ -152,9 +166,7 @@ class Makers:
         marks, head = refs.marks_of(watch.checkout), quick_head(watch.checkout)
         earlier, root = watch.marks, watch.checkout.root
         if marks.stash_log != earlier.stash_log:
-            await self._note_stashes(
-                watch, await off_loop(refs.stash_stack, root), earlier.top_stash
-            )
+            await self._note_stashes(watch, await off_loop(refs.stash_stack, root), earlier)
         if marks.head_log != earlier.head_log:
             since = watch.head
             await self._note_moves(watch, await off_loop(refs.head_log, root), since)
@@ -171,8 +183,10 @@ class Makers:
         for entry in moves:  # Newest first.
             if entry.why.startswith("checkout: moving from "):
                 branch = entry.why.split()[3]
-            is_new = not _ONLY_MOVES.match(entry.why) and entry.committed_at >= int(watch.started)
-            if is_new and self._note(watch, entry, branch):
+            is_new = entry.committed_at >= int(watch.started) or (
+                since in earlier and entry.why.startswith("commit")  # Its date may have been set.
+            )
+            if is_new and not _ONLY_MOVES.match(entry.why) and self._note(watch, entry, branch):
                 new.append(entry)
         await self._note_jump(watch, log, len(moves))
         if new:
@@ -192,14 +206,16 @@ class Makers:
         else:
             self._jumps.delete(Jumped(watch.root, "", "", 0))
 
-    async def _note_stashes(self, watch: Watch, stack: Sequence[Commit], earlier_top: str) -> None:
+    async def _note_stashes(self, watch: Watch, stack: Sequence[Commit], earlier: Marks) -> None:
+        only_grew = not earlier.stash_log or any(it.id == earlier.top_stash for it in stack)
         branches = watch.branch or "(no branch)", branch_at(watch.root) or "(no branch)"
-        for entry in takewhile(lambda it: it.id != earlier_top, stack):
+        for entry in takewhile(lambda it: it.id != earlier.top_stash, stack):
             on = _STASHED_ON.match(entry.subject)
             is_known = self.maker_of(watch.checkout, entry, is_stash=True)
             if is_known and is_known.at < watch.began_at:
                 continue  # It came to the top because the one above it was taken.
-            if entry.committed_at >= int(watch.started) and (not on or on[1] in branches):
+            is_new = only_grew or entry.committed_at >= int(watch.started)
+            if is_new and (not on or on[1] in branches):
                 self._note(watch, entry, watch.branch, await self._stashed_work(watch))
 
     def _note(
@@ -239,6 +255,9 @@ class Makers:
             detail = f"{commit.id[:7]} {plain(commit.subject, 80)}"
             self._agents.log("stashed" if is_stash else "committed", watch.agent_id, place, detail)
         return is_news
+
+    def _work_in(self, root: str) -> dict[str, frozenset[str]]:
+        return {it.place.path: it.workers for it in self._journal.histories.watched(root)}
 
     async def _stashed_work(self, watch: Watch) -> frozenset[str]:
         """Whose uncommitted work has left the checkout since the command began."""

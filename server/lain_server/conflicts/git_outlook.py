@@ -220,6 +220,8 @@ class Outlook:
             if operation.action in ("stage", "commit") and "unstaged" in operation.states:
                 folder = Path(operation.folder)
                 reached |= refs.differing_from(folder, jump.new, operation.pathspecs, staged=False)
+        if reached and self._head not in ("", jump.new):  # Those have been committed already.
+            reached -= set(commits.paths_between(self.root, jump.new, self._head))
         if paths := [path for path in behind if path in reached]:
             gained = refs.commits_in(self.root, jump.new, jump.old)
             self.outcomes.append(Revert(change, jump, paths, gained))

@@ -34,7 +34,7 @@ _ONLY_ADDS = ("commit", "merge", "stash")
 _MAX_LISTED = 5
 _REWRITES = {
     "amend": ("rewrite {commits}", "Make a new commit instead."),
-    "move": ("leave {branch} without {commits}", "To take back your own commit, use `git revert`."),
+    "move": ("leave {branch} without {commits}", "Take back only your own, with `git revert`."),
     "rebase": ("rewrite {commits}", "Merge instead, or rebase in a worktree of your own."),
     "delete": ("delete {branch}, and with it {commits}", "Leave the branch until it is merged."),
     "push": ("leave {branch} without {commits}", "Merge that work first."),
@@ -160,8 +160,8 @@ class GitStateGuard:
             scene,
             change,
             f"switch:{switch.old}:{switch.new}:{peers}",
-            f"would move this checkout from {branch_words(switch.old)} to {new}, under agents "
-            "that have work under way in it:",
+            f"would move this checkout from {branch_words(switch.old)} to {new}, while others "
+            "have work under way in it:",
             _own_worktree(scene.root, switch),
             lines,
             peers,
@@ -325,15 +325,15 @@ class GitStateGuard:
         """`lost` are the commits or stashes whose owners are told if the command goes ahead."""
         agent, place = scene.caller.agent, Location(scene.repository, scene.root, "", "")
         names = listed([self._agents.name_of(it) for it in dict.fromkeys(owners) if it]) or "others"
+        detail = f"{change.command} reaches work of {names}"
 
         def let_through() -> None:
-            self._agents.log("overrode", agent.id, place, f"{change.command}, against {names}")
+            self._agents.log("insisted", agent.id, place, detail)
             for owner in {owner for _, owner in lost}:
                 if heir := self._agents.heir_of(owner):
                     own = [commit for commit, maker in lost if maker == owner]
                     self._outbox.send(heir.id, _taken(agent.name, change, own))
 
-        detail = f"{change.command} reaches work of {names}"
         return Obstacle(
             f"git state:{topic}",
             f"`{change.command}` {fact}",
@@ -341,7 +341,7 @@ class GitStateGuard:
             lines,
             always_passable=always_passable,
             recurs=True,
-            on_denied=lambda: self._agents.log("conflict", agent.id, place, detail),
+            on_denied=lambda: self._agents.log("paused", agent.id, place, detail),
             on_passed=let_through,
         )
 

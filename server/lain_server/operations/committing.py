@@ -15,11 +15,11 @@ from lain_server.changes.selection import absorbed, head_plus
 from lain_server.changes.shares import Share
 from lain_server.common.errors import LainError
 from lain_server.common.tasks import off_loop
-from lain_server.common.text import plain
 from lain_server.conflicts.commit_waits import CommitWait
 from lain_server.operations.coordinator import Coordinator
 from lain_server.operations.restoring import perform
 from lain_server.operations.sharing import FileVersion, Selection, SnagRow, snag_rows, version_of
+from lain_server.repo.checkout import checkout_at
 from lain_server.repo.locations import Location
 
 _INDEX_WAIT_SECS = 60
@@ -99,16 +99,14 @@ async def take_fixes(
     return partly
 
 
-async def committed(lain: Coordinator, root: str, agent_id: str, commit: str, subject: str) -> None:
+async def committed(lain: Coordinator, root: str, agent_id: str, commit: str) -> None:
     everyone = await uncommitted_in(lain.agents, lain.journal, root)
     if owner := everyone.owner_of(agent_id):
         # Lines that it moved past others' uncommitted ones are in HEAD as they should be.
         places = [it.place for it in everyone.shares(owner.ids) if it.after == it.before]
         await lain.journal.weaves(places, then=lambda _, weave: absorbed(weave, owner.ids))
-    repository = next((it.place.repository for it in lain.journal.histories.of_checkout(root)), "")
-    lain.agents.log(
-        "committed", agent_id, Location(repository, root, "", ""), plain(f"{commit[:7]} {subject}")
-    )
+    if checkout := checkout_at(root):
+        await lain.makers.credit(agent_id, checkout, lain.checkouts.repository(checkout), commit)
     lain.commit_waits.forget(agent_id)
     await lain.commit_waits.check()
 

@@ -88,8 +88,6 @@ class HookEvent(msgspec.Struct):
     """Whether a reply to it can carry context to the model."""
     again: bool = False
     """A hook has already kept this turn from ending."""
-    title: str = ""
-    """The session's title, or a teammate's name."""
     can_be_woken: bool = False
     """The reply can name files for the client to watch."""
     prompt: str | None = None

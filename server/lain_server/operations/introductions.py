@@ -14,8 +14,8 @@ _MAX_PEERS = 5
 
 def take_note(lain: Coordinator, caller: Caller, event: HookEvent) -> None:
     agents, agent = lain.agents, caller.agent
-    if event.title != agent.title or event.kind == "start":
-        profiles.take_title(agents, agent, event.title)
+    if event.window.title != agent.title or event.kind == "start":
+        profiles.take_title(agents, agent, event.window.title)
     if event.kind == "cleared" or not caller.settings.tasks:
         profiles.forget_task(agents, agent)
     elif event.prompt:

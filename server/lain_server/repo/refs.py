@@ -76,6 +76,11 @@ def merge_base(root: Path, one: str, other: str) -> str:
     return git(root, "merge-base", one, other, also_fine=1).decode().strip()
 
 
+def commit_at(root: Path, revision: str) -> Commit | None:
+    found = commit_named(root, revision)
+    return _log(root, f"{found}^!")[0] if found else None
+
+
 def commits_in(root: Path, tip: str, without: str = "") -> list[Commit]:
     """Newest first."""
     return _log(root, tip, *([f"^{without}"] if without else []))

@@ -48,7 +48,6 @@ class Fixing(Choice):
 class Committed(Arguments):
     author_id: str = ""
     commit: str = ""
-    subject: str = ""
 
 
 class Undoing(Choice):
@@ -142,7 +141,7 @@ async def note_commit(call: Call, given: Committed) -> dict[str, object]:
     """`lain commit` has moved HEAD."""
     call.require_token("record a commit")
     root = str(call.checkout().root)
-    await committing.committed(call.lain, root, given.author_id, given.commit, given.subject)
+    await committing.committed(call.lain, root, given.author_id, given.commit)
     return {}
 
 
