@@ -120,3 +120,23 @@ def test_a_server_that_is_too_old_is_named_and_left_alone(postgres, monkeypatch)
             return await (await connection.execute("SELECT to_regclass('lain_rows')")).fetchone()
 
     assert asyncio.run(prepare()) == (None,)
+
+
+def test_another_machine_knows_an_agents_branch_and_state_but_never_its_task(clones, postgres):
+    url = postgres.new_database()
+    here, there = clones(2, url)
+    here.repo.git("switch", "-qc", "rounding")
+    alice, bob = here.window("alice", LAIN_GATE="off"), there.window("bob", LAIN_GATE="off")
+    for agent in (alice, bob):
+        agent.hook("UserPromptSubmit", prompt="Secret plans")
+    alice.call("claim_files", files=[LOCK], reason="Upgrading")
+    denial = bob.begin_edit("uv.lock").denial
+    assert 'working on branch rounding). Its reason: "Upgrading"' in denial
+    bob.stop()
+    states = {row["name"]: row["state"] for row in here.coordinator.call("list_active_agents")}
+    assert states == {"alice": "working", "bob": "waiting"}
+    assert "bob is waiting for uv.lock" in alice.read("price.py").text
+    with psycopg.connect(url) as connection:
+        tables = connection.execute("SELECT tablename FROM pg_tables WHERE tablename LIKE 'lain%'")
+        stored = [connection.execute(f"SELECT * FROM {it}").fetchall() for (it,) in tables]
+    assert "rounding" in repr(stored) and "Secret" not in repr(stored)
