@@ -17,9 +17,12 @@ _NAMES = "pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"
 def hooks_folder(git: Git) -> Path | None:
     """None if no hook would run."""
     folder = git.folder / git.word("rev-parse", "--git-path", "hooks")
-    in_settings = git("config", "--get-regexp", r"^hook\..*\.event$", also_fine=1)
-    has_hooks = in_settings or any(os.access(folder / name, os.X_OK) for name in _NAMES)
-    return folder if has_hooks else None
+    has_files = any(os.access(folder / name, os.X_OK) for name in _NAMES)
+    return folder if has_files or _has_hooks_in_settings(git) else None
+
+
+def _has_hooks_in_settings(git: Git) -> bool:
+    return bool(git("config", "--get-regexp", r"^hook\..*\.event$", also_fine=1))
 
 
 class Hooks:
@@ -63,10 +66,15 @@ class Hooks:
             self._run("post-commit")
 
     def _run(self, name: str, *arguments: str) -> int:
-        git = ["git", "-c", f"core.hooksPath={self._folder}"]
+        """`git hook run` is missing before git 2.36, and needed only for hooks in the settings."""
+        if _has_hooks_in_settings(self._copy.git):
+            folder = f"core.hooksPath={self._folder}"
+            command = ["git", "-c", folder, "hook", "run", "--ignore-missing", name, "--"]
+        else:
+            command = ["sh", "-c", '[ ! -x "$0" ] || exec "$0" "$@"', str(self._folder / name)]
         variables = {"GIT_EDITOR": ":", "PWD": str(self._copy.root)}
         process = subprocess.Popen(
-            [*git, "hook", "run", "--ignore-missing", name, "--", *arguments],
+            [*command, *arguments],
             cwd=self._copy.root,
             env=self._copy.environment() | variables,
             stdin=subprocess.DEVNULL,
