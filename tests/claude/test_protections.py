@@ -15,7 +15,7 @@ def test_a_break_alert_reaches_the_model_whose_uncommitted_call_was_broken(wired
         LAIN_AGENT_NAME="bob",
     )
     assert last_request(bobs).count("break alert") == 1
-    assert all(map(bobs.saw, ["alice", "total(items, currency)", "invoice.py:3"]))
+    assert all(map(bobs.saw, ["alice", "added `currency`", "invoice.py:3"]))
     assert alices[0].saw("bob has uncommitted work")
 
 
