@@ -13,7 +13,10 @@ from lain_client.sharing.workbench import Workbench
 from lain_server.repo.commits import filtered
 
 _MODES = {"": b"100644", "executable": b"100755", "link": b"120000"}
-_INERT = ("core.fsmonitor=false", "core.splitIndex=false", "core.sparseCheckout=false")
+_INERT = (
+    *("-c", "core.fsmonitor=false", "-c", "core.splitIndex=false"),
+    *("-c", "core.sparseCheckout=false", "-c", f"core.hooksPath={os.devnull}"),
+)
 
 
 class FileVersion(msgspec.Struct, frozen=True):
@@ -54,7 +57,7 @@ def _imported(git: Git, base: str, versions: Sequence[FileVersion]) -> str:
     stream.append(b'ls ""\n\nreset refs/lain\n')  # With the reset, no such ref is ever written.
     is_private = "GIT_OBJECT_DIRECTORY" in git.variables
     one_pack = ["-c", "fastimport.unpackLimit=0", "-c", "pack.compression=0"] * is_private
-    return git.word(*one_pack, "fast-import", "--quiet", stdin=b"".join(stream)).split()[2]
+    return git.word(*_INERT, *one_pack, "fast-import", "--quiet", stdin=b"".join(stream)).split()[2]
 
 
 def _added(bench: Workbench, git: Git, base: str, versions: Sequence[FileVersion]) -> str:
@@ -66,11 +69,10 @@ def _added(bench: Workbench, git: Git, base: str, versions: Sequence[FileVersion
     git = Git(work, git.variables).having(
         GIT_DIR=bench.checkout.git_dir, GIT_WORK_TREE=work, GIT_INDEX_FILE=bench.scratch / "index"
     )
-    inert = [word for it in (*_INERT, f"core.hooksPath={os.devnull}") for word in ("-c", it)]
-    git(*inert, "read-tree", base or "--empty")
+    git(*_INERT, "read-tree", base or "--empty")
     paths = as_input(version.path for version in _removals_first(versions))
-    git(*inert, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths)
-    return git.word(*inert, "write-tree")
+    git(*_INERT, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths)
+    return git.word(*_INERT, "write-tree")
 
 
 def _write(file: Path, version: FileVersion, root: Path) -> None:

@@ -289,7 +289,7 @@ class _Revising:
             is_own = hand.viewer and hand.viewer.agent_id in (old.author, old.remover)
             return seen(tag, self._bit) if is_own else tag
         tag = amended(tag, by_git=False, actor=self._actor)
-        if old.lost and (hand.kind != "typed" or old.actor == hand.author):
+        if old.lost and not old.committed and (hand.kind != "typed" or old.actor == hand.author):
             return seen(amended(tag, actor=tag.owner), self._bit)
         if not tag.live:
             covered = old.is_work and old.author != hand.author and not lost and not hand.is_lains
