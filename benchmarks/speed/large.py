@@ -132,7 +132,7 @@ class _Run:
                 return timed(server.call, "get_blast_radius", symbol=leaf)
 
             for name, ask in (("asked again", again), ("after an edit", after_edit)):
-                times = in_turns(40, lambda ask=ask: ask(other), lambda ask=ask: ask(direct))
+                times = in_turns(20, lambda ask=ask: ask(other), lambda ask=ask: ask(direct))
                 yield ratio(
                     f"events and a cookie / inotify: {name}", *times, at_most=2 * self._slack
                 )

@@ -166,3 +166,13 @@ def test_a_tool_takes_no_room_from_hooks_that_keep_to_their_half(repo):
         assert answers(tools) == answers(hooks_own)
     assert hooks.weight + tools.weight < hooks_own.weight
     assert hooks.weight > 0
+
+
+def test_an_answer_outlasts_the_steps_that_later_questions_took(repo):
+    graph, worked_out = graph_of(repo, START), []
+    for _ in range(2):
+        graph.remember_answer("answer", lambda: worked_out.append("answer"))
+        graph.remember("step", lambda: worked_out.append("step"))
+        answers(graph)
+        graph.project.shrink(0.2)
+    assert worked_out == ["answer", "step", "step"]

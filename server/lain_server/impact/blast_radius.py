@@ -30,7 +30,7 @@ def blast_radius(graph: Graph, target: Target, depth: int, stretch: Stretch = WH
 
     def up_to(part: Stretch) -> BlastRadius:
         key = ("blast", target.key, depth, part)
-        return graph.remember(key, lambda: _measure(graph, target, depth, part))
+        return graph.remember_answer(key, lambda: _measure(graph, target, depth, part))
 
     if stretch.before is None:
         return up_to(stretch)

@@ -28,7 +28,7 @@ def tests_of(graph: Graph, target: Target, seconds: float = TOOL_SECS) -> Reache
         own = target.path if file and is_collected(file) else ""
         return found._replace(tests=[path for path in found.tests if path != own])
 
-    return graph.remember(("tests_of", target.key, seconds, last_traced(graph.home)), search)
+    return graph.remember_answer(("tests_of", target.key, seconds, last_traced(graph.home)), search)
 
 
 def tests_near(graph: Graph, code: Iterable[Symbol], uses: list[Use], seconds: float) -> Reached:

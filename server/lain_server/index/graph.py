@@ -223,6 +223,12 @@ class Graph:
         """Cache a result until something that `compute` read from this graph changes."""
         return self.project.memo.get(key, compute)
 
+    def remember_answer(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`remember`, for plain data that took much work: it is the last to be forgotten."""
+        answer = self.remember(key, compute)
+        self.project.memo.prefer(key)
+        return answer
+
     def checkpoint(self) -> None:
         """Call it in a long loop that asks the graph nothing, so that the question can stop."""
         self.project.memo.checkpoint()

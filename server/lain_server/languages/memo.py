@@ -14,6 +14,7 @@ T = TypeVar("T")
 _WINDOW = 128
 """An entry that is not used during this many changes is dropped."""
 _MAX_DEPTH = 48
+_MAX_PREFERRED = 64
 _MAX_LOOSE_READS = 24
 _NO_CYCLE = sys.maxsize
 _BYTES_PER_ENTRY, _BYTES_PER_READ, _BYTES_PER_ITEM, _BYTES_PER_CHANGE = 550, 16, 170, 120
@@ -77,6 +78,7 @@ class Memo:
         self._entries: dict[Hashable, _Entry] = {}
         self._outer: list[tuple[dict[Hashable, _Entry], _Changed]] = []
         """The entries of the trees that were left for a while, each with what then changed."""
+        self._preferred: dict[Hashable, None] = {}
         self._steps = self._generation = 0
         self._changes: dict[int, set[str]] = {}
         self._changed_after: dict[int, _Changed] = {}
@@ -104,6 +106,13 @@ class Memo:
             self.bundles.update(entry.bundles)
         value: T = entry.value
         return value
+
+    def prefer(self, key: Hashable) -> None:
+        """Have `shrink` keep this entry before others. It must keep few files alive, if any."""
+        self._preferred.pop(key, None)
+        self._preferred[key] = None
+        if len(self._preferred) > _MAX_PREFERRED:
+            del self._preferred[next(iter(self._preferred))]
 
     def has(self, key: Hashable) -> bool:
         """A hint: `get` may still have to compute it."""
@@ -155,9 +164,10 @@ class Memo:
         levels = [self._entries, *(entries for entries, _ in reversed(self._outer))]
         # Not of `weight`, most of which is decoded files that the entries keep alive.
         room = share * sum(entry.weight for entries in levels for entry in entries.values())
-        self.weight = 0
+        self.weight, preferred = 0, self._preferred
         for entries in levels:
             newest_first = sorted(entries.items(), key=lambda item: -item[1].used) if share else []
+            newest_first.sort(key=lambda item: item[0] not in preferred)
             entries.clear()
             for key, entry in newest_first:
                 if self.weight >= room:
@@ -167,6 +177,7 @@ class Memo:
                     self.weight += entry.weight
         self._changes.clear()
         self._changed_after.clear()
+        self._preferred = {key: None for key in preferred if any(key in each for each in levels)}
         if not self._running:
             self.reads, self.bundles = set(), set()
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lain_server.impact.dispatch.effort import check_effort, within
 from lain_server.impact.runtime.store import has_traces
-from lain_server.impact.suite.files import is_in_test
+from lain_server.impact.suite.files import is_collected, is_in_test
 from lain_server.impact.suite.steps import (
     Step,
     dispatch_steps,
@@ -80,7 +80,8 @@ def reaching_tests(
 
 def _has_tests(graph: Graph) -> bool:
     inline = graph.project.paths_having(NOTE + INLINE_TESTS)
-    return bool(inline) or any(map(is_test_file, graph.files()))
+    files = map(graph.file, filter(is_test_file, graph.files()))
+    return bool(inline) or any(map(is_collected, filter(None, files)))
 
 
 class _Search:
