@@ -15,27 +15,24 @@ _ADVICE_CHARS = 700
 
 async def survey_in_spare_time(checkouts: Checkouts, place: Location, *, full: bool) -> None:
     """The graph remembers what this finds, so `analysis` is quick afterwards."""
-    await checkouts.study(
-        place.root, lambda graph: survey_file(graph, place.path, checks=False, with_tests=full)
-    )
+    await checkouts.study(place.root, lambda graph: _static_survey(graph, place.path, full=full))
 
 
 async def analysis(checkouts: Checkouts, place: Location, *, full: bool) -> str:
     """Without `full`, only the warning that a file with no static user is reached all the same."""
 
-    def question(graph: Graph) -> FileSurvey:
-        survey = survey_file(graph, place.path, checks=False, with_tests=full)
-        needs_checks = not survey.dependents and not is_test_file(place.path)
-        return (
-            survey_file(graph, place.path, checks=True, with_tests=False)
-            if needs_checks
-            else survey
-        )
+    def question(graph: Graph) -> FileSurvey | None:
+        survey = _static_survey(graph, place.path, full=full)
+        if survey and not survey.dependents and not is_test_file(place.path):
+            return survey_file(graph, place.path, checks=True, with_tests=False)
+        return survey
 
     # The same hook carries the edit's report, which matters more.
     survey = await checkouts.ask(
         place.root, question, LATE_ANSWER_SECS, urgent=True, gives_way=True
     )
+    if survey is None:
+        return ""
     path = plain(place.path)
     if survey.dependents and full:
         files = counted(len({row.filepath for row in survey.dependents}), "file")
@@ -46,6 +43,13 @@ async def analysis(checkouts: Checkouts, place: Location, *, full: bool) -> str:
         head = f"{path} has no static dependent, but it is not isolated."
         return fitted(head, signs, "Check those before you rely on this edit.", _ADVICE_CHARS)
     return ""
+
+
+def _static_survey(graph: Graph, path: str, *, full: bool) -> FileSurvey | None:
+    """None where nothing would be said, since finding all of a file's users can take seconds."""
+    if not full and graph.is_file_used(path):
+        return None
+    return survey_file(graph, path, checks=False, with_tests=full)
 
 
 def _other_signs(survey: FileSurvey, *, full: bool) -> list[str]:

@@ -165,6 +165,9 @@ class Graph:
         """Uses, in other files, of this file or of anything that it defines."""
         return self._users.of_file(path)
 
+    def is_file_used(self, path: str) -> bool:
+        return self._users.is_file_used(path)
+
     def uses(self, symbol: Symbol) -> list[Use]:
         """What a definition and those inside it use; for a file's `top`, the whole file."""
         return self._users.within(symbol)

@@ -75,6 +75,12 @@ class Users:
 
         return self._memo.get(("file users", file), gather)
 
+    def is_file_used(self, path: str) -> bool:
+        """Whether `of_file` has anything. It stops at the first use, which is mostly an import."""
+        file = self._project.file(path)
+        symbols = filter(self._may_be_used_elsewhere, (file.top, *file.symbols) if file else ())
+        return any(use.path != path for symbol in symbols for use in self._elsewhere(symbol))
+
     def possible(self, symbol: Symbol) -> list[str]:
         """Where no other file is known to use a member: those that could, by its name alone."""
         if not self._resolver.members.holder(symbol) or symbol.definition.kind == "constructor":
