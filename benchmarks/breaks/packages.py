@@ -34,18 +34,17 @@ PACKAGES = [
     Package("pre-commit", "python", "pypi:pre_commit==4.0.1", "pre_commit"),
     Package("pipx", "python", "pypi:pipx==1.7.1", "src"),
     Package("werkzeug", "python", "pypi:werkzeug==3.1.3", "src tests", held_out=True),
-    Package("tox", "python", "pypi:tox==4.23.2", "src", held_out=True),
+    Package("tox", "python", "pypi:tox==4.23.2", "src"),
     Package("mobx", "typescript", "npm:mobx@6.13.5", "src"),
     Package("query-core", "typescript", "npm:@tanstack/query-core@5.62.0", "src", needs=_NODE),
     Package("react-arborist", "typescript", "npm:react-arborist@3.4.0", "src", needs=_REACT),
     Package("browsers-cli", "typescript", "npm:@puppeteer/browsers@2.6.1", "src", needs=_NODE),
-    Package("immer", "typescript", "npm:immer@10.1.1", "src", held_out=True),
+    Package("immer", "typescript", "npm:immer@10.1.1", "src"),
     Package(
         "schema-generator",
         "typescript",
         "npm:ts-json-schema-generator@2.3.0:/.",
         "src factory index.ts ts-json-schema-generator.ts",
-        held_out=True,
         needs=_NODE,
     ),
     Package("x-mod", "go", _GO.format("golang-x-mod", "0.7.0-1", "golang.org/x/mod")),
@@ -54,7 +53,6 @@ PACKAGES = [
         "goldmark",
         "go",
         _GO.format("github-yuin-goldmark", "1.5.4-1", "github.com/yuin/goldmark"),
-        held_out=True,
     ),
     Package("shfmt", "go", _GO.format("mvdan-sh", "3.6.0-1", "mvdan.cc/sh/v3"), held_out=True),
     Package(
@@ -67,7 +65,7 @@ PACKAGES = [
         "src Cargo.toml",
         needs="librust-cbindgen-dev",
     ),
-    Package("xml-rs", "rust", _CRATE.format("xml-rs", "0.8.3-1+b5", "xml-rs-0.8.3"), held_out=True),
+    Package("xml-rs", "rust", _CRATE.format("xml-rs", "0.8.3-1+b5", "xml-rs-0.8.3")),
     Package(
         "hexyl",
         "rust",
@@ -84,7 +82,6 @@ PACKAGES = [
         needs=f"{_JUNIT} libcommons-cli-java libjericho-html-java",
     ),
     Package("junit", "java", "debsrc:junit4=4.13.2-3", "src/main", held_out=True),
-    Package("jflex", "java", "debsrc:jflex=1.7.0-3", "src/main jflex/src/main", held_out=True),
 ]
 
 

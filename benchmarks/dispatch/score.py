@@ -1,10 +1,11 @@
 """Each detector's precision, on a model-labelled sample of its links in real applications.
 
-Usage: score.py labels/*.json
+Usage: score.py [--quick] labels/*.json
 The sample is fixed by hashing: for each application, the links into 300 of its files, and of those
 8 for each detector. A link is right if that line can run the target by that mechanism, or names it
 for something that will. Links of the sample that have no label yet are shown, and the exit status
-is 1 if there are any, or if a detector is under 0.8.
+is 1 if there are any, or if a detector is under 0.8. With --quick, only the files that some
+label leads into are searched, so new links into other files are not seen.
 """
 
 import hashlib
@@ -34,9 +35,12 @@ def shuffled(names):
     return sorted(names, key=lambda name: hashlib.sha256(name.encode()).digest())
 
 
-def links_by_detector(graph):
-    found = defaultdict(dict)
-    for path in shuffled(filter(is_indexed, graph.files()))[:FILES]:
+def links_by_detector(graph, known):
+    found, paths = defaultdict(dict), shuffled(filter(is_indexed, graph.files()))[:FILES]
+    if "--quick" in sys.argv:
+        labelled = {name.partition(" -> ")[2].partition("::")[0] for name in known}
+        paths = filter(labelled.__contains__, paths)
+    for path in paths:
         for link in within(QUESTION_SECS, partial(links_into, graph, path)) or ():
             found[link.detector][f"{link.path}:{link.line} -> {path}::{label(link.target)}"] = link
     return found
@@ -51,7 +55,7 @@ def show(graph, name, link):
 
 def main():
     verdicts, counts = defaultdict(list), defaultdict(int)
-    for file in map(Path, sys.argv[1:]):
+    for file in (Path(each) for each in sys.argv[1:] if each != "--quick"):
         labels = json.loads(file.read_text())
         root = checkout(labels["corpus"])
         known = dict.fromkeys(labels["right"], True) | dict.fromkeys(labels["wrong"], False)
@@ -60,7 +64,7 @@ def main():
             closing(Indexes(Path(home))) as indexes,
             indexes.attach(find_checkout(root)).graph(900, Terms(cpu_seconds=3600)) as graph,
         ):
-            for detector, links in links_by_detector(graph).items():
+            for detector, links in links_by_detector(graph, known).items():
                 counts[detector] += len(links)
                 for name in shuffled(links)[:PER_DETECTOR]:
                     verdicts[detector].append(known.get(name))
