@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from lain_server.common.text import plain
 from lain_server.impact.edits.change import Caller, Change
-from lain_server.impact.edits.conformers import conformers
+from lain_server.impact.edits.conformers import conformers, module_conformers
 from lain_server.impact.edits.differences import is_callable
 from lain_server.impact.edits.fit import judge_use
 from lain_server.impact.edits.flows import references_of
@@ -106,6 +106,8 @@ def _unexcused(graph: Graph, findings: list[Finding]) -> Iterable[Finding]:
 def _suppliers(graph: Graph, path: str, change: Change) -> Iterator[Finding]:
     """Those who must supply a member, and so break without naming it."""
     file, name = graph.file(path), change.symbol.rpartition(".")[0]
+    if file and not name and change.may_break and change.symbol_kind == "function":
+        yield from module_conformers(graph, file, change)
     is_member = name and change.symbol_kind != "constructor" and not change.hidden
     if not (
         file and is_member and change.may_break and change.old_contracts + change.new_contracts

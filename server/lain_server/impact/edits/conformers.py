@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from lain_server.impact.edits.change import Change
 from lain_server.impact.edits.compatibility import is_same_result
 from lain_server.impact.edits.contracts import contract_of
 from lain_server.impact.edits.flows import Flow, flows_into, flows_out
 from lain_server.impact.edits.member_change import MemberChange
 from lain_server.impact.edits.types import is_partial
 from lain_server.impact.edits.verdicts import FITS, Finding, Verdict, best, worst
+from lain_server.index.graph import Graph
 from lain_server.languages.resolver.members import type_of
+from lain_server.languages.symbols import SourceFile
 from lain_server.languages.values import Entity, Foreign, Function, Object, String, Value
 
 
@@ -72,6 +75,21 @@ def _as_conformer(member: MemberChange) -> Iterator[Finding]:
                 if any(map(member.is_holder, flow.given)):
                     yield member.at(flow.scope, verdict, flow.line)
     yield from _for_the_library(member)
+
+
+def module_conformers(graph: Graph, file: SourceFile, change: Change) -> Iterator[Finding]:
+    """A module passes for a protocol by its functions, as a plugin does."""
+    member = MemberChange(graph, file.top, change)
+    if not (member.olds and member.rules.dynamic):
+        return
+    for promised in graph.definitions(change.symbol):
+        interface = promised.owner
+        if not (interface and interface.definition.structural and promised.definition.required):
+            continue
+        verdict = member.as_override_of(contract_of(graph, promised))
+        for flow in () if verdict.fits else flows_into(graph, interface):
+            if any(isinstance(each, Entity) and each.symbol is file.top for each in flow.given):
+                yield member.at(flow.scope, verdict, flow.line)
 
 
 def _for_the_library(member: MemberChange) -> Iterator[Finding]:

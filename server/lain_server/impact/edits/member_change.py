@@ -57,9 +57,8 @@ class MemberChange:
         )
         if not self.olds or not before.fits:
             return FITS
-        return (
-            Verdict(False, f"{self.holder.name} must have {self.name}") if self.is_gone else after
-        )
+        holder = self.holder.name or "the module"
+        return Verdict(False, f"{holder} must have {self.name}") if self.is_gone else after
 
     @property
     def _replaced(self) -> Sequence[Contract]:
