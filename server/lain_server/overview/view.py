@@ -1,5 +1,6 @@
 """What one report is about: a checkout, its repository, and the agents that work there."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,17 +27,8 @@ class View:
     repository: str | None
     """None, with no root, for every repository."""
     story: Story
-
-    @cached_property
-    def roots(self) -> list[str]:
-        """The repository's attached checkouts, the one in view first."""
-        checkouts = self.sources.gate.checkouts
-        found = [
-            str(each.root)
-            for each in checkouts.attached()
-            if self.repository in (None, checkouts.repository(each))
-        ]
-        return sorted(found, key=lambda root: root != self.root)
+    roots: list[str]
+    """The repository's attached checkouts, the one in view first."""
 
     @cached_property
     def agents(self) -> list[Agent]:
@@ -129,5 +121,16 @@ class View:
         return history is None or bool(history.authors - {event.agent_id})
 
 
-async def view_of(sources: Sources, root: str, repository: str | None) -> View:
-    return View(sources, root, repository, await sources.timeline.story_of(repository))
+def attached_in(sources: Sources) -> dict[str, str]:
+    """Each attached checkout's repository."""
+    checkouts = sources.gate.checkouts
+    return {str(each.root): checkouts.repository(each) for each in checkouts.attached()}
+
+
+async def view_of(
+    sources: Sources, root: str, repository: str | None, attached: Mapping[str, str] | None = None
+) -> View:
+    attached = attached or attached_in(sources)
+    beside = [it for it, name in attached.items() if repository in (None, name) and it != root]
+    story = await sources.timeline.story_of(repository)
+    return View(sources, root, repository, story, [root, *beside] if root else beside)

@@ -37,19 +37,29 @@ def checkout_at(root: str) -> Checkout | None:
     """The checkout whose root this is, if it still is one."""
     if os.path.isdir(f"{root}/.git"):
         return _main_checkout(root)
-    marker = Path(root, ".git")
-    pointer = first_line(marker)
+    pointer = first_line(Path(root, ".git"))
     if not pointer.startswith("gitdir:"):
         return None
-    git_dir = Path(os.path.realpath(Path(root, pointer.removeprefix("gitdir:").strip())))
-    common_dir = Path(os.path.realpath(git_dir / first_line(git_dir / "commondir")))
-    return Checkout(marker.parent, git_dir, common_dir)
+    git_dir = os.path.join(root, pointer.removeprefix("gitdir:").strip())
+    try:
+        status = os.stat(git_dir)
+    except OSError:
+        return _linked_checkout.__wrapped__(root, git_dir, None)
+    return _linked_checkout(root, git_dir, (status.st_dev, status.st_ino, status.st_ctime_ns))
 
 
 def are_worktrees(root: str, other_root: str) -> bool:
     """Whether these are two checkouts that share their branches."""
     one, other = (checkout_at(it) if root != other_root else None for it in (root, other_root))
     return bool(one and other and one.common_dir == other.common_dir)
+
+
+@lru_cache(maxsize=256)
+def _linked_checkout(root: str, spelling: str, stamp: object) -> Checkout:
+    """Resolving links takes a system call for each part of a path."""
+    git_dir = Path(os.path.realpath(spelling))
+    common_dir = Path(os.path.realpath(git_dir / first_line(git_dir / "commondir")))
+    return Checkout(Path(root), git_dir, common_dir)
 
 
 @lru_cache(maxsize=256)

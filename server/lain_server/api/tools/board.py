@@ -10,7 +10,7 @@ from lain_server.agents.events import Event
 from lain_server.api.tools.agents import repository_in_view
 from lain_server.api.tools.call import Arguments, Call
 from lain_server.api.tools.gate import OneFile
-from lain_server.api.tools.registry import tool
+from lain_server.api.tools.registry import Answer, tool
 from lain_server.api.tools.status import status_of, view_for
 from lain_server.claims.patterns import overlap
 from lain_server.claims.rules import Claim
@@ -21,6 +21,7 @@ from lain_server.impact.radius_tree import radius_tree
 from lain_server.operations.coordinator import Coordinator
 from lain_server.overview import rows
 from lain_server.overview.timeline import PAGE_ROWS, Page
+from lain_server.overview.view import attached_in
 
 _INDEX_WAIT_SECS = 1
 
@@ -51,13 +52,13 @@ class Freeing(Arguments):
 
 
 @tool(listed=False)
-async def get_board(call: Call, given: Viewing) -> dict[str, object]:
+async def get_board(call: Call, given: Viewing) -> object:
     """`get_status`, with the attached checkouts and the start of the timeline."""
     lain = call.lain
-    attached = {str(it.root): lain.checkouts.repository(it) for it in lain.checkouts.attached()}
+    attached = attached_in(lain.overview)
     if attached and not (given.workspace or call.origin.cwd):
         given.workspace = _chosen(lain, attached, given)
-    view = await view_for(call)
+    view = await view_for(call, attached)
     report = await status_of(call, view, wait=given.wait)
     timeline = lain.overview.timeline.latest(view.repository, view.belongs)
     report |= {
@@ -72,7 +73,9 @@ async def get_board(call: Call, given: Viewing) -> dict[str, object]:
         "timeline": timeline.entries,
         "has_older": timeline.more,
     }
-    return report if given.known is None else _without_known(report, given.known)
+    if given.known is None:
+        return report
+    return Answer("See the structured result.", _without_known(report, given.known))
 
 
 @tool(listed=False)

@@ -1,6 +1,7 @@
 """Tools that report on the coordinator as a whole."""
 
 import os
+from collections.abc import Mapping
 
 from lain_server import __version__
 from lain_server.api.tools.agents import repository_in_view
@@ -60,11 +61,11 @@ async def get_status(call: Call, given: Arguments) -> dict[str, object]:
     return await status_of(call, await view_for(call), wait=True)
 
 
-async def view_for(call: Call) -> View:
+async def view_for(call: Call, attached: Mapping[str, str] | None = None) -> View:
     repository = await repository_in_view(call)
     root = str(call.checkout().root) if repository else ""
     call.commit(required=False)  # The log is read from the state file.
-    return await view_of(call.lain.overview, root, repository)
+    return await view_of(call.lain.overview, root, repository, attached)
 
 
 async def status_of(call: Call, view: View, *, wait: bool) -> dict[str, object]:

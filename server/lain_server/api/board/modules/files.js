@@ -6,7 +6,6 @@ import { agentName, code, elsewhere, fileLink, lineCounts, quiet, tabs } from ".
 import { ago } from "./words.js";
 
 const FILES_SHOWN = 300;
-const ORDER = new Intl.Collator("en", { numeric: true });
 const STATUSES = {
   analyzed: ["good", "The agent has seen what depends on this file."],
   unanalyzed: ["plain", "The agent has no current evidence of what depends on this file."],
@@ -22,20 +21,22 @@ const STATUSES = {
 export function filesPanel(board, filter, open) {
   const findings = board.forecast_count;
   if (board.rows.length === 0) return [tabs("files", { findings }), guidance(board)];
-  const files = [
-    ...Map.groupBy(board.rows.filter(filter), (row) => `${row.path}\n${row.workspace}`),
-  ];
+  const files = [...Map.groupBy(board.rows.filter(filter), (it) => `${it.path}\n${it.workspace}`)];
   // Files that several agents work on come first, and those only looked at last.
-  const rank = ([, rows]) => Math.min(rows.filter((row) => row.claim || row.changed_at).length, 2);
+  const rank = (rows) => Math.min(rows.filter((row) => row.claim || row.changed_at).length, 2);
   const shown = files
-    .sort((a, b) => rank(b) - rank(a) || ORDER.compare(a[0], b[0]))
+    .map(([key, rows]) => [key, rows, rank(rows)])
+    .sort((a, b) => b[2] - a[2] || (a[0] < b[0] ? -1 : 1))
     .slice(0, FILES_SHOWN);
   const count = shown.length < files.length ? `${shown.length} of ${files.length}` : files.length;
   const titles = ["File", "Agent", "Activity", "Impact"].map((title) => h("th", {}, title));
   const openKey = open && `${open.radius?.path ?? open.path}\n${open.root}`;
   const groups = shown.map(([key, rows]) => {
-    const looks = rows.map((row) => [colourOf(row.agent_id), activity(board, row)]);
-    return lazy("tbody", key, [rows, looks, key === openKey, board.workspace], () => {
+    const looks = rows.map((row) => [
+      [row.name, colourOf(row.agent_id), activity(board, row), row.status],
+      [row.change?.added, row.change?.removed],
+    ]);
+    return lazy("tbody", key, [looks, key === openKey, board.workspace], () => {
       const lines = rows.map((row, position) => line(board, row, position === 0 && rows.length));
       return h("tbody", { class: key === openKey && "open" }, lines);
     });
