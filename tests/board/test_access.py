@@ -1,7 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.board.scene import at_work
 from tests.support.coordinator import Coordinator
+from tests.support.window import Window
 
 KEY = "open sesame+/="
 BEARER = {"Authorization": f"Bearer {KEY}"}
@@ -56,6 +58,19 @@ def test_a_link_with_the_key_opens_the_board_at_once(keyed, page):
     page.goto(f"{keyed.url}/#key=open+sesame%2B%2F%3D")
     expect(page.locator("#checkout")).to_contain_text("10 files indexed")
     assert page.url == f"{keyed.url}/"
+
+
+def test_a_key_shows_diffs_and_tasks_but_cannot_undo(tmp_path, repo, page):
+    with Coordinator(tmp_path / "home", repo.root) as lain:
+        alice = at_work(Window(lain, repo, "alice"), "Add one")
+        alice.edit("shop/cart.py", "return", "return 1 +")
+    with Coordinator(tmp_path / "home", repo.root, LAIN_API_KEYS=KEY) as keyed:
+        page.goto(f"{keyed.url}/#key=open+sesame%2B%2F%3D")
+        page.get_by_role("button", name="Review the change").click()
+        expect(page.locator("#review .line.added")).to_contain_text("return 1 +")
+        expect(page.locator("#review")).to_contain_text("Add one")
+        page.get_by_role("button", name="Undo the change").click()
+        expect(page.get_by_role("dialog")).to_contain_text("without the local token")
 
 
 def test_the_cookie_that_a_key_buys_opens_the_scripts_and_nothing_else(keyed):

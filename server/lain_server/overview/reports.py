@@ -83,7 +83,14 @@ class Reports:
             await self._keep_alarms(view, code, patience),
             await self._keep(slow.files, basis, True, statuses, patience),
         ]
-        alarms = slow.alarms.value
+        alarms, problems = slow.alarms.value, sources.journal.problems
+        caveats = alarms.caveats + [
+            f"The changes in {root} could not be compared with HEAD: {problems[root]}"
+            for root in view.roots
+            if root in problems
+        ]
+        if slow.alarms.basis is None:
+            caveats.append("Breaks are still being looked for.")
         return {
             "agents": [self._agent_row(view, agent, asker) for agent in view.agents],
             "ended": [self._agent_row(view, it, asker) for it in ended_with_work(view, changes)],
@@ -96,7 +103,7 @@ class Reports:
             "breaks": alarms.breaks,
             "losses": loss_rows(view),
             "conflicts": view.conflicts(),
-            "caveats": alarms.caveats,
+            "caveats": caveats,
             "pending": not all(current),
         }
 

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import defaultdict, deque
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, islice
+from operator import attrgetter
 
 import msgspec
 
@@ -92,7 +93,8 @@ class Timeline:
             # Below the start of a log that has overflowed, there would be gaps.
             floor = max((log[0].id for log in (placed, *logs) if len(log) == log.maxlen), default=0)
             events = [event for log in (placed, *logs) for event in log if event.id >= floor]
-            entries = condensed(sorted(events, key=lambda event: -event.id))
+            events.sort(key=attrgetter("id"), reverse=True)
+            entries = list(islice(condensed(events), PAGE_ROWS + 1))
             page = Page(entries[:PAGE_ROWS], bool(floor) or len(entries) > PAGE_ROWS)
             self._latest[repository] = key, page
         return page
@@ -127,7 +129,7 @@ class Timeline:
             story.forget(event.agent_id)
 
 
-def condensed(events: Sequence[Event]) -> list[Entry]:
+def condensed(events: Sequence[Event]) -> Iterator[Entry]:
     """Newest first, with repeats counted, and without the claim and release around an edit."""
     routine: set[int] = set()
     claims: dict[Subject, int] = {}
@@ -141,10 +143,9 @@ def condensed(events: Sequence[Event]) -> list[Entry]:
         elif (claim := claims.pop(subject, 0)) in used and event.event == "released":
             routine |= {claim, event.id}
     shown = (event for event in events if event.id not in routine)
-    runs = [list(run) for _, run in groupby(shown, lambda e: (_subject(e), e.event, e.detail))]
-    return [
-        Entry(**msgspec.structs.asdict(run[0]), times=len(run), first_id=run[-1].id) for run in runs
-    ]
+    for _, repeats in groupby(shown, lambda it: (_subject(it), it.event, it.detail)):
+        run = list(repeats)
+        yield Entry(**msgspec.structs.asdict(run[0]), times=len(run), first_id=run[-1].id)
 
 
 def _subject(event: Event) -> Subject:

@@ -122,6 +122,7 @@ class Tally:
             return {
                 it.place.key: _Counted(it, [] if it.place.path in ignored else list(rows(it)))
                 for it in files
+                if it.place in weaves  # Otherwise git failed, which the report says.
             }
 
         return await off_loop(count)

@@ -1,6 +1,7 @@
 // Each agent, live or ended, with its task, its subagents, its change and its claims.
 
-import { h } from "./dom.js";
+import { h, lazy, list } from "./dom.js";
+import { colourOf } from "./model.js";
 import * as parts from "./parts.js";
 import { ago, counted } from "./words.js";
 
@@ -12,11 +13,25 @@ export function agentsPanel(board, filter, openId) {
   const ids = new Set(board.agents.map((agent) => agent.agent_id));
   const children = Map.groupBy(board.agents, (each) => ids.has(each.parent_id) && each.parent_id);
   const rows = Map.groupBy(board.rows.filter(filter), (row) => row.agent_id);
+  const changes = Map.groupBy(board.changes, (change) => change.agent_id);
   const family = (parentId) => {
     const items = children.get(parentId)?.map((agent) => {
       const id = agent.agent_id;
+      const work = (rows.get(id) ?? []).filter((row) => row.claim || !row.change);
+      const own = changes.get(id) ?? [];
+      const sizes = own.map((it) => `${it.workspace} ${it.added} ${it.removed}`);
+      const inputs = [
+        agent,
+        work,
+        sizes,
+        colourOf(id),
+        board.workspace,
+        seenAgo(board, agent),
+        board.agentOf(agent.parent_id)?.branch,
+      ];
+      const drawn = lazy(id, inputs, () => h("div", {}, card(board, agent, work, own)));
       const attributes = { "data-key": id, class: id === openId && "open" };
-      return h("li", attributes, card(board, agent, rows.get(id) ?? []), family(id));
+      return h("li", attributes, list("div", {}, [drawn]), family(id));
     });
     return items && h("ul", { class: "family" }, items);
   };
@@ -26,13 +41,12 @@ export function agentsPanel(board, filter, openId) {
   return [heading("Agents", quiet(count)), family(false) ?? nobody];
 }
 
-function card(board, agent, rows) {
+function card(board, agent, rows, own) {
   const machine = board.machines[agent.agent_id];
   const kind = agent.mode === "subagent" ? "subagent" : agent.kind;
-  const seen = agent.last_heartbeat && ago(agent.last_heartbeat, board.now);
+  const seen = seenAgo(board, agent);
   const held = rows.filter((row) => row.claim);
   const remote = rows.filter((row) => row.changed_at && !row.change).reverse();
-  const own = board.changes.filter((it) => it.agent_id === agent.agent_id);
   const changes = [...Map.groupBy(own, (it) => it.workspace)];
   const isHome = ([root]) => root === agent.workspace;
   const sharesBranch = board.agentOf(agent.parent_id)?.branch === agent.branch;
@@ -70,6 +84,10 @@ function card(board, agent, rows) {
   ];
 }
 
+function seenAgo(board, agent) {
+  return agent.last_heartbeat && ago(agent.last_heartbeat, board.now);
+}
+
 function change(agent, root, changes) {
   const files = counted(changes.length, "file");
   return button([files, " ", parts.lineCounts(changes)], "review", {
@@ -93,7 +111,7 @@ function claim(board, row, machine) {
   const attributes = {
     "data-key": row.key,
     "aria-label": `Release ${row.path} from ${row.name}`,
-    title: `Claimed ${ago(claimed_at, board.now)}`,
+    title: `Claimed ${new Date(claimed_at * 1000).toLocaleString()}`,
   };
   const release = !machine && button("Release", "release", attributes);
   return line(row, intent === "read" ? "reads" : "holds", what, release);

@@ -18,19 +18,20 @@ export function render(container, ...children) {
   }
 }
 
-/** Stands for what `build` makes, which is built again only when `inputs` have changed. */
-export function lazy(tag, key, inputs, build) {
-  const stub = h(tag, { "data-key": key, "data-lazy": "" });
-  return Object.assign(stub, { inputs: JSON.stringify(inputs), build });
+/** A child that is built only when its `inputs` have changed. Its parent must come from `list`. */
+export function lazy(key, inputs, build) {
+  return { key, inputs: JSON.stringify(inputs), build };
+}
+
+/** For long lists, of which one refresh changes little. */
+export function list(tag, attributes, items) {
+  return Object.assign(h(tag, { ...attributes, "data-list": items.length }), { items });
 }
 
 function built(node) {
-  if (node.build) {
-    const real = Object.assign(node.build(), { inputs: node.inputs });
-    real.dataset.key = node.dataset.key;
-    return real;
+  for (const each of [node, ...(node.querySelectorAll?.("[data-list]") ?? [])]) {
+    if (each.items) patchItems(each, each.items);
   }
-  for (const stub of node.querySelectorAll?.("[data-lazy]") ?? []) stub.replaceWith(built(stub));
   return node;
 }
 
@@ -49,14 +50,30 @@ function patchChildren(parent, model) {
   const present = Map.groupBy(parent.childNodes, identity);
   const wanted = [...model.childNodes].map((node) => {
     const kept = present.get(identity(node))?.shift();
-    if (!kept) return built(node);
-    if (!node.build) return patch(kept, node);
-    if (kept.inputs === node.inputs) return kept;
-    return Object.assign(patch(kept, built(node)), { inputs: node.inputs });
+    return kept ? patch(kept, node) : built(node);
   });
   for (const node of [...present.values()].flat()) node.remove();
+  arrange(parent, wanted);
+}
+
+function patchItems(parent, items) {
+  const present = parent.drawn ?? new Map();
+  parent.drawn = new Map();
+  const wanted = items.map(({ key, inputs, build }) => {
+    const kept = present.get(key);
+    present.delete(key);
+    const isSame = kept?.inputs === inputs;
+    const node = isSame ? kept.node : kept ? patch(kept.node, build()) : built(build());
+    parent.drawn.set(key, { node, inputs });
+    return node;
+  });
+  for (const { node } of present.values()) node.remove();
+  arrange(parent, wanted);
+}
+
+function arrange(parent, nodes) {
   let next = parent.firstChild;
-  for (const node of wanted) {
+  for (const node of nodes) {
     if (node === next) next = next.nextSibling;
     else parent.insertBefore(node, next);
   }
@@ -68,11 +85,16 @@ function patch(node, model) {
   for (const name of node.getAttributeNames()) {
     if (!model.hasAttribute(name)) node.removeAttribute(name);
   }
-  for (const { name, value } of model.attributes) node.setAttribute(name, value);
-  patchChildren(node, model);
+  for (const { name, value } of model.attributes) {
+    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  }
+  if (model.items) patchItems(node, model.items);
+  else patchChildren(node, model);
   return node;
 }
 
 function identity(node) {
-  return `${node.nodeName} ${node.dataset?.action} ${node.dataset?.key}`;
+  if (node instanceof Text) return "text";
+  const [action, key] = [node.getAttribute("data-action"), node.getAttribute("data-key")];
+  return `${node.nodeName} ${action} ${key} ${node.hasAttribute("data-list")}`;
 }

@@ -2,7 +2,7 @@
 
 import { lossActions, lossWords } from "./attention.js";
 import { diff, notesOf } from "./diff.js";
-import { h, lazy } from "./dom.js";
+import { h, lazy, list } from "./dom.js";
 import { colourOf } from "./model.js";
 import { button, elsewhere, heading, sentence } from "./parts.js";
 import { blastRadius } from "./radius.js";
@@ -31,7 +31,8 @@ function changedLines({ lines, linesFailure }) {
   if (linesFailure) return h("p", { class: "empty" }, sentence(linesFailure));
   if (!lines) return null;
   const { excerpt, names } = lines;
-  return lazy("div", "lines", [lines, Object.keys(names).map(colourOf)], () =>
+  const drawn = lazy("lines", [lines, Object.keys(names).map(colourOf)], () =>
     h("div", {}, diff(excerpt, { names, instead: "`lain diff` prints each agent's part." })),
   );
+  return list("div", {}, [drawn]);
 }

@@ -1,11 +1,12 @@
 // Each file that an agent holds, changed or analysed, with that agent's impact status for it.
 
-import { h, lazy } from "./dom.js";
+import { h, lazy, list } from "./dom.js";
 import { colourOf } from "./model.js";
 import { agentName, code, elsewhere, fileLink, lineCounts, quiet, tabs } from "./parts.js";
 import { ago } from "./words.js";
 
 const FILES_SHOWN = 300;
+const TITLES = ["File", "Agent", "Activity", "Impact"];
 const STATUSES = {
   analyzed: ["good", "The agent has seen what depends on this file."],
   unanalyzed: ["plain", "The agent has no current evidence of what depends on this file."],
@@ -29,14 +30,24 @@ export function filesPanel(board, filter, open) {
     .sort((a, b) => b[2] - a[2] || (a[0] < b[0] ? -1 : 1))
     .slice(0, FILES_SHOWN);
   const count = shown.length < files.length ? `${shown.length} of ${files.length}` : files.length;
-  const titles = ["File", "Agent", "Activity", "Impact"].map((title) => h("th", {}, title));
+  const head = lazy("", [], () =>
+    h(
+      "thead",
+      {},
+      h(
+        "tr",
+        {},
+        TITLES.map((title) => h("th", {}, title)),
+      ),
+    ),
+  );
   const openKey = open && `${open.radius?.path ?? open.path}\n${open.root}`;
   const groups = shown.map(([key, rows]) => {
     const looks = rows.map((row) => [
       [row.name, colourOf(row.agent_id), activity(board, row), row.status],
       [row.change?.added, row.change?.removed],
     ]);
-    return lazy("tbody", key, [looks, key === openKey, board.workspace], () => {
+    return lazy(key, [looks, key === openKey, board.workspace], () => {
       const lines = rows.map((row, position) => line(board, row, position === 0 && rows.length));
       return h("tbody", { class: key === openKey && "open" }, lines);
     });
@@ -44,7 +55,7 @@ export function filesPanel(board, filter, open) {
   return [
     tabs("files", { files: count, findings }),
     groups.length > 0
-      ? h("table", {}, h("thead", {}, h("tr", {}, titles)), groups)
+      ? list("table", {}, [head, ...groups])
       : h("p", { class: "empty" }, "No agent is on such a file. Enter draws its blast radius."),
   ];
 }

@@ -1,7 +1,7 @@
 // One agent's uncommitted change, with the ways to commit it or take it out.
 
 import { diff, notesOf } from "./diff.js";
-import { h, lazy } from "./dom.js";
+import { h, lazy, list } from "./dom.js";
 import { changeOf } from "./model.js";
 import * as parts from "./parts.js";
 import { counted } from "./words.js";
@@ -29,7 +29,11 @@ export function reviewPanel(board, review, filter) {
   return [
     title,
     summary(agent, review.answer),
-    shown.map((excerpt) => file(board, review, excerpt)),
+    list(
+      "div",
+      {},
+      shown.map((excerpt) => file(board, review, excerpt)),
+    ),
     shown.length === 0 && h("p", { class: "empty" }, "None of its files matches the filter."),
   ];
 }
@@ -58,7 +62,7 @@ function file(board, review, excerpt) {
   const { path } = excerpt;
   const isOpen = !excerpt.deferred && !review.folded.has(path);
   const instead = `\`${review.answer.diff}\` prints it.`;
-  return lazy("article", path, [excerpt, isOpen], () =>
+  return lazy(path, [excerpt, isOpen, review.root, instead], () =>
     h(
       "article",
       {},

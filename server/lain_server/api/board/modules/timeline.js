@@ -1,4 +1,4 @@
-import { h, lazy } from "./dom.js";
+import { h, lazy, list } from "./dom.js";
 import { colourOf } from "./model.js";
 import { agentName, button, elsewhere, fileLink, quiet, sentence } from "./parts.js";
 
@@ -24,12 +24,12 @@ export function timelineEntries(board, { entries, more, failure, isFiltered }) {
   const today = new Date(board.now * 1000).toDateString();
   const items = entries.map((event) => {
     const inputs = [event.times, colourOf(event.agent_id), today, board.workspace];
-    return lazy("li", event.id, inputs, () => entry(board, event, today));
+    return lazy(event.id, inputs, () => entry(board, event, today));
   });
   const nothing = isFiltered ? "Nothing in the log matches." : "Nothing has happened yet.";
   return [
     failure && h("p", { class: "empty bad" }, sentence(failure)),
-    items.length > 0 ? h("ol", {}, items) : h("p", { class: "empty" }, nothing),
+    items.length > 0 ? list("ol", {}, items) : h("p", { class: "empty" }, nothing),
     more && button("Show older", "older"),
   ];
 }
