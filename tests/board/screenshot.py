@@ -22,6 +22,7 @@ def views(page):
         page.locator(shows).first.wait_for(timeout=120_000)
 
     page.get_by_text("No longer fits").wait_for(timeout=120_000)
+    page.get_by_text("will not fit").wait_for(timeout=120_000)
     yield "files"
     click("shop/admin/accounts.py", "#radius .line", "#files")
     yield "file"

@@ -67,7 +67,7 @@ def test_what_ended_agents_left_is_reviewed_recovered_and_undone_by_keyboard(
     agents, attention, review, file, dialog = map(
         board.locator, ["#agents", "#attention", "#review", "#radius", "dialog"]
     )
-    expect(agents).to_contain_text("0 live, 3 ended")
+    expect(agents).to_contain_text(re.compile("0 live.*3 ended"))
     expect(agents.locator("li", has_text="alice").first).to_contain_text(
         re.compile(r"alice.*ended.*Charge tax on orders.*2 files \+2 \u22121.*main")
     )
@@ -86,6 +86,7 @@ def test_what_ended_agents_left_is_reviewed_recovered_and_undone_by_keyboard(
     expect(attention).not_to_contain_text("overwrote")
 
     board.keyboard.press("a")
+    expect(agents.locator("button.change").first).to_be_focused()
     press(board, "Review the change of alice:")
     expect(lines(review, "added")).to_have_text(
         ["def invoice_for(x, tax):", "DAYS = 30", "", "", "FOOTER = 'Tax included'"]

@@ -108,7 +108,7 @@ def _break(cause: Json, root: str | None) -> list[list[str]]:
 
 
 def _conflict(events: list[Json], root: str | None) -> str:
-    first, paths = events[0], listed([_path(it, root) for it in events])
+    first, paths = events[0], listed([_path(it, root) or "the checkout" for it in events])
     detail = f": {'over ' * (first['event'] == 'overrode')}{first['detail']}" * bool(
         first["detail"]
     )

@@ -37,8 +37,13 @@ export function agentsPanel(board, filter, openId) {
   };
   const nobody = h("p", { class: "empty" }, "Nobody is working here.");
   const ended = board.ended.length;
-  const count = ended ? `${ids.size - ended} live, ${ended} ended` : ids.size;
-  return [heading("Agents", quiet(count)), family(false) ?? nobody];
+  const count = ended
+    ? [
+        quiet(`${ids.size - ended} live`),
+        button(`${ended} ended`, "ended", { title: "Go to their changes" }),
+      ]
+    : quiet(ids.size);
+  return [heading("Agents", count), family(false) ?? nobody];
 }
 
 function card(board, agent, rows, own) {
@@ -95,7 +100,7 @@ function change(agent, root, changes) {
     "data-key": root,
     "data-agent": agent.agent_id,
     "data-root": root,
-    "data-stop": "",
+    "data-stop": agent.state,
     "aria-label": `Review the change of ${agent.name}: ${files}`,
   });
 }

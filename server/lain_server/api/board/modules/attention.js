@@ -1,7 +1,7 @@
 // What a person should see first, until it is settled: problems, losses, breaks and conflicts.
 
 import { h } from "./dom.js";
-import { agentName, button, elsewhere, fileLink, quiet, sentence } from "./parts.js";
+import { agentName, button, elsewhere, fileLink, hasFile, quiet, sentence } from "./parts.js";
 import { ago, counted } from "./words.js";
 
 const LINKS_SHOWN = 4;
@@ -15,10 +15,11 @@ const CONFLICTS = {
 /** One item for each cause, however many files it touched. */
 export function unsettled(board) {
   const grouped = (rows, keyOf) => [...Map.groupBy(rows, keyOf).values()];
+  const merging = board.forecast.filter((each) => each.kind === "break");
   return {
     problem: board.problems,
     loss: grouped(board.losses, (it) => [it.workspace, it.victim_id, it.writer_id].join()),
-    break: [...board.breaks, ...board.forecast.filter((each) => each.kind === "break")],
+    break: merging.length > 0 ? [...board.breaks, merging] : board.breaks,
     conflict: grouped(board.conflicts, (it) =>
       [it.workspace, it.agent_id, it.event, it.detail].join(),
     ),
@@ -33,7 +34,7 @@ export function attention({ board, failure, notice }) {
     notice && item("plain", "Note", "notice", notice),
     all?.problem.map((problem) => item("bad", "Problem", problem, sentence(problem))),
     all?.loss.map((losses) => loss(board, losses)),
-    all?.break.map((cause) => (cause.branches ? onMerging : broken)(board, cause)),
+    all?.break.map((cause) => (Array.isArray(cause) ? onMerging : broken)(board, cause)),
     all?.conflict.map((events) => conflict(board, events)),
     board?.caveats.map((caveat) => item("plain", "Unchecked", caveat, sentence(caveat))),
   ]
@@ -112,19 +113,17 @@ function broken(board, cause) {
   );
 }
 
-function onMerging(board, { branches, workspace, path, line, detail }) {
-  const site = [
+/** Breaks between branches, which the forecast has in full. */
+function onMerging(board, findings) {
+  const sites = links(findings, ({ workspace, path, line }) => [
     fileLink(board, { path, workspace }, `${path}:${line}`),
     elsewhere(board, workspace),
-  ];
-  const content = [site, ": ", sentence(detail), "."];
-  return item(
-    "warn",
-    "On merging",
-    [branches, path, line].join(),
-    content,
-    button("Forecast", "forecast"),
-  );
+  ]);
+  const content =
+    findings.length === 1
+      ? [sites, ": ", sentence(findings[0].detail), "."]
+      : ["These will not fit once the branches meet: ", sites];
+  return item("warn", "On merging", "merging", content, button("Forecast", "forecast"));
 }
 
 function conflict(board, events) {
@@ -132,7 +131,11 @@ function conflict(board, events) {
   const [tone, label, verb] = CONFLICTS[event.event];
   const detail = event.event === "overrode" ? `over ${event.detail}` : event.detail;
   return item(tone, label, event.id, [
-    [agentName(event), verb, links(events, (each) => fileLink(board, each))],
+    [
+      agentName(event),
+      verb,
+      links(events, (each) => (hasFile(each) ? fileLink(board, each) : "the checkout")),
+    ],
     [elsewhere(board, event.workspace), detail && `: ${detail}`, ". "],
     quiet(ago(event.ts_unix, board.now)),
   ]);

@@ -45,6 +45,7 @@ const ACTIONS = {
   forecast: openForecast,
   theme: (_, button) => switchTheme(button),
   copy,
+  ended: () => byId("agents").querySelector("[data-stop=ended]")?.focus(),
   expand() {
     state.open.showAll = true;
     draw(state);

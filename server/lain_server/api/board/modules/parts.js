@@ -77,6 +77,11 @@ export function pathText(label) {
   return h("bdi", { dir: "ltr" }, quiet(label.slice(0, -name.length)), name);
 }
 
+/** An event about a whole checkout, such as a commit or a switch of branch, has none. */
+export function hasFile({ path }) {
+  return path !== "" && path !== ".";
+}
+
 /** Opens the file in its own checkout. Folders and globs cannot be opened. */
 export function fileLink(board, { path, workspace }, label = path) {
   if (board.patterns.includes(path)) return h("bdi", { class: "path" }, label);

@@ -1,6 +1,6 @@
 import { h, lazy, list } from "./dom.js";
 import { colourOf } from "./model.js";
-import { agentName, button, elsewhere, fileLink, quiet, sentence } from "./parts.js";
+import { agentName, button, elsewhere, fileLink, hasFile, quiet, sentence } from "./parts.js";
 
 const CLOCK = new Intl.DateTimeFormat([], { timeStyle: "short", hourCycle: "h23" });
 const DATE = new Intl.DateTimeFormat([], { day: "numeric", month: "short" });
@@ -17,6 +17,8 @@ const VERBS = {
   unfinished: ["was asked to finish", "warn"],
   gate: ["set the gate"],
   smoke: ["ran"],
+  woken: ["was woken"],
+  renamed: ["was renamed"],
   undid: ["undid", "warn"],
 };
 
@@ -56,9 +58,12 @@ function entry(board, event, today) {
       "p",
       {},
       [agentName(event), " ", h("span", { class: tone }, verb), " "],
-      event.path && [fileLink(board, event), elsewhere(board, event.workspace)],
+      [hasFile(event) && fileLink(board, event), elsewhere(board, event.workspace)],
       event.times > 1 && quiet(` ×${event.times}`),
-      event.detail && event.event !== "analyzed" && h("small", {}, sentence(event.detail)),
+      event.detail &&
+        event.event !== "analyzed" &&
+        event.detail !== "ended" &&
+        h("small", {}, sentence(event.detail)),
     ),
   );
 }
