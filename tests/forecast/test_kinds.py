@@ -78,6 +78,13 @@ BREAKS = {
         {"till.py": CALL},
         ["till.py:3"],
     ),
+    "a use under another name, among changes that it cannot meet": (
+        {"prices.py": "from core import cost as quote\n", "core.py": "def cost(item): ...\n"}
+        | {"other.py": "def far(): ...\n"},
+        {"core.py": "", "other.py": ""},
+        {"till.py": "import prices\n\nDUE = prices.quote(1)\n"},
+        ["till.py:3"],
+    ),
     "an import that one drops and the other needs": (
         {"paths.py": "import os\n" + GAP},
         {"paths.py": GAP},

@@ -41,7 +41,7 @@ class Expectation:
         names = [names for root, names in self._names if root != place.root]
         near = any(map(edit.is_near, pending))
         for pair, side in forecast.pairs_in(place.root):
-            names += pair.interfaces[side].values()
+            names += (each.names for each in pair.interfaces[side].values())
             if theirs := pair.incoming[side].get(place.path):
                 near |= edit.is_near(theirs)
         return near or any(not each.isdisjoint(edit.words) for each in names)

@@ -103,7 +103,7 @@ class Forecast:
     def caveats(self) -> list[str]:
         caveats = [*self.failures, *self.lines.caveats, *self.notes]
         if unchecked := self._unchecked():
-            why = self.index_problem or "The check is still under way."
+            why = self.index_problem or "That takes longer: ask again."
             caveats.append(f"Breaks were not fully checked for {listed(unchecked, 3)}. {why}")
         for pair in self.pairs.values():
             if copied := pair.meeting.copied:
@@ -173,6 +173,7 @@ class Forecaster:
         if not (host := forecast.host):
             forecast.index_problem = "No worktree with a commit could be read."
             return
+        forecast.index_problem = ""
         try:
             for pair in pairs:
                 if pair.depth < depth:

@@ -10,7 +10,13 @@ from lain_server.common.limits import MAX_FILES_PER_MERGE
 from lain_server.common.recent import Recent
 from lain_server.common.text import plain
 from lain_server.forecast.findings import Finding, pair_of
-from lain_server.forecast.footprints import Footprint, Interface, footprint_of, interface_of
+from lain_server.forecast.footprints import (
+    Footprint,
+    Interface,
+    footprint_of,
+    interface_of,
+    vocabulary_of,
+)
 from lain_server.forecast.markers import SIDES, Which
 from lain_server.forecast.merging import Meeting
 from lain_server.forecast.sequences import sequence_findings
@@ -20,7 +26,7 @@ from lain_server.forecast.uses import UseCheck
 from lain_server.index.graph import Graph
 from lain_server.languages.extraction import is_code
 
-_FILES_AT_ONCE = 100
+_FILES_AT_ONCE, _READS_PER_CHECK = 100, 10
 _Key = tuple[str, str, str, int]
 
 
@@ -38,6 +44,7 @@ class Memory:
 
     footprints: Recent[_Key, Footprint] = field(default_factory=lambda: Recent(4096))
     interfaces: Recent[_Key, Interface] = field(default_factory=lambda: Recent(8192))
+    vocabularies: Recent[_Key, frozenset[str]] = field(default_factory=lambda: Recent(640))
 
 
 class Pair:
@@ -57,8 +64,8 @@ class Pair:
         """For each side, the other's changes that are known to break nothing of it."""
         self.incoming = [self._footprints(which) for which in SIDES]
         """For each side, the files that the merge changes in it."""
-        self.interfaces: list[dict[str, frozenset[str]]] = [{}, {}]
-        """For each side, those of them that may upset a use, with the names at stake."""
+        self.interfaces: list[dict[str, Interface]] = [{}, {}]
+        """For each side, those of them that may upset a use."""
         self.described: dict[tuple[Which, str], list[str]] = {}
         """Those changes in words, once someone has read the file."""
 
@@ -90,8 +97,10 @@ class Pair:
                 continue  # It brings nothing that could break.
             harmless = self._harmless[user]
             unknown = {it: at_stake[it] for it in at_stake if self._key(user, it) not in harmless}
-            paths = list(unknown) if depth == Depth.FULL else self._mentioned(user, unknown)
+            paths = self._mentioned(user, unknown)
             is_whole &= len(paths) == len(unknown)
+            if depth == Depth.FULL and len(paths) < len(unknown):
+                paths = list({*paths, *self._within_reach(graph, on_disk, user, unknown)})
             is_partial |= bool(unread)
             check = UseCheck(graph, on_disk, self.meeting, user)
             breaks += check.findings(paths) if paths else []
@@ -112,13 +121,29 @@ class Pair:
         is_same = len({side and (side.name, side.commit, side.tree.trunk) for side in sides}) == 1
         return set(earlier._harmless[which]) if earlier and is_same else set()
 
-    def _mentioned(self, user: Which, at_stake: dict[str, frozenset[str]]) -> list[str]:
-        written = self.incoming[1 - user].values()
-        return [
-            path
-            for path, names in at_stake.items()
-            if path in self._causes or any(not names.isdisjoint(each.words) for each in written)
-        ]
+    def _mentioned(self, user: Which, at_stake: dict[str, Interface]) -> list[str]:
+        written = [each.words for each in self.incoming[1 - user].values()]
+        return [path for path, it in at_stake.items() if path in self._causes or it.meets(written)]
+
+    def _within_reach(
+        self, graph: Graph, on_disk: Tree, user: Which, at_stake: dict[str, Interface]
+    ) -> list[str]:
+        """Judging every use of a change is slow, and most are nowhere near the user's lines."""
+        meeting, known = self.meeting, self._memory.vocabularies
+        tree, other = meeting.sides[user].tree, meeting.sides[1 - user].tree
+        paths = (meeting.path_in(tree, path) for path in self.incoming[1 - user])
+        keys = {path: (path, other.blob(path), tree.blob(path), -1) for path in paths}
+        found = {path: known.get(key) for path, key in keys.items()}
+        missing = [path for path, words in found.items() if words is None]
+        if len(missing) > _READS_PER_CHECK * len(at_stake):
+            return list(at_stake)
+        if missing:
+            blobs = meeting.merger.blobs
+            with graph.overlaid(blobs.of(tree, tree.differing(on_disk))):
+                for path, before in blobs.of(other, missing).items():
+                    found[path] = known[keys[path]] = vocabulary_of(graph, path, before)
+        written = [words for words in found.values() if words]
+        return [path for path, it in at_stake.items() if it.is_implicit or it.meets(written)]
 
     def _footprints(self, which: Which) -> dict[str, Footprint]:
         side, other = self.meeting.sides[which], self.meeting.sides[1 - which]
@@ -135,9 +160,7 @@ class Pair:
             found[path] = known[self._key(which, path)] = footprint_of(*self.versions(which, path))
         return {path: footprint for path, footprint in found.items() if footprint}
 
-    def _interfaces(
-        self, graph: Graph, which: Which
-    ) -> tuple[dict[str, frozenset[str]], list[str]]:
+    def _interfaces(self, graph: Graph, which: Which) -> tuple[dict[str, Interface], list[str]]:
         known, other = self._memory.interfaces, self.meeting.sides[1 - which]
         found = {path: known.get(self._key(which, path)) for path in self.incoming[which]}
         for path in self._loaded(which, [path for path, it in found.items() if it is None]):
@@ -149,7 +172,7 @@ class Pair:
             for path, each in found.items()
             if each and each.caveat
         ]
-        return {path: each.names for path, each in found.items() if each and each.names}, unread
+        return {path: each for path, each in found.items() if each and each.names}, unread
 
     def _nearest_first(self, paths: list[str], which: Which) -> list[str]:
         """Code that the side's own files name, by its module."""

@@ -38,7 +38,7 @@ from lain_server.repo.locations import Location
 
 log = logging.getLogger(__name__)
 _LULL_SECS, _LONGEST_DELAY_SECS = 0.3, 3.0
-_QUICK_INDEX_SECS, _ASKED_INDEX_SECS = 2, 60
+_QUICK_INDEX_SECS, _ASKED_SECS = 2, 90
 _UNWATCHED_SECS, _UNWATCHED_SHARE = 3, 0.02
 """How often at most, and for what share of the time, worktrees are read on the off chance."""
 _BYTES_ON_THE_LOOP = 256 * 1024
@@ -131,6 +131,7 @@ class Forecasts:
         if not (watch and watch.is_wanted and observed.changes) or watch.is_alone:
             return
         watch.unread.add(place.root)
+        watch.hook_at = asyncio.get_running_loop().time()
         load, changes = self._journal.contents.load, observed.changes
         if watch.queued:
             self._expect(watch)
@@ -199,9 +200,12 @@ class Forecasts:
                 watch.forecast = forecast
             else:
                 watch.asked = forecast
-        await watch.forecaster.check_uses(
-            forecast, forecast.pairs.values(), Depth.FULL, _ASKED_INDEX_SECS, urgent=False
-        )
+        with suppress(TimeoutError):  # What is left is a caveat, and the next call goes on with it.
+            async with asyncio.timeout(_ASKED_SECS):
+                for depth in (Depth.QUICK, Depth.FULL):
+                    await watch.forecaster.check_uses(
+                        forecast, forecast.pairs.values(), depth, _ASKED_SECS / 3, urgent=False
+                    )
         if is_standing:
             self._publish(watch)
         return self._report_of(forecast)
@@ -297,8 +301,9 @@ class Forecasts:
         watch.is_alone = await off_loop(_is_alone, checkout, lines)
         if watch.is_alone:
             return Forecast(lines)
+        last = watch.forecast or watch.asked
         forecast = await watch.forecaster.merge(
-            checkout, lines, watch.forecast, lambda root: not reads_all and root not in unread
+            checkout, lines, last, lambda root: not reads_all and root not in unread
         )
         if reads_all:
             watch.all_due_at += min((loop.time() - started) / _UNWATCHED_SHARE, _AWAY_SECS / 10)

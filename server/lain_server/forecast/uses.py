@@ -41,7 +41,10 @@ class UseCheck:
             lost = [use for path in paths for use in self._unbound(path, before[path])]
         self.caveats += found.caveats
         unique = {(use.filepath, use.line): use for use in reversed([*uses, *lost])}
-        uses = self._not_the_changers(unique.values(), before)
+        # A use in a file that the user has left alone is the changer's own to mend.
+        written = set(merged.differing(self._changer.tree)).union(self._meeting.marked)
+        ours = [use for use in unique.values() if use.filepath in written]
+        uses = self._not_the_changers(ours, before)
         lines = {(use.filepath, use.line) for use in uses}  # Several changes may upset one line.
         every = (*found.uses, *lost)
         self.causes = {it.target_path for it in every if (it.filepath, it.line) in lines}
