@@ -72,6 +72,7 @@ def _agent(server: Server, repo: Repo, number: int) -> Agent:
     there.root = repo.root
     agent = Agent(repo, Window(there, LAIN_AGENT_NAME=f"agent-{number}"), own)
     server.await_index(repo.root)
+    server.settle()
     for function in own:
         agent.edit(function.next_edit())
     return agent

@@ -79,6 +79,10 @@ class _Watch:
         return str(self.checkout.common_dir)
 
     @property
+    def is_awaited(self) -> bool:
+        return _is_running(self.awaited)
+
+    @property
     def has_moved(self) -> bool:
         """Whether a line has moved, come or gone since the last round, if there was one."""
         return not self.is_wanted or _stamps(self.ref_stamps) != self.ref_stamps
@@ -118,10 +122,10 @@ class Forecasts:
             self._publish(watch)
             watch.told.add((agent.id, agent.root))
         # A finding that waits to be told may have been undone since.
-        is_waiting = self.teller.is_waiting(agent.id) and not _is_running(watch.awaited)
+        is_waiting = self.teller.is_waiting(agent.id) and not watch.is_awaited
         if is_waiting and self._note_changes(watch):
             self._expect(watch)
-        if not _is_running(watch.awaited) or agent.id in watch.waited:
+        if not watch.is_awaited or agent.id in watch.waited:
             return None
         watch.waited.add(agent.id)
         return watch.awaited
@@ -167,7 +171,7 @@ class Forecasts:
         async def check() -> None:
             if watch.has_moved or self._note_changes(watch) or watch.lock.locked():
                 watch.is_wanted = True
-                await asyncio.wait([self._refresh(watch)])
+                await asyncio.wait([self._expect(watch)])
             if forecast := watch.forecast:
                 pairs = [pair for pair, _ in forecast.pairs_in(root)]
                 await watch.forecaster.check_uses(
@@ -251,9 +255,11 @@ class Forecasts:
         self._by_root[str(checkout.root)] = watch
         return watch
 
-    def _expect(self, watch: _Watch) -> None:
+    def _expect(self, watch: _Watch) -> asyncio.Task[None]:
+        """A round that hooks wait for, each agent's once."""
         if (task := self._refresh(watch)) is not watch.awaited:
             watch.awaited, watch.waited = task, set()
+        return task
 
     def _note_changes(self, watch: _Watch) -> bool:
         """Whether a worktree has changed, or may have, behind the hooks' back."""
@@ -308,9 +314,12 @@ class Forecasts:
         if reads_all:
             watch.all_due_at += min((loop.time() - started) / _UNWATCHED_SHARE, _AWAY_SECS / 10)
         if forecast.host and not self._checkouts.is_busy(forecast.host.root):
-            await watch.forecaster.check_uses(
-                forecast, forecast.pairs.values(), Depth.QUICK, _QUICK_INDEX_SECS, urgent=True
-            )
+            for pair in forecast.pairs.values():
+                await watch.forecaster.check_uses(
+                    forecast, [pair], Depth.QUICK, _QUICK_INDEX_SECS, urgent=watch.is_awaited
+                )
+                if forecast.index_problem:
+                    break
         return forecast
 
     async def _deepen(self, watch: _Watch) -> None:

@@ -16,6 +16,8 @@ from lain_server.operations.callers import settings_for
 from lain_server.operations.coordinator import Coordinator
 from lain_server.operations.writing import wait_for_index_work
 
+_SHARE_FOR_FORECAST = 0.6
+"""Of the time that is left. Its news keeps, and is not worth a late answer."""
 RECENT_FILES = 256
 """How many a hook looks at. Upkeep looks at all of them."""
 
@@ -42,7 +44,8 @@ async def pass_on(
         if caller.settings.break_alerts and (check := lain.alerts.start_check(agent)):
             await wait_for_index_work(lain, agent.root, [check], deadline)
         if forecast := lain.forecasts.before_news(caller):
-            await wait_for_index_work(lain, agent.root, [forecast], deadline)
+            share = Deadline(deadline.left * _SHARE_FOR_FORECAST)
+            await wait_for_index_work(lain, agent.root, [forecast], share)
         lain.blocked.announce_free(agent.id)
         reply.for_model += outbox.take(agent.id, reply.room, least)
     for reader in (person_of(agent.parent_id or agent.id), person_at(agent.root)):
