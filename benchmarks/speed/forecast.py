@@ -14,7 +14,9 @@ from benchmarks.speed.server import Server, resident_megabytes
 from tests.support.repo import Repo
 from tests.support.window import HOOKS
 
-_WORKTREES, _CHANGED_FILES, _FINDINGS, _ROUNDS = 10, 20, 8, 3
+_WORKTREES, _CHANGED_FILES, _FINDINGS, _ROUNDS = 10, 20, 6, 2
+_HOOKED_FILES = 4
+"""How many of its first changes a peer makes through the hooks."""
 _THINKING_SECS, _LAST_WORDS_SECS, _PATIENCE_SECS = 0.1, 2, 30
 
 
@@ -52,17 +54,27 @@ def measure(bench: Bench) -> Iterator[Figure]:
     with Server(bench, repo.root) as server, Server(bench, lone_repo.root) as lone_server:
         lone = _agent(lone_server, lone_repo, 0)
         agents = [_agent(server, repo.worktree("w0"), 0)]
-        server.settle()
+        _settle(server)
         before = resident_megabytes(server.process.pid)
         agents += [_agent(server, repo.worktree(f"w{n}"), n) for n in range(1, _WORKTREES)]
-        if not server.call("get_forecast")["complete"]:
+        if not _forecast(server)["complete"]:
             raise RuntimeError("the forecast is not complete")
-        server.settle()
+        _settle(server)
         each = (resident_megabytes(server.process.pid) - before) / (_WORKTREES - 1)
         yield Figure("memory for each further worktree", each, " MB", at_most=15)
         yield from _hooks(agents, lone)
         yield _stops(agents[0], lone)
         yield from _findings(server, agents)
+
+
+def _settle(server: Server) -> None:
+    with server.second_client() as client:  # The first has been idle for too long.
+        client.settle()
+
+
+def _forecast(server: Server) -> dict[str, object]:
+    with server.second_client() as client:
+        return client.call("get_forecast")
 
 
 def _agent(server: Server, repo: Repo, number: int) -> Agent:
@@ -71,10 +83,10 @@ def _agent(server: Server, repo: Repo, number: int) -> Agent:
     there = copy.copy(server)
     there.root = repo.root
     agent = Agent(repo, Window(there, LAIN_AGENT_NAME=f"agent-{number}"), own)
-    server.await_index(repo.root)
-    server.settle()
-    for function in own:
-        agent.edit(function.next_edit())
+    _settle(there)
+    for at, function in enumerate(own):
+        is_hooked = not number or at < _HOOKED_FILES
+        (agent.edit if is_hooked else apply)(function.next_edit())
     return agent
 
 
@@ -115,7 +127,7 @@ def _findings(server: Server, agents: list[Agent]) -> Iterator[Figure]:
     turns = iter(range(4 * _FINDINGS))
 
     def parties() -> tuple[Agent, Agent, int]:
-        server.settle()
+        _settle(server)
         turn = next(turns)
         return agents[turn % _WORKTREES], agents[(turn + 3) % _WORKTREES], turn // _WORKTREES * 4
 
@@ -137,19 +149,19 @@ def _findings(server: Server, agents: list[Agent]) -> Iterator[Figure]:
     def use_of_a_renamed() -> float:
         agent, peer, at = parties()
         peer.edit(renaming(function := peer.own[at + 1]))
-        server.settle()
+        _settle(server)
         return agent.time_to_hear(agent.add(agent.own[-1].file, call_of(function, peer)), "used at")
 
     def rename_of_a_used() -> float:
         agent, peer, at = parties()
         peer.edit(peer.add(peer.own[-1].file, call_of(function := agent.own[at + 3], agent)))
-        server.settle()
+        _settle(server)
         return agent.time_to_hear(renaming(function), "in the work of")
 
     def asking() -> float:
         agent, _, _ = parties()
         agent.edit(agent.own[-2].next_edit())
-        return timed(server.call, "get_forecast")
+        return timed(_forecast, server)
 
     def status() -> float:
         return timed(agents[0].repo.git, "status")

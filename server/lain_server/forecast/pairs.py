@@ -22,7 +22,7 @@ from lain_server.forecast.merging import Meeting
 from lain_server.forecast.sequences import sequence_findings
 from lain_server.forecast.text import text_caveats, text_findings
 from lain_server.forecast.trees import Tree
-from lain_server.forecast.uses import UseCheck
+from lain_server.forecast.uses import Imports, UseCheck
 from lain_server.index.graph import Graph
 from lain_server.languages.extraction import is_code
 
@@ -44,6 +44,7 @@ class Memory:
 
     footprints: Recent[_Key, Footprint] = field(default_factory=lambda: Recent(4096))
     interfaces: Recent[_Key, Interface] = field(default_factory=lambda: Recent(8192))
+    imports: Imports = field(default_factory=lambda: Recent(2048))
     vocabularies: Recent[_Key, frozenset[str]] = field(default_factory=lambda: Recent(640))
 
 
@@ -102,7 +103,7 @@ class Pair:
             if depth == Depth.FULL and len(paths) < len(unknown):
                 paths = list({*paths, *self._within_reach(graph, on_disk, user, unknown)})
             is_partial |= bool(unread)
-            check = UseCheck(graph, on_disk, self.meeting, user)
+            check = UseCheck(graph, on_disk, self.meeting, user, self._memory.imports)
             breaks += check.findings(paths) if paths else []
             if not check.caveats:
                 harmless.update(self._key(user, it) for it in paths if it not in check.causes)

@@ -43,5 +43,7 @@ def _described(graph: Graph, pair: Pair, side: Which, path: str) -> list[str]:
     if meeting.tree.blob(path) == NO_FILE:
         moved = meeting.moved(side, path)
         return [f"moved it to {plain(moved)}" if moved else "removed it"]
-    impact = edit_impact(graph, path, *pair.versions(side, path), lambda _: False, bodies_too=False)
+    before, after = pair.versions(side, path)
+    with graph.narrowed([path]):
+        impact = edit_impact(graph, path, before, after, lambda _: False, bodies_too=False)
     return [what_changed(change) for change in impact.changes]

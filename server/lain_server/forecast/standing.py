@@ -37,7 +37,7 @@ from lain_server.repo.checkout import Checkout, checkout_at
 from lain_server.repo.locations import Location
 
 log = logging.getLogger(__name__)
-_LULL_SECS, _LONGEST_DELAY_SECS = 0.3, 3.0
+_LULL_SECS, _LONGEST_DELAY_SECS = 0.5, 3.0
 _QUICK_INDEX_SECS, _ASKED_SECS = 2, 90
 _UNWATCHED_SECS, _UNWATCHED_SHARE = 3, 0.02
 """How often at most, and for what share of the time, worktrees are read on the off chance."""

@@ -11,7 +11,7 @@ from lain_server.repo.trials import Entry, TrialStore
 
 NO_FILE = ""
 _NOT_A_FILE = "link "
-_KEPT_BYTES = 12 * MIB
+_KEPT_BYTES = 8 * MIB
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
+from pathlib import PurePosixPath
 
+from lain_server.common.recent import Recent
 from lain_server.common.text import plain
 from lain_server.forecast.findings import Finding, Site, pair_of
 from lain_server.forecast.footprints import imported_names
@@ -16,15 +18,22 @@ from lain_server.languages.extraction import is_code
 from lain_server.languages.symbols import SourceFile, Symbol
 from lain_server.notices.wording import what_changed
 
+Imports = Recent[tuple[str, str], set[str]]
+"""By path and blob, the files that it imports."""
+_GATHERERS = "__init__", "index", "mod", "lib"
+"""Modules that mostly pass on what others define."""
+
 
 class UseCheck:
     """What one side's changes, the changer's, do to the lines of the other, the user."""
 
-    def __init__(self, graph: Graph, on_disk: Tree, meeting: Meeting, user: Which) -> None:
-        """`on_disk` is the tree that `graph` holds."""
+    def __init__(
+        self, graph: Graph, on_disk: Tree, meeting: Meeting, user: Which, imports: Imports
+    ) -> None:
+        """`on_disk` is the tree that `graph` holds. `imports` is a cache."""
         self._graph, self._on_disk, self._meeting, self._which = graph, on_disk, meeting, user
         self._user, self._changer = meeting.sides[user], meeting.sides[1 - user]
-        self._blobs = meeting.merger.blobs
+        self._blobs, self._imports = meeting.merger.blobs, imports
         self.caveats: list[str] = []
         self.causes: set[str] = set()
         """The files whose changes gave a finding."""
@@ -35,14 +44,15 @@ class UseCheck:
         if any(merged.blob(path) == NO_FILE for path in paths):  # It may have moved to a new one.
             paths = {*paths, *(it for it in merged.differing(user) if user.blob(it) == NO_FILE)}
         before = self._blobs.of(user, paths)
+        # A use in a file that the user has left alone is the changer's own to mend.
+        written = set(merged.differing(self._changer.tree)).union(self._meeting.marked)
         with graph.overlaid(self._merged):
-            found = breaks_between(graph, before, self._merged_files(paths))
+            with graph.narrowed(self._with_imported(merged, written).union(paths)):
+                found = breaks_between(graph, before, self._merged_files(paths))
             uses = [use for use in found.uses if not self._is_contested(use.filepath, use.line)]
             lost = [use for path in paths for use in self._unbound(path, before[path])]
         self.caveats += found.caveats
         unique = {(use.filepath, use.line): use for use in reversed([*uses, *lost])}
-        # A use in a file that the user has left alone is the changer's own to mend.
-        written = set(merged.differing(self._changer.tree)).union(self._meeting.marked)
         ours = [use for use in unique.values() if use.filepath in written]
         uses = self._not_the_changers(ours, before)
         lines = {(use.filepath, use.line) for use in uses}  # Several changes may upset one line.
@@ -89,6 +99,18 @@ class UseCheck:
         marked = {it: meeting.content(it, self._which) for it in meeting.marked if it in paths}
         return self._blobs.of(meeting.tree, paths) | marked
 
+    def _with_imported(self, tree: Tree, paths: Collection[str]) -> set[str]:
+        """With the files that may give a definition the name by which these use it."""
+        found, pending = set(paths), list(paths)
+        while pending:
+            key = (path := pending.pop()), tree.blob(path)
+            if (imported := self._imports.get(key)) is None:
+                imported = {each for it in self._graph.imports(path) for each in it.paths}
+                self._imports[key] = imported
+            pending += (it for it in imported - found if PurePosixPath(it).stem in _GATHERERS)
+            found |= imported
+        return found
+
     def _is_contested(self, path: str, line: int) -> bool:
         """Whoever settles a conflict writes those lines anew."""
         marked, had = self._meeting.marked.get(path), self._meeting.sides_had(path)
@@ -124,9 +146,11 @@ class UseCheck:
         if targets:
             tree = self._changer.tree
             targets |= {path for path, content in before.items() if content is None}
-            with self._graph.overlaid(self._blobs.of(tree, tree.differing(self._on_disk))):
-                earlier = self._blobs.of(self._user.tree, targets)
-                found = breaks_between(self._graph, earlier, self._blobs.of(tree, targets))
+            graph, earlier = self._graph, self._blobs.of(self._user.tree, targets)
+            with graph.overlaid(self._blobs.of(tree, tree.differing(self._on_disk))):
+                files = self._with_imported(tree, {site[0] for site in shared.values() if site})
+                with graph.narrowed(files | targets):
+                    found = breaks_between(graph, earlier, self._blobs.of(tree, targets))
             own = {(it.filepath, it.line, it.target, it.certainty) for it in found.uses}
         return [
             use

@@ -15,7 +15,7 @@ from lain_server.index.finder import COVERAGE, Finder
 from lain_server.index.links import follow
 from lain_server.index.snapshot import Snapshot
 from lain_server.index.table.coverage import Coverage
-from lain_server.index.users import Users
+from lain_server.index.users import NARROWED, Users
 from lain_server.languages.expressions import Expr
 from lain_server.languages.extraction import digest_of
 from lain_server.languages.project import Project
@@ -96,6 +96,16 @@ class Graph:
         present = {path: new for path, new in differing.items() if new is not None}
         with self._visiting(self.project.tree.changed(changes, present), changes):
             yield
+
+    @contextmanager
+    def narrowed(self, paths: Collection[str]) -> Iterator[None]:
+        """Users outside these files, and by an alias that is made outside them, may be left out."""
+        outer, self._users.only_in = self._users.only_in, set(paths)
+        try:
+            with self.project.memo.apart({NARROWED}):
+                yield
+        finally:
+            self._users.only_in = outer
 
     @contextmanager
     def _visiting(self, tree: Tree, paths: Collection[str], *files: SourceFile) -> Iterator[None]:

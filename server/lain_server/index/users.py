@@ -28,6 +28,8 @@ from lain_server.languages.values import Entity
 _FEW_NAMESAKES = 50
 _MAX_GUESSES = 3
 """A name that more files define is not followed outwards from an unknown receiver."""
+NARROWED = "/narrowed"
+"""Read by whatever was found in only some of the files, so that it is not remembered for all."""
 
 
 class Users:
@@ -36,6 +38,8 @@ class Users:
         self._finder = finder
         self._project = resolver.project
         self._memo = resolver.memo
+        self.only_in: set[str] | None = None
+        """See `Graph.narrowed`."""
 
     def of(self, symbol: Symbol) -> list[Use]:
         return self._memo.get(("users", symbol), lambda: _ordered(self._find(symbol)), [])
@@ -204,6 +208,9 @@ class Users:
                 continue
             searched[name] = None if among is None else among | done
             about = subjects if subjects and name == address[1] else [path]
+            if self.only_in is not None and not descent:
+                self._memo.reads.add(NARROWED)
+                among = self.only_in if among is None else among & self.only_in
             for link in self._finder.links(name, about, among and among - done, descent=descent):
                 yield name, link
                 if (alias := link.meaning.alias) and address in link.meaning.targets:
