@@ -280,7 +280,7 @@ class _Revising:
             covered=False,
         )
         is_gits = hand.kind == "git" or (hand.follows_head and not tag.is_pending and not lost)
-        is_put_back = old.by_git and not old.committed and tag.is_pending  # As a stash is.
+        is_put_back = old.by_git and tag.is_pending != old.committed  # As a stash is, or a pull.
         if is_gits or (is_put_back and hand.kind != "typed" and not lost):
             goes_back = old.by_git and bool(old.flips)
             tag = amended(tag, by_git=not goes_back, flips=old.flips[:-1] if goes_back else flips)
@@ -289,7 +289,8 @@ class _Revising:
             is_own = hand.viewer and hand.viewer.agent_id in (old.author, old.remover)
             return seen(tag, self._bit) if is_own else tag
         tag = amended(tag, by_git=False, actor=self._actor)
-        if old.lost and not old.committed and (hand.kind != "typed" or old.actor == hand.author):
+        is_put_right = old.lost and not (old.committed or lost)
+        if is_put_right and (hand.kind != "typed" or old.actor == hand.author):
             return seen(amended(tag, actor=tag.owner), self._bit)
         if not tag.live:
             covered = old.is_work and old.author != hand.author and not lost and not hand.is_lains
