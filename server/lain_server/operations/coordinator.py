@@ -1,7 +1,6 @@
 """Everything that the coordinator knows, and how its parts hear of each other."""
 
 import asyncio
-from functools import partial
 from pathlib import Path
 
 from lain_server.agents.events import EventLog
@@ -33,7 +32,7 @@ from lain_server.conflicts.git_state import GitStateGuard
 from lain_server.conflicts.neighbours import Neighbours
 from lain_server.conflicts.obstacles import Pauses
 from lain_server.conflicts.overwrites import Overwrites
-from lain_server.conflicts.shared_files import tell_of_sharing
+from lain_server.conflicts.shared_files import SharedFiles
 from lain_server.forecast.standing import Forecasts
 from lain_server.forecast.telling import Teller
 from lain_server.gate import learning
@@ -152,7 +151,7 @@ class Coordinator:
             self.overwrites.take_up,
             self.assessments.take_up,
             self.forecasts.take_up,
-            partial(tell_of_sharing, agents, journal, outbox),
+            SharedFiles(agents, journal, outbox).take_up,
         ]
 
     def problems(self) -> list[str]:
