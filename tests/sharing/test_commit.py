@@ -83,6 +83,13 @@ def test_a_change_that_needs_a_peers_waits_for_it(alice, bob, repo, alices, bobs
     assert repo.git("status", "--porcelain") == ""
 
 
+def test_it_takes_what_a_script_wrote_earlier_in_the_same_command(both, alice, repo):
+    script = "open('checkout.py', 'a').write('A = 1'); open('new.py', 'w').write('B = 2')"
+    alice.bash(f'{sys.executable} -c "{script}" && lain commit -m Round')
+    assert {"+A = 1", "+B = 2"} < set(committed(repo))
+    assert changed_lines(repo.git("diff")) == BOBS
+
+
 def test_with_takes_the_peers_change_too(alice, bob, repo):
     alice.edit("pricing.py", "total(items)", "total(items, tax=0)")
     bob.edit("checkout.py", "total(cart)", "total(cart, tax=1)")

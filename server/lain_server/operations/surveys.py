@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from lain_server.agents.roster import Agent
 from lain_server.changes.calls import OpenCall
 from lain_server.changes.stamps import stamp_of
 from lain_server.common.limits import (
@@ -67,6 +68,13 @@ async def after_call(lain: Coordinator, call: OpenCall) -> None:
             assert head is not None
             agent.first_heads[root] = head
             lain.agents.table.put(agent)
+
+
+async def so_far(lain: Coordinator, agent: Agent | None) -> None:
+    """For a `lain` command that follows a script in the same shell call."""
+    for call in lain.journal.calls.of(agent.id) if agent else ():
+        if call.state == "running" and call.heads:
+            await after_call(lain, call)
 
 
 def _known_in(lain: Coordinator, root: str) -> list[Location]:

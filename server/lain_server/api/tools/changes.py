@@ -13,7 +13,7 @@ from lain_server.changes.owners import uncommitted_in
 from lain_server.common.errors import LainError
 from lain_server.common.tasks import off_loop
 from lain_server.common.text import plain
-from lain_server.operations import committing, sharing, undoing
+from lain_server.operations import committing, sharing, surveys, undoing
 from lain_server.operations.callers import shell_agent
 from lain_server.operations.sharing import FileVersion, Selection
 from lain_server.repo.locations import locations_in
@@ -81,6 +81,7 @@ async def get_changes(call: Call, given: ChangeQuery) -> dict[str, object]:
 async def read_changes(call: Call, given: Choice) -> dict[str, object]:
     """The files of HEAD plus one agent's change. In a plain shell, of each agent's in turn."""
     call.require_token("read a change")
+    await surveys.so_far(call.lain, call.known_agent)
     lain, root, under = call.lain, str(call.checkout().root), _under(call, given.paths)
     everyone = await uncommitted_in(lain.agents, lain.journal, root)
     is_one = bool(given.agent or call.known_agent)
@@ -177,6 +178,7 @@ def _caller(call: Call) -> Caller:
 
 async def _chosen(call: Call, given: Choice) -> Selection:
     call.require_token("act on a change")
+    await surveys.so_far(call.lain, call.known_agent)
     root, under = str(call.checkout().root), _under(call, given.paths)
     return await sharing.select(call.lain, root, call.known_agent, given.agent, given.others, under)
 
