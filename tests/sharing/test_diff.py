@@ -90,3 +90,10 @@ def test_a_line_that_was_pulled_or_committed_away_is_its_next_writers(alice, bob
     for agent, lines in ((alice, ["-- Pulled"]), (bob, ["+- First release"])):
         agent.bash("lain diff")
         assert changed_lines(agent.output) == lines
+
+
+def test_a_reader_hears_once_of_a_peers_uncommitted_interface(alice, bob, coordinator):
+    alice.edit("pricing.py", "def label", "def caption")
+    coordinator.settle()
+    assert "alice has renamed label to caption" in bob.read("pricing.py").text
+    assert "renamed" not in bob.read("pricing.py").text + alice.read("pricing.py").text

@@ -27,10 +27,10 @@ def inferred_note(files: Sequence[Json]) -> list[str]:
 
 def left_out_note(plan: Json) -> list[str]:
     parts = [
-        f"{name_with_state(it)}: {listed([file['path'] for file in it['files']], 3)}"
+        f"{name_with_state(it)} in {listed([file['path'] for file in it['files']], 3)}"
         for it in plan["left_out"]
     ]
-    return [f"Left uncommitted, by {'; '.join(parts)}."] if parts else []
+    return [f"Left uncommitted, as other agents' work: {'; '.join(parts)}."] if parts else []
 
 
 def doubts(answer: Json) -> list[str]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from lain_server.agents.caller import Caller
+from lain_server.agents.relations import relation
 from lain_server.changes import views
 from lain_server.changes.journal import viewer_of
 from lain_server.changes.losses import unseen_positions
@@ -11,7 +12,10 @@ from lain_server.changes.stamps import stamp_of
 from lain_server.changes.views import Excerpt
 from lain_server.changes.weave import Weave
 from lain_server.common.limits import MIB
+from lain_server.common.text import plain
 from lain_server.gate.checking import prepare_advice
+from lain_server.notices.notice import Aside
+from lain_server.notices.wording import few, what_changed
 from lain_server.operations.callers import located
 from lain_server.operations.coordinator import Coordinator
 from lain_server.repo.locations import Location
@@ -31,6 +35,7 @@ async def after_read(lain: Coordinator, caller: Caller, place: Location, excerpt
         if not unseen_positions(weaves[place], viewer):
             lain.pauses.forget(viewer.agent_id, f"discard:{place.file}:")
         lain.neighbours.on_read(caller.agent, place, weaves[place])
+        _tell_of_interface(lain, caller, place)
         await lain.forecasts.on_read(caller, [place])
 
 
@@ -62,6 +67,20 @@ async def after_printing(
     await lain.journal.weaves(places, saves=caller.settings.undo, then=show)
     if read:
         await lain.forecasts.on_read(caller, read)
+
+
+def _tell_of_interface(lain: Coordinator, caller: Caller, place: Location) -> None:
+    """What the reader sees there is not yet in HEAD, so code that uses it cannot be committed."""
+    agent, history = caller.agent, lain.journal.histories.get(place)
+    by_peer: dict[str, list[str]] = {}
+    for row in lain.breaks.table.where("file", place.identity):
+        is_uncommitted = history and row.agent_id in history.workers
+        if is_uncommitted and relation(lain.agents, agent, row.agent_id) == "peer":
+            by_peer.setdefault(row.agent_id, []).append(what_changed(row.change))
+    for peer, changes in by_peer.items():
+        name, path = lain.agents.name_of(peer), plain(place.path)
+        words = f"in {path}, {name} has {few(changes, 3)}. That is not committed yet."
+        lain.outbox.send(agent.id, Aside(f"interface:{peer}:{place.file}:{changes}", words))
 
 
 def _is_followed(lain: Coordinator, place: Location) -> bool:
