@@ -117,7 +117,7 @@ class Teller:
             lines.append(line)
             covers.append([topic for item in some for topic in item.topics])
         head = "before you finish, this stands between your work and a merge that works:"
-        tail = "Fix what is yours to fix, and name the rest in your summary. See get_forecast."
+        tail = "Fix what is yours to fix, and name the rest in your summary. See `lain forecast`."
         words = fitted(head, lines, tail)
         topics = [_AT_FINISH + topic for some in covers for topic in some]
         topics += [
