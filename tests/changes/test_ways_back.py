@@ -92,3 +92,15 @@ def test_the_command_that_is_offered_works_for_any_name(window, repo, name):
     repo.write({name: PRICES})
     bob.bash(re.search(r"`(.*)`", bob.end_batch().context)[1])
     assert "21" in (repo / name).read_text()
+
+
+def test_a_deleted_line_that_comes_back_stays_a_loss_in_another_layout(window, repo):
+    repo.commit({"names.py": "A = 'a'\nB = 'b'\nC = 'c'\n"})
+    bob = window("bob")
+    bob.edit("names.py", "B = 'b'\n", "")
+    (repo / "names.py").write_text('A = "a"\nB = "b"\nC = "c"\n')
+    window("carol").end_batch()
+    (repo / "names.py").write_text("A = 'a'\nB = 'b'\nC = 'c'\n")
+    assert "overwrote" in bob.end_batch().text
+    bob.bash("lain restore names.py --lost")
+    assert (repo / "names.py").read_text() == "A = 'a'\nC = 'c'\n"

@@ -49,6 +49,9 @@ class Lost(msgspec.Struct, frozen=True):
     is_whole: bool = False
     """Nothing of the file stayed, so the way back is the file as it was."""
 
+    def __bool__(self) -> bool:
+        return bool(self.positions or self.news)
+
 
 def revised(weave: Weave, rewrite: Rewrite, hand: Hand, lost: Lost) -> Weave:
     return _Revising(
@@ -226,6 +229,10 @@ class _Revising:
             "saw_live": reduce(and_, (old.saw_live for old in olds.values()), -1 if olds else 0),
             "saw_gone": reduce(or_, (old.saw_gone for old in olds.values()), 0),
         }
+        # A deleted line that came back is a loss in any layout.
+        is_lost = self._hand.kind != "git" and all(old.lost for old in olds.values())
+        first = next(iter(olds.values()), None)
+        loss = {"lost": first.lost, "remover": first.remover} if first and is_lost else {}
         for at, old in olds.items():
             if pending and old.is_pending and old.author == tag.author:
                 self._changed[at] = None
@@ -234,14 +241,14 @@ class _Revising:
             gone = amended(self._flipped(at), relaid=True, replaced_by=heir.hunk, actor=old.actor)
             self._changed[at] = amended(gone, remover=tag.author) if pending else gone
         for at in returning if olds else ():
-            back = amended(self._flipped(at), **views)
+            back = amended(self._flipped(at), **views, **loss)
             self._changed[at] = (
                 back
                 if self._hand.kind == "git"
                 else amended(back, flips=tag.flips, actor=tag.actor)
             )
         self._fresh |= dict.fromkeys(
-            piece.news, amended(tag, revision=self._hand.revision, **views)
+            piece.news, amended(tag, revision=self._hand.revision, **views, **loss)
         )
 
     def _work_beside(self, region: Region) -> list[Tag]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from lain_server.agents.relations import OUTSIDER
 from lain_server.changes.authorship import Lost
 from lain_server.changes.diffs import distance
-from lain_server.changes.likeness import in_layout_of, is_version_of, lives_on, words_in
+from lain_server.changes.likeness import bare, in_layout_of, is_version_of, lives_on, words_in
 from lain_server.changes.lines import can_be_lost, digest_in, is_marker, marker_count
 from lain_server.changes.rewrites import (
     Region,
@@ -59,7 +59,8 @@ def lost_from_view(
 
 def lost_without_view(weave: Weave, rewrite: Rewrite, matters: Pick, *, is_return: bool) -> Lost:
     """For a person or a script: a return to earlier content, or lines gone without a successor."""
-    lost = set()
+    lost: set[int] = set()
+    back: dict[int, int] = {}
     replaces_all = _replaces_all(weave, rewrite)
     for region in rewrite.regions:
         relaid = {j for piece in region.pieces if piece.kind == "layout" for j in piece.news}
@@ -69,6 +70,7 @@ def lost_without_view(weave: Weave, rewrite: Rewrite, matters: Pick, *, is_retur
             tag = weave.tags[at]
             if not tag.lost and matters(tag) and can_be_lost(weave.lines[at]):
                 lost.add(at)
+        back |= _back_in_other_layout(weave, rewrite, region, news, matters)
         for piece in region.pieces:
             if piece.kind == "layout" or (
                 piece.kind != "other" and not (is_return or replaces_all)
@@ -82,12 +84,12 @@ def lost_without_view(weave: Weave, rewrite: Rewrite, matters: Pick, *, is_retur
                 if is_return or replaces_all or not successors or not lives_on(line, successors)
             ]
             lost.update(work if gone else ())
-    return Lost(lost, is_whole=replaces_all or not rewrite.lines)
+    return Lost(lost, back.keys(), set(back.values()), is_whole=replaces_all or not rewrite.lines)
 
 
 def completed(weave: Weave, rewrite: Rewrite, lost: Lost) -> Lost:
     """Add the blank lines and markers that went with the lost lines, so that all come back."""
-    if not lost.positions and not lost.news:
+    if not lost:
         return Lost()
     tags, flipped = weave.tags, list(_flipped(rewrite))
     if lost.is_whole or any(map(digest_in, rewrite.lines[:3])):
@@ -180,6 +182,21 @@ def _rewritten_deletions(
             is_old = j in rewrite.revived and not weave.tags[rewrite.revived[j]].relaid
             if not is_old and is_version_of(weave.lines[at], rewrite.lines[j]):
                 yield at, j
+
+
+def _back_in_other_layout(
+    weave: Weave, rewrite: Rewrite, region: Region, news: list[int], matters: Pick
+) -> dict[int, int]:
+    """New lines that someone had deleted, but for their quotes or spaces, with their positions."""
+    deleted = {
+        bare(weave.lines[at]): at
+        for at in (region.positions if news else ())
+        if (tag := weave.tags[at]).is_work and not (tag.live or tag.lost) and matters(tag)
+    }
+    fresh = (j for j in news if j not in rewrite.revived and words_in(rewrite.lines[j]))
+    found = {j: deleted.get(bare(rewrite.lines[j])) for j in fresh} if deleted else {}
+    revived = set(rewrite.revived.values())
+    return {j: at for j, at in found.items() if at is not None and at not in revived}
 
 
 def _matched_by_view(

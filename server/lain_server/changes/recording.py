@@ -65,18 +65,18 @@ def recorded(weave: Weave, step: Step, known: Circumstances) -> Recorded:
     )
     if viewer and is_from_view:
         rewrite, lost = losses.lost_from_view(known.path, weave, lines, viewer)
-        if not lost.positions and not lost.news and _is_head(weave, lines):
+        if not lost and _is_head(weave, lines):
             rewrite = _rewrite(weave, lines, step, known)
     else:
         rewrite, lost = _rewrite(weave, lines, step, known), Lost()
-    if step.kind == "aftermath" and _lost(weave, rewrite, _by_nobody(step), known).positions:
+    if step.kind == "aftermath" and _lost(weave, rewrite, _by_nobody(step), known):
         step = _by_nobody(step)
     if step.kind != "named":
         work = _lost_work(weave, rewrite, known)
         if work and (keeper := known.keeper(weave, work)):
             stashed = {weave.tags[at].owner for at in work} if keeper == "stash" else set()
             step = _by_git(step)
-        elif not (lost := _lost(weave, rewrite, step, known)).positions and _is_gits(step, known):
+        elif not (lost := _lost(weave, rewrite, step, known)) and _is_gits(step, known):
             step = _by_git(step)
         elif known.moved_by_git:
             step = replace(step, hand=amended(step.hand, follows_head=True))
