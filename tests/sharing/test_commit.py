@@ -1,10 +1,13 @@
 """`lain commit`: scenarios 50 to 54, and what may go wrong on the way."""
 
+import ast
+import json
 import os
 import re
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -296,3 +299,84 @@ def test_the_pre_commit_guard_judges_lines(both, alice, repo, git_hook):
     assert committed(repo) == ALICES[:1]
     alice.bash("lain commit -m Round")
     assert committed(repo) == ALICES[1:]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "imported", "use"),
+    [
+        ("a.py", "import re\n\n\ndef f():\n    return 1\n", ("re\n", "re, os\n"), "os.sep"),
+        (
+            "a.ts",
+            "import { a } from 'x';\n\nfunction f() {\n  return 1;\n}\n",
+            ("a }", "a, b }"),
+            "b(2)",
+        ),
+        (
+            "a.go",
+            "package m\n\nfunc F() int {\n\treturn 1\n}\n",
+            ("m\n", 'm\n\nimport "os"\n'),
+            "os.Getpid()",
+        ),
+    ],
+    ids=["python", "typescript", "go"],
+)
+def test_a_line_needs_the_import_that_a_peer_added(alice, bob, repo, path, text, imported, use):
+    repo.commit({path: text})
+    alice.edit(path, *imported)
+    bob.edit(path, "return 1", f"return {use}")
+    bob.bash("lain commit -m Use")
+    assert re.search(f"{path}:. .*alice: the import of", bob.output)
+    alice.bash("lain undo")
+    assert "bob has built on it" in alice.output
+
+
+def test_an_import_cannot_go_before_its_last_use(alice, bob, repo):
+    repo.commit({"a.py": "import os\n\n\ndef f():\n    return os.sep\n"})
+    bob.edit("a.py", "os.sep", "print()")
+    alice.edit("a.py", "import os", "from rich import print")
+    alice.bash("lain commit -m Tidy")
+    assert "--with bob" in alice.output
+    bob.bash("lain commit -am Print")
+    assert committed(repo) == ["-    return os.sep", "+    return print()"]
+
+
+@pytest.mark.parametrize("path", ["names.json", "names.py"])
+def test_items_added_to_a_list_without_a_trailing_comma(alice, bob, repo, path):
+    repo.commit({path: '[\n  "a"\n]\n'})
+    alice.edit(path, '"a"', '"a",\n  "b"')
+    bob.edit(path, '"b"', '"b",\n  "c"')
+    bob.bash("lain commit -m C")
+    assert "--with alice" in bob.output
+    read = json.loads if path.endswith(".json") else ast.literal_eval
+    for agent, names in (alice, "ab"), (bob, "abc"):
+        agent.bash("lain commit -m Add")
+        assert read(repo.git("show", f"HEAD:{path}")) == list(names)
+
+
+def test_settings_that_parse_only_with_a_peers_lines(alice, bob, repo):
+    repo.commit({"a.toml": "[a]\nx = 1\ny = 2\n"})
+    alice.edit("a.toml", "x = 1\n", "")
+    bob.edit("a.toml", "y = 2\n", "y = 2\nx = 3\n")
+    bob.bash("lain commit -m X")
+    assert "alice: the file does not parse" in bob.output
+
+
+def test_paths_may_be_patterns_and_a_mistyped_one_is_refused(both, alice, repo):
+    alice.bash("lain commit -m Some CHANGES.md pricng.py")
+    assert "matches pricng.py" in alice.output
+    alice.bash("lain commit -m Some '*.md'")
+    assert committed(repo) == ALICES[:1]
+
+
+def test_a_moved_folder_is_committed_whole(alice, bob, repo):
+    repo.commit({"old/a.txt": "1\n2\n", "old/deep/b.txt": "b\n"})
+    bob.edit("old/a.txt", "2", "two")
+    repo.write({"old/by_hand.txt": "mine\n"})
+    alice.read("old/a.txt")
+    alice.read("old/by_hand.txt")
+    time.sleep(0.05)  # Files that were stamped a tick ago would pass as the command's anyway.
+    alice.bash("mv old new && echo c > new/c.txt")
+    alice.bash("lain commit -m Move")
+    assert repo.git("status", "--porcelain") == " M new/a.txt\n?? new/by_hand.txt\n"
+    bob.bash("lain commit -m Two")
+    assert committed(repo) == ["-2", "+two"]

@@ -104,3 +104,19 @@ def test_a_file_that_cannot_be_written_leaves_all_as_they_were(both, shell, repo
 def test_it_waits_for_a_peers_edit(both, bob, shell):
     bob.begin_edit("pricing.py", "upper", "lower")
     assert "bob holds pricing.py" in shell.lain("undo", "--agent", "alice", exits=1).stderr
+
+
+def test_a_file_and_a_folder_that_changed_places(alice, repo):
+    repo.commit({"was_file": "1\n", "was_folder/a": "2\n"})
+    alice.bash("rm -r was_*; mkdir was_file; echo 3 > was_file/a; echo 4 > was_folder")
+    files = bytes_in(repo.root)
+    alice.bash("lain undo")
+    assert repo.git("status", "--porcelain") == ""
+    alice.bash(way_back(alice.output))
+    assert bytes_in(repo.root) == files
+
+
+def test_it_leaves_the_index_too_and_what_others_staged_stays(both, alice, repo):
+    repo.git("add", "-A")
+    alice.bash("lain undo")
+    assert (changed_lines(repo.git("diff", "--cached")), repo.git("diff")) == (BOBS, "")

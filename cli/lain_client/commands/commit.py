@@ -35,6 +35,7 @@ def commit(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only check and list it.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Skip the check for breaks.")] = False,
     as_json: options.AsJson = False,
+    _all: Annotated[bool, typer.Option("--all", "-a", hidden=True)] = False,  # Typed from habit.
 ) -> None:
     """Commit your own lines and nobody else's, if they stand alone."""
     if message and file:

@@ -10,7 +10,9 @@ from lain_client.here import from_here, root_here
 from lain_client.output import print_json, print_text, table, warn
 from lain_client.sharing import wording
 from lain_client.sharing.git import Git, GitFailedError
-from lain_client.sharing.landing import refuse_if_under_way, reset_index
+from lain_client.sharing.landing import head_now, refuse_if_under_way, reset_index
+from lain_client.sharing.trees import FileVersion, tree_with, versions_in
+from lain_client.sharing.workbench import workbench
 from lain_server.common.errors import LainError
 from lain_server.common.text import listed, plain
 from lain_server.repo.checkout import checkout_at
@@ -36,8 +38,9 @@ def undo(
         dry_run=dry_run,
         checks_breaks=not force,
     )
+    restaged = versions_in(done.pop("restaged"))
     if done["undone"]:
-        _unstage(Git(root), done["staged"])
+        _unstage(Git(root), done["staged"], restaged)
     if as_json:
         print_json(done)
     if done["blocked"]:
@@ -48,12 +51,17 @@ def undo(
         print_text("\n".join(_report(done)))
 
 
-def _unstage(git: Git, paths: list[str]) -> None:
+def _unstage(git: Git, paths: list[str], restaged: list[FileVersion]) -> None:
     """Left in the index, the change would go into the next plain commit."""
     try:
         reset_index(git, "--", paths)
+        if restaged:
+            with workbench() as bench:
+                tree = tree_with(bench, git, head_now(git), restaged)
+                reset_index(git, tree, [it.path for it in restaged])
     except GitFailedError as error:
-        warn(f"The change is still staged in {plain(listed(paths), 400)}. {error}")
+        files = listed([*paths, *(it.path for it in restaged)])
+        warn(f"The change is still staged in {plain(files, 400)}. {error}")
 
 
 def _report(done: Json) -> list[str]:

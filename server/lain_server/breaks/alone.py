@@ -1,6 +1,8 @@
 """Whether some agents' change stands without the rest of the checkout, and the rest without it."""
 
-from collections.abc import Mapping, Sequence
+import json
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -8,12 +10,14 @@ from pathlib import Path
 import msgspec
 
 from lain_server.agents.relations import OUTSIDER
+from lain_server.breaks.unbound import unbound_uses
 from lain_server.changes.contents import Content, stands_for
 from lain_server.changes.lines import marker_count
 from lain_server.changes.owners import Uncommitted
 from lain_server.changes.selection import authors_of
 from lain_server.changes.shares import Share
 from lain_server.common.text import plain
+from lain_server.impact.edit_diff import Change
 from lain_server.impact.edits.differences import is_mid_edit
 from lain_server.impact.edits.version import Version
 from lain_server.impact.tree_breaks import BrokenUse, Contents, breaks_between
@@ -24,6 +28,7 @@ from lain_server.repo.status import is_by_product, status_of
 
 _MAX_DIRTY_FILES = 2000
 _MAX_TRIED_AUTHORS = 10
+_DATA_PARSERS: dict[str, Callable[[str], object]] = {".json": json.loads, ".toml": tomllib.loads}
 
 Site = tuple[str, int]
 """A file, and a line as the checkout numbers it."""
@@ -85,7 +90,10 @@ def snags_without(graph: Graph, everyone: Uncommitted, files: Mapping[str, Share
     answer = breaks_between(graph, {}, {path: _data(it.after) for path, it in files.items()})
     weaves = {place.path: weave for place, weave in everyone.weaves.items()}
     snags = Snags(caveats=answer.caveats)
-    for use in answer.uses:
+    for use in [
+        *answer.uses,
+        *(it for share in files.values() for it in _unimported(graph, share)),
+    ]:
         share, weave = files.get(use.filepath), weaves.get(use.filepath)
         line = share.line_in_checkout(use.line) if share else use.line
         at = weave.live[line - 1 + marker_count(weave.live_lines) :][:1] if weave else []
@@ -110,6 +118,7 @@ def _uses_with(
         for use in (breaks_between(graph, {}, lacking, doubts_too=False).uses if lacking else ())
         if use.filepath in own and own[use.filepath].adds_line(use.line)
     ]
+    missing += (use for share in shares for use in _unimported(graph, share))
     files = {share.place.path: share for share in everyone.as_in_head()} | own
     found: dict[Site, BrokenUse] = {}
     for use in sorted([*caused.uses, *missing], key=lambda it: it.certainty):
@@ -137,17 +146,38 @@ def _head_of_dirty_files(everyone: Uncommitted) -> tuple[dict[str, bytes | None]
     return {path: stored.get(f"{everyone.head}:{path}") for path in paths}, caveats
 
 
+def _unimported(graph: Graph, share: Share) -> list[BrokenUse]:
+    """Uses that need an import which is in the checkout, or in HEAD, and not in `after`."""
+    path, after = share.place.path, _data(share.after)
+    wholes = _data(share.now), _data(share.before)
+    if not after or after in wholes or not is_indexed(path):
+        return []
+    return [
+        BrokenUse(path, line, path, f"the import of {name}", "broken", "", Change(name, "removed"))
+        for line, name in unbound_uses(graph, path, after, filter(None, wholes))
+    ]
+
+
 def _unparsable(graph: Graph, share: Share, authors: frozenset[str]) -> list[Snag]:
     """A file that parses only with others' lines in it."""
     path, after = share.place.path, _data(share.after)
     others = sorted(authors_of(share.weave) - authors)
-    if not others or after is None or not is_indexed(path) or not graph.project.exists(path):
+    if not others or after is None or (now := _data(share.now)) is None:
         return []
-    alone = Version(graph, path, after)
-    wholes = graph.source(path), _data(share.before)
-    if all(is_mid_edit(Version(graph, path, whole), alone) for whole in wholes):
-        return [Snag(path, 1, "the file does not parse", others[-1])]
-    return []
+    if parse := _DATA_PARSERS.get(Path(path).suffix):
+        is_broken = _parses(parse, now) and not _parses(parse, after)
+    elif is_broken := is_indexed(path):
+        alone, wholes = Version(graph, path, after), (now, _data(share.before))
+        is_broken = all(is_mid_edit(Version(graph, path, whole), alone) for whole in wholes)
+    return [Snag(path, 1, "the file does not parse", others[-1])] * is_broken
+
+
+def _parses(parse: Callable[[str], object], data: bytes) -> bool:
+    try:
+        parse(data.decode("utf-8-sig"))
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _differs(graph: Graph, path: str, data: bytes | None) -> bool:

@@ -72,9 +72,10 @@ def steps_of(found: Found, calls: Sequence[OpenCall], reporting: OpenCall | None
 def may_be_anyones(place: Location, changed_ns: int, calls: Sequence[OpenCall]) -> OpenCall | None:
     """A call that may have changed a file which lain has not seen before."""
     covering = (c for c in calls if place.root in c.heads or c.target_at(place))
-    return next(
-        (c for c in covering if c.may_have_written(changed_ns) and place.file not in c.unread), None
+    timely = (
+        c for c in covering if c.may_have_written(changed_ns) or place.file in (c.moved_in or ())
     )
+    return next((c for c in timely if place.file not in c.unread), None)
 
 
 def _own(found: Found, call: OpenCall, target: Target, content: Content) -> Step:

@@ -73,6 +73,8 @@ class OpenCall(msgspec.Struct, omit_defaults=True):
     """When it stopped being an explanation, or will."""
     unread: set[str] = set()
     """Files with uncommitted changes that were too many to keep before it ran."""
+    moved_in: set[str] | None = None
+    """Files that have turned up since it began, however old. None without a survey before it."""
     writes: dict[str, Any] = {}
     """A `Write` for each target's file. Only this is not stored."""
 

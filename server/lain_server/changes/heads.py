@@ -60,7 +60,7 @@ def is_kept(
     wanted = [f"{name}{part}:{path}" for name in names for part in ("", "^3")]
     now = Content(b"".join(weave.live_lines[:5]))
     for data in dict.fromkeys(commits.blobs(git_dir, wanted).values()):
-        lines = lines_of(path, Content(_with_ends_of(now, data)))
+        lines = lines_of(path, Content(with_ends_of(now, data)))
         held = positions_from_reordered(weave, lines, [lambda tag: tag.in_head])
         held_at = set((held or positions_of(weave, lines, weave.live)).values())
         if all(
@@ -81,7 +81,7 @@ def authors_in_blobs(root: Path, files: Mapping[str, tuple[Weave, str]]) -> dict
     for path in files.keys() - opaque:
         weave, data = files[path][0], stored.get(files[path][1])
         now = Content(b"".join(weave.live_lines[:5]))
-        lines = lines_of(path, Content(data and _with_ends_of(now, data)))
+        lines = lines_of(path, Content(data and with_ends_of(now, data)))
         mode = filter(is_mode, weave.lines_at(weave.positions(lambda tag: tag.in_head)[:2]))
         found[path] = authors_in(weave, [lines[0], *mode, *lines[1:]] if lines else [])
     return found
@@ -102,13 +102,13 @@ def _working_forms(
             forms[path] = known.now.data
         elif entry.blob in stored and path not in opaque:
             model = known.earlier if known.earlier.data is not None else known.now
-            forms[path] = _with_ends_of(model, stored[entry.blob])
+            forms[path] = with_ends_of(model, stored[entry.blob])
         else:
             forms[path] = stand_in(f"blob {entry.blob}")
     return forms
 
 
-def _with_ends_of(model: Content, data: bytes) -> bytes:
+def with_ends_of(model: Content, data: bytes) -> bytes:
     """git may store LF for a file that it checks out with CRLF."""
     if b"\r\n" in (model.data or b"") and b"\r\n" not in data and b"\0" not in data:
         return data.replace(b"\n", b"\r\n")

@@ -24,7 +24,7 @@ from lain_server.changes.lines import lines_of
 from lain_server.changes.recording import Circumstances, Keeper, Recorded, recorded
 from lain_server.changes.rewrites import rewrite_of
 from lain_server.changes.selection import on_head
-from lain_server.changes.stamps import Stamp, stamp_of
+from lain_server.changes.stamps import Stamp, arrived_ns, stamp_of
 from lain_server.changes.weave import Weave, committed_weave
 from lain_server.repo import commits
 from lain_server.repo.checkout import Checkout, checkout_at
@@ -233,8 +233,12 @@ class Inspection:
             return weave
         assert stamp
         changed_at = min(max(stamp.modified_ns / 1e9, job.checked_at + 1e-3), scene.now)
+        changed_ns = stamp.changed_ns
+        is_older = scene.calls and not any(it.may_have_written(changed_ns) for it in scene.calls)
+        if is_older and job.before.data is None and place.root:
+            changed_ns = arrived_ns(place.root, place.path)
         found = attribution.Found(
-            place, job.before, job.now, stamp.changed_ns, changed_at, scene.now, job.last_revised_at
+            place, job.before, job.now, changed_ns, changed_at, scene.now, job.last_revised_at
         )
         head_moved = None not in (former_head, self._head) and former_head != self._head
         before = job.before

@@ -29,6 +29,7 @@ _SPACES_THAT_COUNT = {
 _SEMICOLONS_OPTIONAL = frozenset([".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".vue"])
 _QUOTES_DIFFER = frozenset([".c", ".h", ".cc", ".cpp", ".java", ".kt", ".cs", ".go", ".rs", ".sql"])
 _QUOTES_EXPAND = frozenset([".sh", ".bash", ".zsh", ".rb", ".php", ".pl"])
+_COMMAS_COUNT = frozenset([".json", ".sql"])
 _ALIKE = 0.6
 _TELLING_BYTES = 4
 _MAX_WRAPPED_LINES = 200
@@ -141,6 +142,8 @@ class Layout:
         if self._old[i:old_end] == self._new[j:new_end]:
             return True
         old, new = self._tokens(self._old[i:old_end]), self._tokens(self._new[j:new_end])
+        if old != new and self._extension in _COMMAS_COUNT:
+            return False
         if not (
             old == new
             or (old == [*new, b","] and _ends_a_list(self._new, new_end))

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from lain_server.agents.relations import OUTSIDER, own_ids
@@ -91,7 +92,7 @@ class Uncommitted:
         return f"Agents with uncommitted changes here: {listed(names, 30)}."
 
     def shares(self, authors: Container[str], under: Sequence[str] = ()) -> list[Share]:
-        """`under` are files or folders, relative to the root."""
+        """`under` are files, folders or patterns with `*`, relative to the root."""
         found = (
             Share(place, weave, head_plus(weave, authors), self._journal.contents.load)
             for place, weave in self.weaves.items()
@@ -126,4 +127,7 @@ async def uncommitted_in(agents: Agents, journal: Journal, root: str) -> Uncommi
 
 def is_under(path: str, under: Iterable[str]) -> bool:
     tops = list(under)
-    return not tops or any(top == "." or f"{path}/".startswith(f"{top}/") for top in tops)
+    return not tops or any(
+        top == "." or f"{path}/".startswith(f"{top}/") or ("*" in top and fnmatchcase(path, top))
+        for top in tops
+    )

@@ -207,6 +207,7 @@ def _dependencies(weave: Weave) -> Iterator[tuple[str, Tag, int]]:
     """Who depends on which line, and where."""
     for at in weave.positions(_covered_work(weave)):
         yield weave.tags[at].remover, weave.tags[at], at
+    yield from _after_new_commas(weave)
     replacing = {tag.replaced_by for _, tag in weave.runs if not tag.live and tag.in_head}
     enclosing: list[tuple[int, Tag]] = []
     whole_file = [
@@ -227,3 +228,17 @@ def _dependencies(weave: Weave) -> Iterator[tuple[str, Tag, int]]:
             if parent and parent.is_work and (not parent.hunk or parent.hunk not in replacing):
                 yield tag.owner, parent, at
         enclosing.append((indent, tag))
+
+
+def _after_new_commas(weave: Weave) -> Iterator[tuple[str, Tag, int]]:
+    """Items added to a list need the comma that someone put after its last committed one."""
+    ending, comma = b"", None
+    for at in weave.positions(lambda tag: tag.live or tag.in_head):
+        line, tag = weave.lines[at].strip(), weave.tags[at]
+        if tag.in_head and line:
+            ending, comma = b"" if tag.live else line + b",", None
+        elif ending and line and not tag.by_git:
+            if comma:
+                yield tag.owner, comma, at
+            elif line == ending:
+                comma = tag

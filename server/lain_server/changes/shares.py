@@ -9,10 +9,12 @@ from lain_server.changes.contents import Content
 from lain_server.changes.diffs import hunks_between
 from lain_server.changes.lines import content_of, is_marker, lines_of, marker_count
 from lain_server.changes.selection import Dependency, authors_of, dependencies, head_plus, on_head
-from lain_server.changes.weave import Pick, Weave
+from lain_server.changes.weave import Pick, Weave, amended
 from lain_server.repo.locations import Location
 
 Load = Callable[[str], bytes | None]
+_UNDONE = -1
+"""No revision's number, so it marks lines while the weave changes around them."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,11 @@ class Share:
     def after(self) -> Content:
         """HEAD plus this change."""
         return self._content(self._positions)
+
+    @cached_property
+    def now(self) -> Content:
+        """The file with everyone's changes."""
+        return self._content(self.weave.live)
 
     @property
     def lines(self) -> list[bytes]:
@@ -77,6 +84,15 @@ class Share:
         """Their change made to another version than HEAD's, such as the staged one."""
         weave = on_head(self.weave, lines_of(self.place.path, other))
         return Share(self.place, weave, head_plus(weave, authors), self.load).after
+
+    def taken_out_of(self, other: Content) -> Content:
+        """For an undo: another version, such as the staged one, without the lines that go."""
+        marked = self.weave.retagged(
+            lambda tag: tag if self.pick(tag) == tag.live else amended(tag, revision=_UNDONE)
+        )
+        weave = on_head(marked, lines_of(self.place.path, other))
+        kept = weave.positions(lambda tag: not tag.live if tag.revision == _UNDONE else tag.in_head)
+        return content_of(self.place.path, weave.lines_at(kept), self.load)
 
     def with_fixes(self, fixed: Content) -> tuple[Content, bool]:
         """The checkout's file with what a git hook made of `after`, and whether that is all.

@@ -32,3 +32,9 @@ def stamp_of(file: str) -> Stamp:
             continue
         inode, size = (status.st_ino, status.st_size) if path == file else (0, 0)
         return Stamp(inode, size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def arrived_ns(root: str, path: str) -> int:
+    """The latest that a file can have come to its place. Moving its folder does not stamp it."""
+    parts = path.split("/")
+    return max(stamp_of("/".join([root, *parts[: at + 1]])).changed_ns for at in range(len(parts)))

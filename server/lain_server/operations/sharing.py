@@ -1,5 +1,6 @@
 """Whose change a request is about, and what that change holds."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ from lain_server.agents.roster import Agent
 from lain_server.breaks.alone import Snag
 from lain_server.changes.contents import Content, Mode, stands_for
 from lain_server.changes.lines import lines_of
-from lain_server.changes.owners import Owner, Uncommitted, uncommitted_in
+from lain_server.changes.owners import Owner, Uncommitted, is_under, uncommitted_in
 from lain_server.changes.shares import Share
 from lain_server.common.errors import LainError
 from lain_server.common.origin import Origin
@@ -75,6 +76,10 @@ async def select(
 ) -> Selection:
     everyone = await uncommitted_in(lain.agents, lain.journal, root)
     owner = owner_for(everyone, caller, name)
+    for top in under:  # A slip of the pen must not leave a file out of a commit unnoticed.
+        is_changed = any(is_under(place.path, [top]) for place in everyone.weaves)
+        if not is_changed and not os.path.lexists(os.path.join(root, top)):
+            raise LainError(f"No file, and no uncommitted change, matches {plain(top)}.")
     authors = owner.ids.union(*map(everyone.authors_named, others))
     return Selection(everyone, owner, authors, everyone.shares(authors, under), under)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lain_server.agents.roster import Agent
 from lain_server.changes.calls import OpenCall
-from lain_server.changes.stamps import stamp_of
+from lain_server.changes.stamps import Stamp, arrived_ns, stamp_of
 from lain_server.common.limits import (
     MAX_BYTES_PER_COMMAND,
     MAX_FILES_PER_COMMAND,
@@ -28,6 +28,7 @@ _MAX_FILES_BEFORE = 500
 
 async def before_call(lain: Coordinator, call: OpenCall) -> None:
     """What is uncommitted now is not the command's, and must be restorable after it."""
+    surveyed = 0
     try:
         for root in call.heads:
             await lain.journal.look(_known_in(lain, root), saves=call.saves)
@@ -35,6 +36,8 @@ async def before_call(lain: Coordinator, call: OpenCall) -> None:
                 kept, rest = await _unknown_in(lain, root, None, _MAX_FILES_BEFORE)
                 call.unread |= {place.file for place in rest}
                 await lain.journal.look(kept, saves=call.saves)
+                surveyed += 1
+        call.moved_in = set() if surveyed == len(call.heads) else None
     finally:
         if call.state == "starting":
             call.state = "running"
@@ -57,6 +60,8 @@ async def after_call(lain: Coordinator, call: OpenCall) -> None:
             for reader in (call.agent_id, person_at(root)):
                 lain.outbox.send(reader, Once(f"survey:{root}", words))
             continue
+        if call.moved_in is not None:
+            call.moved_in = {place.file for place in kept}
         await journal.look(kept, saves=call.saves)
         if rest:
             words = (
@@ -107,8 +112,13 @@ async def _unknown_in(
             path: min(stamp.size, MAX_VERSION_BYTES)
             for path, stamp in stamps.items()
             if call is None
-            or (call.may_have_written(stamp.changed_ns) and f"{root}/{path}" not in call.unread)
+            or (is_timely(call, path, stamp) and f"{root}/{path}" not in call.unread)
         }
+
+    def is_timely(call: OpenCall, path: str, stamp: Stamp) -> bool:
+        return call.may_have_written(stamp.changed_ns) or (
+            call.moved_in is not None and call.may_have_written(arrived_ns(root, path))
+        )
 
     found, room = await off_loop(sizes), MAX_BYTES_PER_COMMAND
     kept: list[Location] = []

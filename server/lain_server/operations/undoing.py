@@ -14,8 +14,8 @@ import msgspec
 from lain_server.agents.caller import Caller
 from lain_server.breaks.alone import Snag, Snags, snags_without
 from lain_server.changes.calls import Write
-from lain_server.changes.contents import digest_of, stands_for
-from lain_server.changes.heads import authors_in_blobs
+from lain_server.changes.contents import Content, digest_of, stands_for
+from lain_server.changes.heads import authors_in_blobs, with_ends_of
 from lain_server.changes.lines import is_marker, mixes_versions
 from lain_server.changes.owners import is_under
 from lain_server.changes.selection import Work, before, can_be_undone, dependencies, without
@@ -28,7 +28,8 @@ from lain_server.notices.notice import Note
 from lain_server.operations import claiming
 from lain_server.operations.coordinator import Coordinator
 from lain_server.operations.restoring import perform
-from lain_server.operations.sharing import Selection, SnagRow, snag_rows
+from lain_server.operations.sharing import FileVersion, Selection, SnagRow, snag_rows
+from lain_server.repo import commits
 from lain_server.repo.locations import Location
 from lain_server.repo.status import status_of
 
@@ -124,10 +125,26 @@ async def undo(lain: Coordinator, caller: Caller, plan: Undo) -> str:
 
 def staged_alone(plan: Undo) -> list[str]:
     """Files in which nothing is staged but what is being undone. It blocks."""
+    return [path for path, by in _staged_authors(plan).items() if by <= plan.chosen.authors]
+
+
+def staged_without(plan: Undo) -> list[FileVersion]:
+    """What the index is to hold where it is staged along with others' work. It blocks."""
+    root, own = Path(plan.chosen.everyone.root), plan.chosen.authors
+    mixed = {path for path, by in _staged_authors(plan).items() if by & own and by - own}
+    stored, versions = commits.blobs(root, [f":0:{path}" for path in mixed]), []
+    for share in plan.results:
+        if (data := stored.get(f":0:{share.place.path}")) is not None:
+            left = share.taken_out_of(Content(with_ends_of(share.now, data), share.now.mode))
+            versions.append(FileVersion(share.place.path, left.mode, left.data))
+    return versions
+
+
+def _staged_authors(plan: Undo) -> dict[str, set[str]]:
     root, results = Path(plan.chosen.everyone.root), {it.place.path: it for it in plan.results}
     staged = [path for path, letters in status_of(str(root)).items() if letters[0] not in " ?"]
     blobs = {path: (results[path].weave, f":0:{path}") for path in staged if path in results}
-    return [path for path, by in authors_in_blobs(root, blobs).items() if by <= plan.chosen.authors]
+    return authors_in_blobs(root, blobs)
 
 
 async def redo(lain: Coordinator, caller: Caller, root: str, wanted: str) -> list[UndoneFile]:
@@ -171,7 +188,7 @@ async def _write_all(
         if stands_for(share.after.data) or not (lain.journal.content_of(share.place)):
             raise LainError(f"{plain(share.place.path)} was never saved, so nothing was changed.")
     try:
-        for share in results:
+        for share in _removals_first(results):
             await _write(lain, caller, share, how)
             record.revisions.append(
                 (share.place, lain.journal.revisions.of_file(share.place)[-1].number)
@@ -180,7 +197,7 @@ async def _write_all(
                 lain.undos.put(record)
             lain.database.commit()
     except LainError:
-        for share in await _taken_back(lain, record):
+        for share in _removals_first(await _taken_back(lain, record)):
             await _write(lain, caller, share, "redo" if how == "undo" else "undo")
         lain.undos.delete(record)
         raise
@@ -203,6 +220,11 @@ async def _taken_back(lain: Coordinator, record: Undone) -> list[Share]:
     load = lain.journal.contents.load
     results = [Share(at, weaves[at], before(number), load) for at, number in record.revisions]
     return await off_loop(_those_that_differ, results)
+
+
+def _removals_first(results: Sequence[Share]) -> list[Share]:
+    """A file may be giving way to a folder of its name, or the reverse."""
+    return sorted(results, key=lambda it: bool(it.lines))
 
 
 def _those_that_differ(results: Sequence[Share]) -> list[Share]:

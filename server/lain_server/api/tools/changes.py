@@ -155,11 +155,13 @@ async def undo_change(call: Call, given: Undoing) -> dict[str, object]:
         raise LainError("The files have changed since that preview, so nothing was undone.")
     is_stopped = given.dry_run or plan.preview.is_blocked
     staged = await off_loop(undoing.staged_alone, plan)
+    restaged = [] if is_stopped else await off_loop(undoing.staged_without, plan)
     undone = None if is_stopped else await undoing.undo(lain, _caller(call), plan)
     return msgspec.structs.asdict(plan.preview) | {
         "blocked": plan.preview.is_blocked,
         "undone": undone,
         "staged": staged,
+        "restaged": restaged,
     }
 
 
