@@ -302,7 +302,7 @@ def test_the_pre_commit_guard_judges_lines(both, alice, repo, git_hook):
 
 
 @pytest.mark.parametrize(
-    ("path", "text", "imported", "use"),
+    ("path", "text", "binding", "use"),
     [
         ("a.py", "import re\n\n\ndef f():\n    return 1\n", ("re\n", "re, os\n"), "os.sep"),
         (
@@ -317,15 +317,17 @@ def test_the_pre_commit_guard_judges_lines(both, alice, repo, git_hook):
             ("m\n", 'm\n\nimport "os"\n'),
             "os.Getpid()",
         ),
+        ("a.py", "def f():\n    return 1\n", ("f()", "f(n=0)"), "2 * n"),
+        ("a.js", "function f() {\n  return 1;\n}\n", ("{\n", "{\n  const n = 0;\n"), "2 * n"),
     ],
-    ids=["python", "typescript", "go"],
+    ids=["python", "typescript", "go", "parameter", "variable"],
 )
-def test_a_line_needs_the_import_that_a_peer_added(alice, bob, repo, path, text, imported, use):
+def test_a_line_needs_the_name_that_a_peer_bound(alice, bob, repo, path, text, binding, use):
     repo.commit({path: text})
-    alice.edit(path, *imported)
+    alice.edit(path, *binding)
     bob.edit(path, "return 1", f"return {use}")
     bob.bash("lain commit -m Use")
-    assert re.search(f"{path}:. .*alice: the import of", bob.output)
+    assert re.search(f"{path}:. .*alice: \\w+ is not there", bob.output)
     alice.bash("lain undo")
     assert "bob has built on it" in alice.output
 
@@ -380,3 +382,14 @@ def test_a_moved_folder_is_committed_whole(alice, bob, repo):
     assert repo.git("status", "--porcelain") == " M new/a.txt\n?? new/by_hand.txt\n"
     bob.bash("lain commit -m Two")
     assert committed(repo) == ["-2", "+two"]
+
+
+def test_a_decorator_waits_for_its_new_function_and_no_other(alice, bob, repo):
+    alice.edit("pricing.py", "def label", "def free():\n    return 0\n\n\ndef label")
+    alice.edit("pricing.py", "total(items)", "total(items, tax=0)")
+    bob.edit("pricing.py", "def total", "@staticmethod\ndef total")
+    bob.bash("lain commit -m Old")
+    assert committed(repo) == ["+@staticmethod"]
+    bob.edit("pricing.py", "def free", "@staticmethod\ndef free")
+    bob.bash("lain commit -m New")
+    assert "--with alice" in bob.output

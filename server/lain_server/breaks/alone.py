@@ -92,7 +92,7 @@ def snags_without(graph: Graph, everyone: Uncommitted, files: Mapping[str, Share
     snags = Snags(caveats=answer.caveats)
     for use in [
         *answer.uses,
-        *(it for share in files.values() for it in _unimported(graph, share)),
+        *(it for share in files.values() for it in _unbound(graph, share)),
     ]:
         share, weave = files.get(use.filepath), weaves.get(use.filepath)
         line = share.line_in_checkout(use.line) if share else use.line
@@ -118,7 +118,7 @@ def _uses_with(
         for use in (breaks_between(graph, {}, lacking, doubts_too=False).uses if lacking else ())
         if use.filepath in own and own[use.filepath].adds_line(use.line)
     ]
-    missing += (use for share in shares for use in _unimported(graph, share))
+    missing += (use for share in shares for use in _unbound(graph, share))
     files = {share.place.path: share for share in everyone.as_in_head()} | own
     found: dict[Site, BrokenUse] = {}
     for use in sorted([*caused.uses, *missing], key=lambda it: it.certainty):
@@ -146,14 +146,14 @@ def _head_of_dirty_files(everyone: Uncommitted) -> tuple[dict[str, bytes | None]
     return {path: stored.get(f"{everyone.head}:{path}") for path in paths}, caveats
 
 
-def _unimported(graph: Graph, share: Share) -> list[BrokenUse]:
-    """Uses that need an import which is in the checkout, or in HEAD, and not in `after`."""
+def _unbound(graph: Graph, share: Share) -> list[BrokenUse]:
+    """Uses that need an import or a variable which only the checkout, or HEAD, has."""
     path, after = share.place.path, _data(share.after)
     wholes = _data(share.now), _data(share.before)
     if not after or after in wholes or not is_indexed(path):
         return []
     return [
-        BrokenUse(path, line, path, f"the import of {name}", "broken", "", Change(name, "removed"))
+        BrokenUse(path, line, path, name, "broken", "", Change(name, "removed"))
         for line, name in unbound_uses(graph, path, after, filter(None, wholes))
     ]
 

@@ -1,11 +1,11 @@
-"""Names that a mix of a file's versions uses, without the import that binds them."""
+"""Names that a mix of a file's versions uses, without the import or variable that binds them."""
 
 import builtins
 from collections.abc import Iterable
 
 from lain_server.index.graph import Graph
 from lain_server.languages.expressions import Attr, Call, Expr, Instance
-from lain_server.languages.facts import Import
+from lain_server.languages.facts import CALLABLES, Import
 from lain_server.languages.go.modules import usual_name
 from lain_server.languages.symbols import SourceFile
 
@@ -15,15 +15,22 @@ def unbound_uses(
 ) -> list[tuple[int, str]]:
     """Each line and name. `wholes` are versions that someone has really had.
 
-    A name that one of them uses with no import comes from elsewhere, as a global does.
+    A name that one of them leaves unbound comes from elsewhere, as a global does. One that it
+    defines for other files too may have moved there, which is for the index to judge.
     """
-    file, others = graph.parse(path, mix), [graph.parse(path, it) for it in wholes]
-    names = {name for other in others for name in _imported(other)} - _bound(file)
-    if path.endswith(".py"):
-        names -= vars(builtins).keys()
-    for other in others if names else ():
-        names -= {name for _, name in _uses(other)} - _bound(other)
-    return sorted(use for use in _uses(file) if use[1] in names) if names else []
+    others = {whole: graph.parse(path, whole) for whole in wholes}
+    uses, lines = _free_uses(graph.parse(path, mix)), mix.split(b"\n")
+    known = set(vars(builtins) if path.endswith(".py") else ())
+    for other in others.values():
+        known |= {name for _, name in _free_uses(other)} | _members(other)
+    imported = {name for other in others.values() for name in _imported(other)}
+    parsed = [whole for whole, other in others.items() if not other.facts.error_line]
+    sound = {line for whole in parsed for line in whole.split(b"\n")}
+    return sorted(
+        (line, name)
+        for line, name in uses
+        if name not in known and (name in imported or not sound.isdisjoint(lines[line - 1 : line]))
+    )
 
 
 def _imported(file: SourceFile) -> set[str]:
@@ -35,17 +42,25 @@ def _name_of(file: SourceFile, imported: Import) -> str:
     return usual_name(imported.module) if is_package else imported.alias
 
 
-def _bound(file: SourceFile) -> set[str]:
-    return _imported(file) | file.top.children.keys()
+def _members(file: SourceFile) -> set[str]:
+    """The definitions that are not inside a function."""
+    return {
+        symbol.name
+        for symbol in file.symbols
+        if symbol.owner
+        and all(it.definition.kind not in CALLABLES for it in symbol.owner.outward())
+    }
 
 
-def _uses(file: SourceFile) -> set[tuple[int, str]]:
-    """Without those that a definition nearer by answers."""
+def _free_uses(file: SourceFile) -> set[tuple[int, str]]:
+    """Of names that nothing in the file binds. A local variable's is no reference at all."""
+    imported = _imported(file)
     return {
         (each.line, name)
         for each in file.references
         if (name := _first_name(each.expr))
-        and not any(name in it.children for it in file.scopes[each.scope].outward() if it.owner)
+        and name not in imported
+        and not any(name in scope.children for scope in file.scopes[each.scope].outward())
     }
 
 

@@ -1,5 +1,6 @@
 """Agents' changes as filters over a weave: commit them, take them out, or bring them back."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Container, Iterator
 from itertools import combinations, groupby, takewhile
@@ -14,6 +15,7 @@ from lain_server.changes.weave import Pick, Tag, Weave, amended
 
 _MAX_AUTHORS_COMBINED = 6
 _NEARBY_LINES = 50
+_DECORATOR = re.compile(rb"\s*(@[\w.]+\s*(\(.*)?|#\[.*)\s*\Z")
 
 Work = Callable[[str, int], bool]
 """Whether what an author did in one of its turns is meant."""
@@ -209,23 +211,36 @@ def _dependencies(weave: Weave) -> Iterator[tuple[str, Tag, int]]:
         yield weave.tags[at].remover, weave.tags[at], at
     yield from _after_new_commas(weave)
     replacing = {tag.replaced_by for _, tag in weave.runs if not tag.live and tag.in_head}
+
+    def is_new(tag: Tag) -> bool:
+        return tag.is_work and (not tag.hunk or tag.hunk not in replacing)
+
     enclosing: list[tuple[int, Tag]] = []
     whole_file = [
         tag
         for line, tag in zip(weave.lines, weave.tags, strict=True)
         if tag.is_pending and tag.live and digest_in(line)
     ]
+    decorators: list[int] = []
     for at in weave.live:
         line, tag = weave.lines[at], weave.tags[at]
         if line.isspace():
+            decorators = []
             continue
+        if _DECORATOR.match(line):
+            decorators += [at] * tag.is_work
+        elif decorators and indent_of(line) <= indent_of(weave.lines[decorators[-1]]):
+            # Without the new definition, they would land on the next one.
+            if is_new(tag):
+                yield from ((weave.tags[it].owner, tag, it) for it in decorators)
+            decorators = []
         indent = -1 if line == EXISTS else 0 if is_marker(line) else indent_of(line)
         while enclosing and enclosing[-1][0] >= indent:
             enclosing.pop()
         if tag.is_pending and not tag.by_git:
             yield from ((tag.owner, whole, at) for whole in whole_file)
             parent = enclosing[-1][1] if enclosing else None
-            if parent and parent.is_work and (not parent.hunk or parent.hunk not in replacing):
+            if parent and is_new(parent):
                 yield tag.owner, parent, at
         enclosing.append((indent, tag))
 
