@@ -93,6 +93,13 @@ def test_it_takes_what_a_script_wrote_earlier_in_the_same_command(both, alice, r
     assert changed_lines(repo.git("diff")) == BOBS
 
 
+def test_an_entry_under_a_peers_new_heading_is_pointed_out(alice, bob):
+    alice.edit("CHANGES.md", "- First", "## Next\n- Rounding\n\n## 1.0\n- First")
+    bob.edit("CHANGES.md", "- Rounding\n", "- Rounding\n- Labels\n")
+    bob.bash("lain commit --dry-run")
+    assert "CHANGES.md:5 is under a heading that alice" in bob.output
+
+
 def test_with_takes_the_peers_change_too(alice, bob, repo):
     alice.edit("pricing.py", "total(items)", "total(items, tax=0)")
     bob.edit("checkout.py", "total(cart)", "total(cart, tax=1)")

@@ -97,3 +97,10 @@ def test_a_reader_hears_once_of_a_peers_uncommitted_interface(alice, bob, coordi
     coordinator.settle()
     assert "alice has renamed label to caption" in bob.read("pricing.py").text
     assert "renamed" not in bob.read("pricing.py").text + alice.read("pricing.py").text
+
+
+def test_an_edit_hears_only_of_unseen_lines_near_it(alice, bob, repo):
+    repo.commit({"long.txt": "".join(f"line {number}.\n" for number in range(60))})
+    alice.edit("long.txt", "line 50.", "fifty")
+    assert "not seen" not in bob.edit("long.txt", "line 3.", "three").text
+    assert "near line 51" in bob.edit("long.txt", "line 45.", "forty-five").text

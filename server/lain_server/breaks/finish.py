@@ -34,6 +34,7 @@ from lain_server.shell.effects import TestRun
 _MAX_SITES = 25
 _UNRUN = "with no passing run since"
 Files = Mapping[Location, Sequence[Revision]]
+Edit = tuple[bytes | None, bytes | None]
 Owed = list[tuple[list[str], str]]
 """Sentences, each with the topics that keep it from being said twice."""
 
@@ -66,14 +67,34 @@ class FinishCheck:
 
     def start(self, caller: Caller) -> asyncio.Task[None] | None:
         """Leaves what it finds in the outbox. None for an agent that can owe nothing."""
-        agent = caller.agent
-        files: dict[Location, list[Revision]] = {}
-        for revision in self._journal.revisions.of_turn(agent.id, agent.turn):
-            if is_gated(revision.place):
-                files.setdefault(revision.place, []).append(revision)
+        agent, files = caller.agent, self._files_of_turn(caller)
         if not files and not self._own_breaks(caller) and not self._assessments.under_way(agent.id):
             return None
         return self._gate.background.start(self._check(caller, files, agent.turn))
+
+    def prepare(self, caller: Caller) -> None:
+        """An agent that tests or commits will soon stop, and the search for tests is slow."""
+        root, files = caller.agent.root, self._files_of_turn(caller)
+        edits = {it.path: self._ends(it, files[it]) for it in files if it.root == root}
+
+        def question(graph: Graph) -> None:
+            from lain_server.impact.suite.selection import select_tests  # Slow to import.
+
+            select_tests(graph, edits)
+
+        if edits and caller.settings.finish_check and self._standing.is_served(root):
+            self._gate.background.start(self._gate.checkouts.study(root, question))
+
+    def _files_of_turn(self, caller: Caller) -> Files:
+        files: dict[Location, list[Revision]] = {}
+        for revision in self._journal.revisions.of_turn(caller.agent.id, caller.agent.turn):
+            if is_gated(revision.place):
+                files.setdefault(revision.place, []).append(revision)
+        return files
+
+    def _ends(self, place: Location, revisions: Sequence[Revision]) -> Edit:
+        first = self._journal.contents.load(revisions[0].before)
+        return first, (self._journal.content_of(place) or ABSENT).data
 
     async def _check(self, caller: Caller, files: Files, turn: int) -> None:
         agent = caller.agent
@@ -168,21 +189,14 @@ class FinishCheck:
         from lain_server.impact.suite.selection import select_tests
         from lain_server.shell.programs.test_runners import covers
 
-        journal, by_runs = (
-            self._journal,
-            dict[tuple[TestRun, ...], dict[str, tuple[bytes | None, bytes | None]]](),
-        )
+        by_runs: dict[tuple[TestRun, ...], dict[str, Edit]] = {}
         for place, revisions in files.items():
             runs = tuple(
                 run
                 for run, at in self._test_runs.items()
                 if at >= revisions[-1].number and run.only_for in ("", revisions[-1].agent_id)
             )
-            contents = (
-                journal.contents.load(revisions[0].before),
-                (journal.content_of(place) or ABSENT).data,
-            )
-            by_runs.setdefault(runs, {})[place.path] = contents
+            by_runs.setdefault(runs, {})[place.path] = self._ends(place, revisions)
 
         def question(graph: Graph) -> str:
             unrun, caveats = dict[str, None](), dict[str, None]()

@@ -1,5 +1,6 @@
 """Some authors' uncommitted change to one file: what diff, commit and run are made of. Pure."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from lain_server.changes.selection import Dependency, authors_of, dependencies, 
 from lain_server.changes.weave import Pick, Weave, amended
 from lain_server.repo.locations import Location
 
+_HEADING = re.compile(rb"#{1,6} |([-=~^])\1{2,}\s*$")
 Load = Callable[[str], bytes | None]
 _UNDONE = -1
 """No revision's number, so it marks lines while the weave changes around them."""
@@ -66,6 +68,18 @@ class Share:
         """Others' uncommitted lines that those of `authors` rewrite, or sit inside."""
         found = [] if authors_of(self.weave) <= authors else dependencies(self.weave)
         return [it for it in found if it.author in authors and it.on not in authors]
+
+    def under_new_headings(self, authors: frozenset[str]) -> dict[str, int]:
+        """In prose: whose uncommitted headings its lines are under, and a line for each."""
+        weave, found, heading = self.weave, dict[str, int](), None
+        is_prose = self.place.path.lower().endswith((".md", ".rst", ".markdown"))
+        for rank, at in enumerate(weave.live if is_prose else (), 1):
+            line, tag = weave.lines[at], weave.tags[at]
+            if _HEADING.match(line):
+                heading = tag if tag.is_work and tag.owner not in authors else None
+            elif heading and tag.is_work and tag.owner in authors and line.strip():
+                found.setdefault(heading.owner, rank - marker_count(weave.live_lines))
+        return found
 
     def adds_line(self, number: int) -> bool:
         """`number` counts in `after`."""

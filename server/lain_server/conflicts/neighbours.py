@@ -6,8 +6,10 @@ from itertools import groupby
 
 from lain_server.agents.relations import relation
 from lain_server.agents.roster import Agent, Agents
+from lain_server.changes.calls import Write
 from lain_server.changes.journal import Journal, viewer_of
 from lain_server.changes.lines import marker_count
+from lain_server.changes.views import spans_quoted
 from lain_server.changes.weave import Pick, Tag, Weave
 from lain_server.claims.rules import Clash
 from lain_server.common.text import listed, plain
@@ -15,6 +17,8 @@ from lain_server.notices.notice import Aside
 from lain_server.notices.outbox import Outbox
 from lain_server.repo.checkout import are_worktrees
 from lain_server.repo.locations import Location, identity_in
+
+_NEAR_LINES = 12
 
 
 class Neighbours:
@@ -27,10 +31,12 @@ class Neighbours:
                 words = f"{peer.name} has uncommitted changes in {plain(place.path)}, at {lines}."
                 self._outbox.send(agent.id, Aside(_topic("read", peer, place), words))
 
-    async def on_edit(self, agent: Agent, place: Location, advisories: Sequence[Clash]) -> None:
+    async def on_edit(self, agent: Agent, write: Write, advisories: Sequence[Clash]) -> None:
+        place = write.place
         for peer in self._peers_in(agent, place, "edit"):
             weave = await self._journal.weave(place)
-            if lines := _lines_of(weave, _unseen_this_turn(peer, weave.belief(viewer_of(agent)))):
+            unseen = _unseen_this_turn(peer, weave.belief(viewer_of(agent)))
+            if _is_near(weave, unseen, write) and (lines := _lines_of(weave, unseen)):
                 words = (
                     f"{peer.name} changed {plain(place.path)} near {lines} in its current turn, "
                     "and you have not seen that. Read the file again before you rewrite any of it."
@@ -90,6 +96,17 @@ def _unseen_this_turn(peer: Agent, believes: Pick) -> Pick:
         )
 
     return pick
+
+
+def _is_near(weave: Weave, pick: Pick, write: Write) -> bool:
+    """An edit of another part of the file is none the worse for not knowing."""
+    spans = [span for text in write.quoted for span in spans_quoted(weave, text)]
+    ranks = (bisect_left(weave.live, at) for at in weave.positions(pick))
+    return not spans or any(
+        span.start - _NEAR_LINES <= rank <= span.stop + _NEAR_LINES
+        for rank in ranks
+        for span in spans
+    )
 
 
 def _lines_of(weave: Weave, pick: Pick) -> str:

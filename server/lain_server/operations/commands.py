@@ -26,6 +26,8 @@ async def before_command(
         await writing.before_write(lain, caller, plan, reply, deadline)
         if not reply.denial:
             git_watching.begin(lain, caller, plan)
+    if effects.tests or effects.runs_lain or any(it.action == "commit" for it in effects.git):
+        lain.finish_check.prepare(caller)
     if effects.runs_lain and not reply.denial:
         lain.presence.of(caller.agent.id).runs_lain = caller.tool_use_id
 

@@ -15,6 +15,7 @@ from lain_server.changes.selection import absorbed, head_plus
 from lain_server.changes.shares import Share
 from lain_server.common.errors import LainError
 from lain_server.common.tasks import off_loop
+from lain_server.common.text import plain
 from lain_server.conflicts.commit_waits import CommitWait
 from lain_server.operations.coordinator import Coordinator
 from lain_server.operations.restoring import perform
@@ -62,6 +63,12 @@ async def judge(lain: Coordinator, chosen: Selection, *, breaks: bool, waits: bo
         paths = [it.path for it in needed] or paths
         wait = CommitWait(agent.id, everyone.root, everyone.head, names, frozenset(peers), paths)
         lain.commit_waits.table.put(wait)
+    snags.caveats += (
+        f"{plain(share.place.path)}:{line} is under a heading that {everyone.name_of(author)} has "
+        "not committed, so until then it stands under the one before."
+        for share in chosen.shares
+        for author, line in share.under_new_headings(chosen.authors).items()
+    )
     return Verdict(snag_rows(everyone, snags.found), snags.caveats)
 
 

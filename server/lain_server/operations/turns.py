@@ -15,8 +15,8 @@ from lain_server.operations.hook_events import Outcome
 
 _UNFINISHED = Note(
     "finish unfinished",
-    "the finish check is unfinished, because the index is busy. Its result comes with your next "
-    "tool call, or when you stop again.",
+    "the finish check is unfinished, because the index is busy. If it finds anything, you "
+    "will hear with your next tool call, or when you stop again.",
 )
 
 

@@ -200,7 +200,7 @@ async def _check(lain: Coordinator, caller: Caller, plan: Plan, found: _Findings
             found.gate_denials.append(denial)
         elif not found.obstacles:
             advisories = [it for it in found.verdict.advisories if it.wanted.place == write.place]
-            await lain.neighbours.on_edit(agent, write.place, advisories)
+            await lain.neighbours.on_edit(agent, write, advisories)
 
 
 def _left_unchecked(
