@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import random
 import re
 import signal
 import subprocess
@@ -243,11 +244,11 @@ def test_a_commit_that_cannot_be_made_changes_nothing(both, shell, repo, obstacl
 
 
 def test_a_full_disk_changes_nothing(both, alice, shell, repo):
-    alice.write("large.txt", "line\n" * 9000)
+    alice.write("large.txt", random.Random(1).randbytes(20_000).hex())
     before = state(repo)
     done = shell.run("sh", "-c", f"ulimit -f 8; exec '{LAIN}' commit -m Round --agent alice")
     assert (done.returncode, state(repo)) == (1, before)
-    assert "too large" in done.stderr and "Traceback" not in done.stderr
+    assert "size limit" in done.stderr and "Traceback" not in done.stderr
 
 
 def test_nothing_to_commit_and_a_dry_run(both, window, alice, repo):

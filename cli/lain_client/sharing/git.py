@@ -1,6 +1,7 @@
 """git as the user has set it up: their identity, filters and signing."""
 
 import os
+import signal
 import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -40,7 +41,9 @@ class Git:
         except FileNotFoundError:
             raise LainError("git is not installed, or not on PATH.") from None
         if done.returncode not in (0, also_fine):
-            reason = os.fsdecode(done.stderr).strip() or f"exit status {done.returncode}"
+            status = done.returncode
+            ending = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            reason = os.fsdecode(done.stderr).strip() or ending
             command = next(it for it in map(str, arguments) if it != "-c" and "=" not in it)
             raise GitFailedError(f"git {command} failed: {reason}")
         return done.stdout
