@@ -38,6 +38,8 @@ def test_lain_board_prints_the_link_when_no_browser_opens(machine, coordinator):
 def test_watching_follows_changes_and_outlasts_a_stop_without_undoing_it(machine, coordinator):
     command, env = [LAIN, "status", "--watch"], machine.env | {"LAIN_AUTOSTART": "1"}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    # A shell's background job, as the tests may be, starts with Ctrl-C ignored.
+    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, cwd=machine.cwd, env=env, **pipes) as watching:
 
         def shows(text):
