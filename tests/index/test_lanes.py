@@ -9,7 +9,7 @@ import pytest
 
 from lain_server.index.checkouts import Checkouts
 from lain_server.index.lanes import HOOK_SECS, Lanes, Road, Terms, TooSlowError
-from lain_server.languages.memo import Interrupted
+from lain_server.languages.memo import Interrupted, Memo
 from lain_server.repo.checkout import find_checkout
 from lain_server.store.database import Database
 from tests.index.asking import CLOCK, START, TICKS, answers, users
@@ -176,3 +176,49 @@ def test_an_answer_outlasts_the_steps_that_later_questions_took(repo):
         answers(graph)
         graph.project.shrink(0.2)
     assert worked_out == ["answer", "step", "step"]
+
+
+def test_what_kept_answers_have_read_is_weighed_and_bounded():
+    memo = Memo()
+
+    def step(answer, number):
+        memo.get((answer, number), lambda: memo.reads.update(f"{answer}/{n}" for n in range(500)))
+
+    for answer in range(40):
+        memo.get(answer, lambda answer=answer: [step(answer, number) for number in range(3)] and 1)
+        memo.prefer(answer)
+    full = memo.weight
+    memo.shrink(0.2)
+    kept = [answer for answer in range(40) if memo.has(answer)]
+    assert 39 in kept
+    assert 500 * 50 * len(kept) < memo.weight < 0.3 * full
+    memo.invalidate(["39/7"])
+    assert memo.get(39, lambda: "anew") == "anew"
+    assert memo.get(38, lambda: "anew") == 1
+
+
+@pytest.mark.parametrize("is_apart", [False, True])
+def test_an_answer_lapses_though_memory_ran_out_after_it_read_the_change(is_apart):
+    memo = Memo()
+
+    def answer():
+        for step in "ab":
+            memo.get(step, lambda step=step: memo.reads.update(f"{step}{n}" for n in range(50)))
+        with memo.apart({"other"}) if is_apart else nullcontext():
+            memo.shrink(0.2)
+        memo.get("inner", lambda: memo.shrink(0.2))
+        return "old"
+
+    memo.get("answer", answer)
+    memo.invalidate(["a7"])
+    assert memo.get("answer", lambda: "new") == "new"
+
+
+def test_a_file_whose_symbols_stay_in_use_gets_no_heavier_by_being_read_again(repo):
+    graph, weights = graph_of(repo, START), []
+    [held] = graph.definitions("C.m")
+    for _ in range(3):
+        assert held.file.references
+        graph.project.shrink(0)
+        weights.append(graph.weight)
+    assert weights[0] >= weights[2] > 0

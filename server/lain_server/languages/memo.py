@@ -16,6 +16,7 @@ _WINDOW = 128
 _MAX_DEPTH = 48
 _MAX_PREFERRED = 64
 _MAX_LOOSE_READS = 24
+_BYTES_PER_BUNDLE, _BYTES_PER_TEXT = 200, 110
 _NO_CYCLE = sys.maxsize
 _BYTES_PER_ENTRY, _BYTES_PER_READ, _BYTES_PER_ITEM, _BYTES_PER_CHANGE = 550, 16, 170, 120
 
@@ -79,10 +80,14 @@ class Memo:
         self._outer: list[tuple[dict[Hashable, _Entry], _Changed]] = []
         """The entries of the trees that were left for a while, each with what then changed."""
         self._preferred: dict[Hashable, None] = {}
+        self._texts: dict[str, str] = {}
+        """The one copy of each read that bundles hold."""
         self._steps = self._generation = 0
         self._changes: dict[int, set[str]] = {}
         self._changed_after: dict[int, _Changed] = {}
         self._running: dict[Hashable, int] = {}
+        self._waiting: list[set[Bundle]] = []
+        """The `bundles` of the computations around the innermost."""
         self._cycle_head = _NO_CYCLE
         # A result inside a cycle lacks what the cycle's head adds, so it lasts only as long.
         self._provisional: dict[Hashable, _Entry] = {}
@@ -164,22 +169,40 @@ class Memo:
         levels = [self._entries, *(entries for entries, _ in reversed(self._outer))]
         # Not of `weight`, most of which is decoded files that the entries keep alive.
         room = share * sum(entry.weight for entries in levels for entry in entries.values())
-        self.weight, preferred = 0, self._preferred
+        # An entry's bundles outlast the entries that they were made for, so they need a bound too.
+        room_for_reads, kept, weighed = share * self.weight, 0, set[Bundle]()
+        self.weight, self._texts, preferred = 0, {}, self._preferred
+        for bundles in (*self._waiting, self.bundles):
+            flat = _flattened(bundles)
+            bundles.clear()
+            bundles.update(flat)
         for entries in levels:
             newest_first = sorted(entries.items(), key=lambda item: -item[1].used) if share else []
             newest_first.sort(key=lambda item: item[0] not in preferred)
             entries.clear()
             for key, entry in newest_first:
-                if self.weight >= room:
+                if kept >= room or self.weight > room_for_reads:
                     break
                 if entry.generation == self._generation or self._renew(entry):
+                    if key in preferred:
+                        entry.bundles = _flattened(entry.bundles)
                     entries[key] = entry
-                    self.weight += entry.weight
+                    kept += entry.weight
+                    for bundle in _reached(entry.bundles, weighed):
+                        bundle.reads = self._shared(bundle.reads)
+                        self.weight += _BYTES_PER_BUNDLE + 8 * len(bundle.reads)
+        self.weight += kept
         self._changes.clear()
         self._changed_after.clear()
         self._preferred = {key: None for key in preferred if any(key in each for each in levels)}
-        if not self._running:
+        if not self._waiting:
             self.reads, self.bundles = set(), set()
+
+    def _shared(self, reads: tuple[str, ...]) -> tuple[str, ...]:
+        texts, known = self._texts, len(self._texts)
+        reads = tuple(map(texts.setdefault, reads, reads))
+        self.weight += _BYTES_PER_TEXT * (len(texts) - known)
+        return reads
 
     def _inherited(self, key: Hashable) -> _Entry | None:
         for level, (entries, _) in reversed(list(enumerate(self._outer))):
@@ -193,13 +216,14 @@ class Memo:
         self._steps += 1
         self.checkpoint()
         outer = self.reads, self.bundles, self._cycle_head
+        self._waiting.append(self.bundles)
         self.reads, self.bundles, self._cycle_head = set(), set(), _NO_CYCLE
         self._running[key] = depth = len(self._running)
         try:
             entry = _Entry(compute(), tuple(self.reads), tuple(self.bundles), self._generation)
             count = len(entry.reads) + len(entry.bundles)
             if count > _MAX_LOOSE_READS:
-                entry.reads, entry.bundles = (), (Bundle(entry.reads, entry.bundles),)
+                entry.reads, entry.bundles = (), (Bundle(self._shared(entry.reads), entry.bundles),)
             if self._cycle_head < depth:
                 entry.cycle_head = self._cycle_head
                 self._provisional[key] = entry
@@ -209,7 +233,7 @@ class Memo:
                 self.weight += entry.weight
             return entry
         finally:
-            del self._running[key]
+            del self._running[key], self._waiting[-1]
             if self._provisional and (self._cycle_head == depth or not depth):
                 self._provisional = {
                     k: e for k, e in self._provisional.items() if e.cycle_head < depth
@@ -225,6 +249,23 @@ class Memo:
             return False
         entry.generation = self._generation
         return True
+
+
+def _reached(tops: Iterable[Bundle], seen: set[Bundle]) -> Iterator[Bundle]:
+    """These bundles and all inside them that have not been `seen`."""
+    pending = list(tops)
+    while pending:
+        if (bundle := pending.pop()) not in seen:
+            seen.add(bundle)
+            pending += bundle.bundles
+            yield bundle
+
+
+def _flattened(tops: Collection[Bundle]) -> tuple[Bundle, ...]:
+    """The same reads in one bundle. A large answer has thousands, which repeat each other."""
+    if len(bundles := list(_reached(tops, set()))) < 2:
+        return tuple(tops)
+    return (Bundle(tuple(set[str]().union(*(each.reads for each in bundles))), ()),)
 
 
 def _weight(value: object, reads: int) -> int:

@@ -38,7 +38,7 @@ class Project:
         self.decoded_bytes = 0
         """About how much has been decoded so far, whether or not it is still kept."""
         self._files: dict[Blob, SourceFile] = {}
-        self._decoded: dict[SourceFile, int] = {}
+        self._decoded: set[SourceFile] = set()
         self._lines: dict[str, list[str]] = {}
         self._having: dict[str, list[str]] = {}
 
@@ -161,7 +161,7 @@ class Project:
     def forget(self) -> None:
         """Everything. Only between questions, when no symbol is in use."""
         self.memo.shrink(0)
-        self._files, self._decoded, self._lines, self._having = {}, {}, {}, {}
+        self._files, self._decoded, self._lines, self._having = {}, set(), {}, {}
 
     def shrink(self, share: float) -> None:
         """Forget all but this share of what is remembered, even in the middle of a question."""
@@ -171,8 +171,8 @@ class Project:
         for file in self._decoded:
             file.release()
         gc.collect()  # Symbols refer to each other.
-        self._decoded = {f: size for f, size in self._decoded.items() if f.has_symbols_in_use}
-        self.memo.weight += sum(self._decoded.values())
+        self.memo.weight += sum(file.trim() for file in self._decoded)
+        self._decoded = {file for file in self._decoded if file.has_symbols_in_use}
         # A file that anything still refers to must stay the one object for its content.
         held = weakref.WeakValueDictionary(self._files)
         self._files.clear()
@@ -215,7 +215,7 @@ class Project:
         return SourceFile(blob.path, blob.digest, blob.packed, self._note_growth)
 
     def _note_growth(self, file: SourceFile, size: int) -> None:
-        self._decoded[file] = self._decoded.get(file, 0) + size
+        self._decoded.add(file)
         self.memo.weight += size
         self.decoded_bytes += size
 

@@ -45,6 +45,13 @@ class Stored(Mapping[str, list[Reference]]):
     def __init__(self, body: bytes, grown: Callable[[int], None]) -> None:
         """`grown` is told about how many bytes of memory each decoded part takes."""
         self._body, self._grown = body, grown
+        self.outline_bytes = 0
+
+    def outline_only(self) -> "Stored":
+        """The same facts, with no other part decoded."""
+        light = Stored(self._body, self._grown)
+        light._outline, light.outline_bytes = self._outline, self.outline_bytes
+        return light
 
     @lazy
     def outline(self) -> Outline:
@@ -98,7 +105,9 @@ class Stored(Mapping[str, list[Reference]]):
 
     def _part(self, number: int, decoder: Decoder[T]) -> T | None:
         data = zlib.decompress(_parts_decoder.decode(self._body)[number])
-        self._grown(len(data) * _GROWTH[number])
+        self._grown(size := len(data) * _GROWTH[number])
+        if number == _OUTLINE:
+            self.outline_bytes = size
         return _decoded(decoder, data)
 
     def _chunk(self, number: int) -> Locals:

@@ -232,9 +232,17 @@ class SourceFile:
         return Scopes(self, self.facts)
 
     def release(self) -> None:
-        """Let go of what was decoded. Symbols that are still in use stay the file's own."""
-        for name in ("facts", "_stored", "scopes", "symbols_by_name", "demands"):
+        """Let go of the symbols. Those that are still in use stay the file's own."""
+        for name in ("facts", "scopes", "symbols_by_name", "demands"):
             self.__dict__.pop(name, None)
+
+    def trim(self) -> int:
+        """Let go of what was decoded, unless symbols in use hold it. Gives the bytes that stay."""
+        stored: Stored | None = self.__dict__.pop("_stored", None)
+        if stored is None or not self.has_symbols_in_use:
+            return 0
+        self._stored = stored.outline_only()
+        return stored.outline_bytes
 
     @property
     def has_symbols_in_use(self) -> bool:
