@@ -79,7 +79,8 @@ def _in_a_long_file(bench: Bench) -> Iterator[Figure]:
     signatures = [Function(file, in_body=False, number=number) for number in numbers[1::2]]
     with Server(bench, repo.root) as server:
         server.settle()
-        windows = [Window(server) for _ in range(_AGENTS)]
+        # Without names, the sessions of one process would be one agent.
+        windows = [Window(server, LAIN_AGENT_NAME=f"agent-{n}") for n in range(_AGENTS)]
         for window in windows:
             window.read(file)
 

@@ -107,3 +107,31 @@ def test_an_edit_inside_a_body_does_not_wait_for_the_index(window, repo, coordin
         coordinator.answer_within(0.2)
         alice.edit("price.py", "+ 1", "+ 2")
         assert not any(it.unassessed for it in coordinator.lain.journal.revisions.table)
+
+
+def test_a_break_that_misses_a_peers_work_does_not_hold_up_its_hooks(window, repo, coordinator):
+    repo.commit({"price.py": f"{PRICE}\n\ndef fee():\n    return 1\n"})
+    alice, bob = window("alice"), window("bob")
+    alice.edit("price.py", "(items):", "(items, tax):")
+    bob.edit("price.py", "return 1", "return 2")
+    alice.edit("price.py", "tax):", "tax, more):")
+    coordinator.settle()
+    with coordinator.busy_index(repo.root):
+        coordinator.answer_within(0.2)
+        bob.edit("price.py", "return 2", "return 3")
+        assert not coordinator.lain.alerts.start_check(coordinator.lain.agents.live()[-1])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("pass", "price.total([])"), ("pass", "add_up([])"), ("        2,\n", "")],
+    ids=["by name", "by an alias", "an argument below the name"],
+)
+def test_a_misfit_written_into_a_file_that_named_the_function_is_an_alert(window, old, new):
+    alice, bob = window("alice"), window("bob")
+    imports = "import price\nfrom price import total as add_up\n\n\n"
+    calls = "def pay():\n    price.total(\n        [],\n        2,\n    )\n\n\n"
+    bob.write("pay.py", f"{imports}{calls}def later():\n    pass\n")
+    alice.edit("price.py", "(items):", "(items, tax):")
+    assert bob.end_batch().text == ""
+    assert "total: added `tax`" in bob.edit("pay.py", old, new).context

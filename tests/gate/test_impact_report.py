@@ -139,3 +139,12 @@ def test_the_analysis_has_a_caller_that_was_written_after_the_file_was_read(wind
     alice.end_batch()
     repo.write({"late.py": "from price import total\n\ntotal([])\n"})
     assert "late.py:3" in alice.begin_edit("price.py").context
+
+
+def test_a_caller_added_to_a_known_file_during_the_edit_is_in_its_report(coordinator, window, repo):
+    alice = window()
+    alice.begin_edit("price.py", "total(items)", "total(items, tax)")
+    coordinator.settle()
+    repo.write({"cart.py": CART + "\n\ntotal([])\n"})
+    repo.write({"price.py": PRICE.replace("total(items)", "total(items, tax)")})
+    assert "cart.py:5, cart.py:8" in alice.after().context

@@ -178,3 +178,13 @@ def test_strict_reads_the_content_that_a_command_spells_out(window):
     alice.call("get_blast_radius", symbol="price.py")
     said = alice.bash("cat > price.py <<'END'\ndef total(tax):\n    return 1\nEND")
     assert "this command changes the interface of total" in said.denial
+
+
+def test_block_asks_for_no_dependents_again_while_only_the_agent_writes(window, monkeypatch):
+    alice = window(LAIN_GATE="block")
+    alice.call("get_blast_radius", symbol="price.py")
+    asked = []
+    monkeypatch.setattr("lain_server.gate.status.direct_users", lambda *it: asked.append(it) or [])
+    for _ in range(3):
+        assert not alice.edit("price.py", "return ", "return 1 + ").denial
+    assert not asked

@@ -1,6 +1,7 @@
 """What the hook scripts send, and what they print."""
 
 import json
+import signal
 import sys
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
@@ -120,3 +121,16 @@ def test_the_plugin_wires_what_setup_wires_and_its_own_command():
     in_plugin = 'python3 -I -S "${{CLAUDE_PLUGIN_ROOT}}/{}" || true'.format
     wired["FileChanged"][0]["hooks"][0]["command"] += " || true"  # It must be able to exit with 2.
     assert wired == claude_hooks.groups(in_plugin)
+
+
+def test_a_notice_in_a_reply_that_its_hook_gave_up_on_comes_again(coordinator, window, repo):
+    repo.commit({"a.py": "one = 1\ntwo = 2\n"})
+    alice, bob = window("alice"), window("bob")
+    alice.edit("a.py", "= 1", "= 10")
+    bob.edit("a.py", "= 2", "= 20")
+    coordinator.process.send_signal(signal.SIGSTOP)
+    try:
+        assert not alice.end_batch().context
+    finally:
+        coordinator.process.send_signal(signal.SIGCONT)
+    assert "bob also has uncommitted lines" in alice.end_batch().context

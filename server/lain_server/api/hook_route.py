@@ -1,8 +1,9 @@
 """`POST /hooks/<client>`: a client's hook payload in, its hook reply out."""
 
+import asyncio
 import json
 import logging
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import msgspec
 from starlette.background import BackgroundTask
@@ -35,15 +36,17 @@ async def hook_route(request: Request) -> Response:
         query.get("script", ""),
         query.get("path", ""),
     )
+    deadline = Deadline(ANSWER_SECS)
+    await asyncio.sleep(0)  # A request that waited in the backlog may have been given up.
     try:
-        answer = await relay(lain, ADAPTERS[client], delivery, Deadline(ANSWER_SECS))
+        answer = await relay(lain, ADAPTERS[client], delivery, deadline)
     except Exception:
         log.exception("a %s hook failed, so its tool call went ahead unchecked", client)
         return Response()
-    if (
-        answer.letters
-    ):  # This is saved after the answer has left, so a crash repeats a notice and loses none.
-        lain.outbox.settle(answer.letters, delivered=not await request.is_disconnected())
+    if answer.letters:
+        # This is saved after the answer has left, so a crash repeats a notice and loses none.
+        has_left = _has_left(request) if deadline.left else await request.is_disconnected()
+        lain.outbox.settle(answer.letters, delivered=not has_left)
     # Only a script has a stderr, and an HTTP client may cap the size of headers.
     conflict = answer.conflict if delivery.script else None
     return Response(
@@ -52,6 +55,16 @@ async def hook_route(request: Request) -> Response:
         media_type="application/json" if answer.output else None,
         background=BackgroundTask(_save, lain) if answer.letters else None,
     )
+
+
+def _has_left(request: Request) -> bool:
+    """`is_disconnected` gives the loop a turn, in which work that can wait delays the answer."""
+    with closing(request.receive().__await__()) as receiving:
+        try:
+            next(receiving)
+        except StopIteration as received:
+            return bool(received.value["type"] == "http.disconnect")
+    return False
 
 
 async def _save(lain: Coordinator) -> None:

@@ -5,14 +5,16 @@ Between worktrees the forecast speaks instead, since it can merge the two.
 """
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from lain_server.agents.relations import own_ids
 from lain_server.agents.roster import Agent, Agents
+from lain_server.breaks.new_uses import Written
 from lain_server.breaks.records import Break, Breaks
-from lain_server.breaks.standing import StandingBreaks
+from lain_server.breaks.standing import StandingBreaks, Uses
 from lain_server.changes.journal import Journal
 from lain_server.changes.lines import marker_count
 from lain_server.changes.revisions import Revision
@@ -20,7 +22,7 @@ from lain_server.changes.weave import Tag, Weave
 from lain_server.common.limits import LATE_ANSWER_SECS
 from lain_server.common.tasks import Background
 from lain_server.common.text import plain
-from lain_server.impact.edit_diff import Caller
+from lain_server.impact.edit_diff import Caller, EditImpact
 from lain_server.notices import wording
 from lain_server.notices.impact import BreakAlert
 from lain_server.notices.outbox import Outbox
@@ -66,7 +68,7 @@ class Alerts:
             return running
         revisions, was = self._journal.revisions, self._checked.get(agent.id, _Checked())
         own = own_ids(self._agents, agent)
-        latest = max((it.number for it in map(revisions.last_of, own) if it), default=0)
+        latest = self._latest_of(own)
         now = _Checked(self._breaks.serial, latest, revisions.last_number)
         may_be_stale = now != was and bool(self._outbox.waiting(agent.id, BreakAlert))
         if not latest or not (
@@ -74,19 +76,21 @@ class Alerts:
         ):
             return None
         fresh = [it for each in own for it in revisions.since(each, was.own_revision)]
-        candidates = [
-            row
-            for row in self._others_breaks(agent, own)
-            if may_be_stale or row.serial > was.last_break or self._may_newly_use(row, fresh)
-        ]
+        rows = self._others_breaks(agent, own)
+        due = {id(row) for row in rows if may_be_stale or row.serial > was.last_break}
+        for written in map(self._written_in, fresh if len(due) < len(rows) else ()):
+            due.update([id(it) for it in rows if id(it) not in due and written.may_use(it.change)])
+        candidates = [row for row in rows if id(row) in due]
         if not candidates and not may_be_stale:
             self._checked[agent.id] = now
             return None
         self._checks[agent.id] = self._background.start(self._check(agent, candidates, now))
         return self._checks[agent.id]
 
-    async def affected_peers(self, breaks: Sequence[Break]) -> list[str]:
-        """For the author of `breaks`: whose work they reach."""
+    async def affected_peers(
+        self, breaks: Sequence[Break], cause: tuple[Revision, EditImpact] | None = None
+    ) -> list[str]:
+        """For the author of `breaks`: whose work they reach. Their `cause` has their callers."""
         if not breaks or not breaks[0].alerting:
             return []
         author = self._agents.heir_of(breaks[0].agent_id)
@@ -95,17 +99,33 @@ class Alerts:
             for agent in self._agents.live(breaks[0].place.repository)
             if agent is not author
         }
+        changes = [change for change in cause[1].changes if change.may_break] if cause else []
+        uses = [
+            (row, [call for call in change.callers if not call.fits])
+            for row, change in zip(breaks, changes, strict=False)
+        ]
+        hits = await self.hits(breaks, peers, known={breaks[0].place.root: uses})
+        if cause and not cause[1].caveats:
+            for reader in peers - {hit.agent_id for hit in hits}:
+                self._spare(reader, breaks, cause[0])
         return [
             f"{self._agents.name_of(hit.agent_id)} has uncommitted work that uses "
             f"{plain(hit.cause.change.symbol, 80)} at {wording.sites(hit.calls, 2)}"
             f"{_elsewhere(hit)}, and will be told."
-            for hit in await self.hits(breaks, peers)
+            for hit in hits
         ]
 
     async def hits(
-        self, breaks: Sequence[Break], readers: Collection[str], wait: float = LATE_ANSWER_SECS
+        self,
+        breaks: Sequence[Break],
+        readers: Collection[str],
+        wait: float = LATE_ANSWER_SECS,
+        known: Mapping[str, Uses] | None = None,
     ) -> list[Hit]:
-        """Where `breaks` reach lines that these agents, or their finished subagents, wrote."""
+        """Where `breaks` reach lines that these agents, or their finished subagents, wrote.
+
+        The index is not asked about a checkout whose uses are `known`.
+        """
         hits, histories = [], self._journal.histories
         for root in histories.watched_roots() if readers and breaks else ():
             files = {
@@ -121,7 +141,8 @@ class Alerts:
             ]
             if not relevant or not self._standing.is_served(root):
                 continue
-            for row, calls in await self._standing.uses_in(root, relevant, wait):
+            uses = known.get(root) if known else None
+            for row, calls in uses or await self._standing.uses_in(root, relevant, wait):
                 by_reader: dict[str, list[Caller]] = {}
                 for call in calls:
                     place = files.get(identity_in(root, call.filepath))
@@ -167,11 +188,21 @@ class Alerts:
             if row.alerting and row.agent_id not in own
         ]
 
-    def _may_newly_use(self, row: Break, revisions: Sequence[Revision]) -> bool:
-        owner, _, name = row.change.symbol.rpartition(".")
-        word = owner.rpartition(".")[2] if row.change.symbol_kind == "constructor" else name
-        contents = (self._journal.contents.load(each.after) for each in revisions)
-        return any(word.encode() in (content or b"") for content in contents)
+    def _written_in(self, revision: Revision) -> Written:
+        load = self._journal.contents.load
+        return Written(load(revision.before) or b"", load(revision.after) or b"")
+
+    def _spare(self, reader: str, breaks: Sequence[Break], revision: Revision) -> None:
+        """Its next hook need not look at breaks that were just found to miss its work."""
+        agent, was = self._agents.get(reader), self._checked.get(reader)
+        if not (agent and was and was.last_break == breaks[0].serial - 1):
+            return
+        if self._latest_of(own_ids(self._agents, agent)) < revision.number:
+            self._checked[reader] = replace(was, last_break=breaks[-1].serial)
+
+    def _latest_of(self, agent_ids: Collection[str]) -> int:
+        last = map(self._journal.revisions.last_of, agent_ids)
+        return max((it.number for it in last if it), default=0)
 
 
 def summary_of(row: Break) -> str:

@@ -131,7 +131,7 @@ class Assessments:
             await self._standing.among(self._breaks.table.where("file", place.identity))
         breaking = [change for change in impact.changes if change.may_break]
         breaks = self._breaks.add(agent, revision, breaking, alerting=settings.break_alerts)
-        remarks = (await self._alerts.affected_peers(breaks))[:3]
+        remarks = (await self._alerts.affected_peers(breaks, (revision, impact)))[:3]
         findings = self._findings(agent, settings, place, impact) if reports else []
         if findings and impact.tests and settings.report == "full":
             remarks.append(f"Tests that reach this: {wording.paths(impact.tests)}.")

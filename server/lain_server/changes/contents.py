@@ -5,6 +5,7 @@ import os
 import stat
 import threading
 import zlib
+from collections import deque
 from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ NO_DIGEST = ""
 
 _STAND_IN = b"\0lain stand-in: "
 _MAX_CACHED_BYTES = 32 * MIB
+_MAX_EXPECTED = 2
 
 
 class Content(NamedTuple):
@@ -27,6 +29,12 @@ class Content(NamedTuple):
 
 
 ABSENT = Content(None)
+
+
+class _Packed(NamedTuple):
+    data: bytes
+    digest: str
+    compressed: bytes
 
 
 def digest_of(data: bytes | None) -> str:
@@ -78,14 +86,20 @@ class SavedContents:
         self._recent: dict[str, bytes] = {}
         self._recent_bytes = 0
         self._lock = threading.Lock()
+        self._expected: deque[_Packed] = deque(maxlen=_MAX_EXPECTED)
+
+    def expect(self, data: bytes) -> None:
+        """Do the slow part of `save` ahead of it. Nothing is saved."""
+        self._expected.append(_Packed(data, digest_of(data), zlib.compress(data, 1)))
 
     def save(self, data: bytes | None, *, to_disk: bool = True) -> str:
-        digest = digest_of(data)
+        ready = next((each for each in list(self._expected) if each.data == data), None)
+        digest = ready.digest if ready else digest_of(data)
         if data is not None:
             self._remember(digest, data)
             if to_disk:
                 with suppress(OSError):  # A full disk must not stop the edit; see `is_saved`.
-                    self._write(digest, data)
+                    self._write(digest, data, ready and ready.compressed)
         return digest
 
     def is_saved(self, digest: str) -> bool:
@@ -120,16 +134,16 @@ class SavedContents:
             return None
         return data if digest_of(data) == digest else None
 
-    def _write(self, digest: str, data: bytes) -> None:
+    def _write(self, digest: str, data: bytes, compressed: bytes | None) -> None:
         file = f"{self._folder}/{digest}"
-        if self._read(digest) is not None:  # A damaged copy is written again.
+        if os.access(file, os.F_OK) and self._read(digest) is not None:  # Or it is damaged.
             return os.utime(file)
-        if not self._folder.exists():
+        if not os.access(self._folder, os.F_OK):
             self._folder.parent.mkdir(0o700, exist_ok=True)
             self._folder.mkdir(0o700, exist_ok=True)
         partial = f"{file}.{threading.get_ident()}.partial"
         with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
-            stream.write(zlib.compress(data, 1))
+            stream.write(compressed or zlib.compress(data, 1))
         os.replace(partial, file)
 
     def _remember(self, digest: str, data: bytes) -> None:

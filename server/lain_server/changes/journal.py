@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from lain_server.agents.relations import OUTSIDER, own_ids
 from lain_server.agents.roster import Agent, Agents
-from lain_server.changes.calls import OpenCall, OpenCalls
+from lain_server.changes.calls import OpenCall, OpenCalls, Write
 from lain_server.changes.contents import Content, SavedContents, read_file
 from lain_server.changes.histories import Histories, History
 from lain_server.changes.inspection import Change, Inspection, Job, Scene
@@ -31,6 +31,7 @@ from lain_server.store.database import Database
 
 _FILES_AT_ONCE = 50
 _STATS_ON_THE_LOOP = 300
+_SLOW_TO_SAVE = range(32 * 1024, 2 * 1024 * 1024)
 _BYTES_ON_THE_LOOP = 256 * 1024
 """Up to here, comparing a file is quicker than handing it to a thread."""
 
@@ -126,6 +127,12 @@ class Journal:
             if history and (data is not None or not history.digest)
             else None
         )
+
+    def expect(self, write: Write) -> None:
+        """Compress a long file's next version while the client is still making the edit."""
+        known, result = self.content_of(write.place), write.result
+        if result and known and len(data := known.data or b"") in _SLOW_TO_SAVE:
+            self._background.start(off_loop(lambda: self.contents.expect(result(data) or b"")))
 
     def head_of(self, root: str) -> str | None:
         """None where only git could say."""

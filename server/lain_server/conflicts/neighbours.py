@@ -33,10 +33,12 @@ class Neighbours:
 
     async def on_edit(self, agent: Agent, write: Write, advisories: Sequence[Clash]) -> None:
         place = write.place
-        for peer in self._peers_in(agent, place, "edit"):
-            weave = await self._journal.weave(place)
+        peers = self._peers_in(agent, place, "edit")
+        weave = await self._journal.weave(place) if peers else Weave([], [])
+        near = _tags_near(weave, write)
+        for peer in peers:
             unseen = _unseen_this_turn(peer, weave.belief(viewer_of(agent)))
-            if _is_near(weave, unseen, write) and (lines := _lines_of(weave, unseen)):
+            if any(map(unseen, near)) and (lines := _lines_of(weave, unseen)):
                 words = (
                     f"{peer.name} changed {plain(place.path)} near {lines} in its current turn, "
                     "and you have not seen that. Read the file again before you rewrite any of it."
@@ -98,15 +100,15 @@ def _unseen_this_turn(peer: Agent, believes: Pick) -> Pick:
     return pick
 
 
-def _is_near(weave: Weave, pick: Pick, write: Write) -> bool:
+def _tags_near(weave: Weave, write: Write) -> list[Tag]:
     """An edit of another part of the file is none the worse for not knowing."""
+    live, tags = weave.live, list[Tag]()
     spans = [span for text in write.quoted for span in spans_quoted(weave, text)]
-    ranks = (bisect_left(weave.live, at) for at in weave.positions(pick))
-    return not spans or any(
-        span.start - _NEAR_LINES <= rank <= span.stop + _NEAR_LINES
-        for rank in ranks
-        for span in spans
-    )
+    for span in spans:
+        above, last = min(span.start - _NEAR_LINES, len(live)) - 1, span.stop + _NEAR_LINES
+        start = live[above] + 1 if above >= 0 else 0
+        tags += weave.tags[start : live[last] + 1 if last < len(live) else None]
+    return [tag for tag, _ in groupby(tags)] if spans else [tag for _, tag in weave.runs]
 
 
 def _lines_of(weave: Weave, pick: Pick) -> str:

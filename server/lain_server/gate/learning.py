@@ -41,7 +41,11 @@ async def learn(
         learner = agent or _only_agent_denied(gate, place)
         if learner and place.root:
             digest = digest_now(place.file)
+            index = gate.checkouts.index_in_memory(place.root)
+            version = index.version if index else None
             dependents = await dependent_files(gate, place)
+            if version is not None and dependents is not None:
+                gate.of(learner.id).dependents_checked[place.identity] = version
             evidence = _evidence_to_extend(gate, learner, settings, place, digest, dependents)
             evidence.tools = list(dict.fromkeys([*evidence.tools, tool]))
             evidence.symbols = list(dict.fromkeys([*evidence.symbols, *finding.symbols]))

@@ -72,7 +72,11 @@ async def _is_outdated_now(gate: Gate, evidence: Evidence) -> bool:
     except LainError:
         return False
     version, last = index.version, checked.pop(place.identity, None)
-    changed = None if last is None else index.changed_since(last)
+    changed = None if last is None else index.written_since(last)
+    if last is not None and changed is None:
+        changed = await gate.checkouts.ask_within(
+            _DEPENDENTS_SECS, place.root, lambda it: it.changed_since(last) if it.complete else None
+        )
     if changed is None or not gate.revisions.has_edited(evidence.agent_id, place.root, changed):
         if (dependents := await dependent_files(gate, place)) is None:
             return False

@@ -8,10 +8,10 @@ import re
 import warnings
 from collections.abc import Iterator
 
+from lain_server.common.spans import shared_ends
 from lain_server.languages.extraction import is_code
 from lain_server.languages.registry import extension_of, language_name
 
-_CHUNK = 4096
 _MAX_FUNCTION = 40_000
 _FIRST_CODE = re.compile(rb"\S")
 _LINE_END = re.compile(rb"\n|\};?\r?$", re.MULTILINE)
@@ -50,8 +50,7 @@ def may_change_contract(path: str, before: bytes | None, after: bytes | None) ->
         return False
     if before is None or after is None:
         return True
-    start = _common_start(before, after)
-    tail = _common_start(before[start:][::-1], after[start:][::-1])
+    start, tail = shared_ends(before, after)
     language = language_name(path)
     if language == "python" and extension_of(path) != "ipynb":
         return not _is_in_python_body(before, after, start, tail)
@@ -59,16 +58,6 @@ def may_change_contract(path: str, before: bytes | None, after: bytes | None) ->
         return not _is_in_ruby_body(before, after, start, tail)
     is_braced = language not in (None, "python", "templates")
     return not (is_braced and _is_in_braces(before, after, start, tail, language))
-
-
-def _common_start(one: bytes, other: bytes) -> int:
-    at, step, limit = 0, _CHUNK, min(len(one), len(other))
-    while step:
-        if at + step <= limit and one[at : at + step] == other[at : at + step]:
-            at += step
-        else:
-            step //= 2
-    return at
 
 
 def _enclosing(source: bytes, start: int) -> Iterator[tuple[int, int]]:
@@ -113,6 +102,9 @@ def _blocks(
 
 
 def _is_in_python_body(before: bytes, after: bytes, start: int, tail: int) -> bool:
+    line = before.rfind(b"\n", 0, start) + 1
+    if _PYTHON_HEADER.match(opening := before[line:start].lstrip()) and b")" not in opening:
+        return False  # It is in the header, and nothing need be parsed to see that.
     blocks = _blocks(before, after, start, tail, _PYTHON_HEADER)
     try:
         return blocks is not None and _python_outline(blocks[0]) == _python_outline(blocks[1])

@@ -86,6 +86,9 @@ class CookieWatcher:
     def is_quiet(self) -> bool:
         return False
 
+    def peek(self) -> None:
+        return None
+
     def drain(self) -> Events:
         try:
             paths = self._inbox.take(_PATIENCE_SECS)

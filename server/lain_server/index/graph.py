@@ -76,6 +76,8 @@ class Graph:
 
     def parse(self, path: str, source: bytes) -> SourceFile:
         """The facts that `path` would have with these bytes. The graph does not change."""
+        if known := self.project.tree.library.known(path, digest_of(source)):
+            return SourceFile(path, known.digest, known.packed)
         return self._parse(path, source)
 
     @contextmanager

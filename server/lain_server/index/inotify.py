@@ -22,6 +22,7 @@ _CLOSE_WRITE, _OVERFLOW, _WATCH_GONE, _IS_FOLDER = 0x8, 0x4000, 0x8000, 0x400000
 _ONLY_FOLDER, _NO_LINKS = 0x1000000, 0x2000000
 _RELINKED = _MOVED_FROM | _MOVED_TO | _CREATE | _DELETE
 _WANTED = _MODIFY | _ATTRIB | _CLOSE_WRITE | _RELINKED | _ONLY_FOLDER | _NO_LINKS
+_MAX_PEEKED_BYTES = 4096
 _HEADER = struct.Struct("iIII")
 
 
@@ -38,6 +39,7 @@ class InotifyWatcher:
         self._poll.register(self._descriptor, select.POLLIN)
         self._watches: dict[str, int] = {}
         self._folders: dict[int, str] = {}
+        self._peeked = b""
 
     def watch(self, folder: str) -> None:
         path = os.fsencode(f"{self._root}/{folder}".rstrip("/"))
@@ -57,10 +59,23 @@ class InotifyWatcher:
         return self._watches.keys()
 
     def is_quiet(self) -> bool:
-        return not self._poll.poll(0)
+        return not self._peeked and not self._poll.poll(0)
+
+    def peek(self) -> Events | None:
+        if len(self._peeked) > _MAX_PEEKED_BYTES:
+            return None
+        self._peeked += self._read(_MAX_PEEKED_BYTES)
+        return None if self._poll.poll(0) else self._events(self._peeked)
 
     def drain(self) -> Events:
-        events, queued, offset = Events(), self._read(), 0
+        queued, self._peeked = self._peeked + self._read(), b""
+        return self._events(queued)
+
+    def close(self) -> None:
+        os.close(self._descriptor)
+
+    def _events(self, queued: bytes) -> Events:
+        events, offset = Events(), 0
         while offset < len(queued):
             watch, mask, _, length = _HEADER.unpack_from(queued, offset)
             offset += _HEADER.size + length
@@ -78,11 +93,8 @@ class InotifyWatcher:
                     events.folders.add(path)
         return events
 
-    def close(self) -> None:
-        os.close(self._descriptor)
-
-    def _read(self) -> bytes:
+    def _read(self, at_most: int = sys.maxsize) -> bytes:
         """What is queued now. Reading until it is empty might never end."""
         waiting = ctypes.c_int()
         fcntl.ioctl(self._descriptor, termios.FIONREAD, waiting)
-        return os.read(self._descriptor, waiting.value) if waiting.value else b""
+        return os.read(self._descriptor, min(waiting.value, at_most)) if waiting.value else b""

@@ -126,6 +126,16 @@ class CheckoutIndex:
             is_sure = self._is_current() and not self._failed and not self._closed
             return self._snapshot.journal.since(version) if is_sure else None
 
+    def written_since(self, version: int) -> set[str] | None:
+        """`changed_since`, with the writes that are yet to be taken up, if those are known."""
+        with self._turns:
+            if self._served != self._asked or self._failed or self._closed:
+                return None
+            taken, waiting = self._snapshot.journal.since(version), self._tracker.peek()
+            if taken is None or waiting is None:
+                return None
+            return taken | waiting | (self._symlinks if waiting else set())
+
     def close(self) -> None:
         self._linker.close()
         with self._turns:

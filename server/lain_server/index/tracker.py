@@ -68,6 +68,17 @@ class Tracker:
     def is_quiet(self) -> bool:
         return self._watcher.is_quiet() and self._seen == self._outside_state()
 
+    def peek(self) -> set[str] | None:
+        """The paths that `changes` may report, without taking them. None if it takes git to say."""
+        events = self._watcher.peek()
+        if events is None or events.folders or self._seen != self._outside_state():
+            return None
+        if any(map(_is_rule, events.files)):
+            return None
+        # An editor's temporary file has come and gone.
+        new = filter(self._is_file, events.files - self._listed - self._ignored)
+        return None if any(new) else events.files & self._listed
+
     def changes(self) -> dict[str, bool]:
         """Each file that may have changed since the last call, and whether it counts now."""
         before, self._seen = self._seen, None  # after a failure, everything is looked at again
@@ -104,9 +115,7 @@ class Tracker:
         if before is None or before.root_inode != state.root_inode:
             replaced = {""}
         rules = {
-            path.rpartition("/")[0]
-            for path in events.files | events.folders
-            if _is_marker(path) or path.rpartition("/")[2] == ".gitignore"
+            path.rpartition("/")[0] for path in events.files | events.folders if _is_rule(path)
         }
         if before and before.ignore_files != state.ignore_files:
             rules.add("")
@@ -203,6 +212,10 @@ def _stamp(path: Path) -> Stamp:
 
 def _is_marker(path: str) -> bool:
     return path.rpartition("/")[2] == ".git"
+
+
+def _is_rule(path: str) -> bool:
+    return path.rpartition("/")[2] in (".git", ".gitignore")
 
 
 def _within(paths: Collection[str], folders: set[str]) -> list[str]:

@@ -42,6 +42,9 @@ class Watcher(Protocol):
     def is_quiet(self) -> bool:
         """True only if `drain` would certainly report nothing. Does not block."""
 
+    def peek(self) -> Events | None:
+        """What `drain` would report, which it still will. None if that cannot be told at once."""
+
     def drain(self) -> Events:
         """Covers every write that finished before this call."""
 
@@ -85,6 +88,9 @@ class ScanningWatcher:
 
     def is_quiet(self) -> bool:
         return False
+
+    def peek(self) -> None:
+        return None
 
     def drain(self) -> Events:
         events = Events()

@@ -35,6 +35,9 @@ class Tree:
     by_folder: dict[str, tuple[str, ...]] = field(default_factory=dict)
     contents: Mapping[str, bytes] = field(default_factory=dict)
     """Of the files that are not on disk as this tree has them."""
+    identity: object = field(default_factory=object)
+    made_from: tuple[object, tuple[str, ...]] = (None, ())
+    """The `identity` of another tree, and the only paths where the two may differ."""
 
     def has(self, path: str) -> bool:
         return path in self.sources or path in self.others
@@ -66,10 +69,19 @@ class Tree:
             sources=_updated(self.sources, sources),
             others=_updated(self.others, others),
             contents={**kept, **(contents or {})},
+            identity=object(),
+            made_from=(self.identity, tuple(changes)),
         )
         return tree._relisted([path for path in changes if tree.has(path) != self.has(path)])
 
     def paths_unlike(self, other: Tree) -> set[str]:
+        if other.made_from[0] is self.identity:
+            return {
+                path
+                for path in other.made_from[1]
+                if self.sources.get(path) is not other.sources.get(path)
+                or self.others.get(path) is not other.others.get(path)
+            }
         return {*_unlike(self.others, other.others), *_unlike(self.sources, other.sources)}
 
     def differences(self, other: Tree) -> set[str]:

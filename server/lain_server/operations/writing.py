@@ -264,6 +264,8 @@ async def _begin(lain: Coordinator, caller: Caller, plan: Plan, deadline: Deadli
         await deadline.wait(work, _patience(lain, caller, call, deadline))
     for write in () if plan.is_command else plan.writes:
         lain.assessments.anticipate(agent, caller.settings, write)
+        if call.saves:
+            lain.journal.expect(write)
         work += filter(None, [checking.start_advice(lain.gate, caller, write.place)])
     if not plan.is_command and caller.settings.report == "full":
         await wait_for_index_work(lain, agent.root, work, deadline)

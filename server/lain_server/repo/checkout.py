@@ -37,7 +37,7 @@ def checkout_at(root: str) -> Checkout | None:
     """The checkout whose root this is, if it still is one."""
     if os.path.isdir(f"{root}/.git"):
         return _main_checkout(root)
-    pointer = first_line(Path(root, ".git"))
+    pointer = first_line(f"{root}/.git")
     if not pointer.startswith("gitdir:"):
         return None
     git_dir = os.path.join(root, pointer.removeprefix("gitdir:").strip())
@@ -69,11 +69,12 @@ def _main_checkout(root: str) -> Checkout:
     return Checkout(marker.parent, marker, marker)
 
 
-def first_line(file: Path) -> str:
+def first_line(file: Path | str) -> str:
     if not os.path.isfile(file):
         return ""
     try:
-        with file.open("rb") as stream:
-            return os.fsdecode(stream.readline(4096).partition(b"\0")[0]).strip()
+        with open(file, "rb", buffering=0) as stream:
+            line = stream.read(4096).partition(b"\n")[0]
+            return os.fsdecode(line.partition(b"\0")[0]).strip()
     except OSError:
         return ""
