@@ -117,6 +117,117 @@ def test_a_test_is_reached_through(repo, way):
     assert selected(repo, WAYS[way]).tests == ["tests/a/test_it.py"]
 
 
+METER = """
+    from core import fee
+    class Meter{}:
+        def {}(self): fee()
+    METER = Meter()
+    NAME = 1
+"""
+READS = "from lib import METER\ndef test_it(): print(METER)"
+NAMESAKES = {f"n{n}.py": "class Other:\n    def due(self): ..." for n in range(6)}
+ONLY_KEPT = {
+    "a call in a property": {
+        "lib.py": """
+            from core import fee
+            NAME = 1
+            class Cart:
+                @property
+                def due(self): return fee()
+                @due.setter
+                def due(self, value): ...
+        """,
+        "tests/test_it.py": "from lib import Cart\ndef test_it(): Cart().due",
+    },
+    "an operator of an object in a variable": {
+        "lib.py": METER.format("", "__len__"),
+        "tests/test_it.py": READS,
+    },
+    "a library's hook on such an object": {
+        "lib.py": METER.format("(library.Base)", "on_tick").replace("from", "import library; from"),
+        "tests/test_it.py": READS,
+    },
+    "a serializer for a library": {
+        "lib.py": METER.format("", "dumps"),
+        "tests/test_it.py": READS,
+        "direct.py": "import lib\ndef show(): lib.METER.dumps()",
+    },
+    "a decorator's wrapper": {
+        "lib.py": """
+            from core import fee
+            NAME = 1
+            def charged(function):
+                def wrapper(*args, **named): fee()
+                return wrapper
+            @charged
+            def buy(): ...
+        """,
+        "tests/test_it.py": "from lib import buy\ndef test_it(): buy()",
+    },
+    "a class that is set on another": {
+        "lib.py": """
+            from core import fee
+            NAME = 1
+            class Cart:
+                def __init__(self): fee()
+            class Shop:
+                cart_class: type
+                def open(self): return self.cart_class()
+            Shop.cart_class = Cart
+        """,
+        "tests/test_it.py": "from lib import Shop\ndef test_it(): Shop().open()",
+        "tests/test_closed.py": "from lib import Shop\ndef test_it(): Shop()",
+    },
+    "an exception's own method": {
+        "lib.py": METER.format("(ValueError)", "due") + "    def bill(): METER.due()\n",
+        "tests/test_it.py": "from lib import bill\ndef test_it(): bill()",
+        "tests/test_reads.py": READS,
+    },
+    "a method with many namesakes": {
+        **NAMESAKES,
+        "lib.py": METER.format("", "due") + "    def bill(): METER.due()\n",
+        "far.py": "def run(thing): thing.due()",
+        "tests/test_it.py": "import far, lib\ndef test_it(): far.run(lib.METER)",
+        "tests/test_reads.py": READS,
+    },
+    "a fixture whose other name an attribute has": {
+        "lib.py": "NAME = 1\ndef show(shop): return shop.cart",
+        "tests/conftest.py": FIXTURE.format("(name='cart')"),
+        "tests/test_it.py": "def test_it(cart): ...",
+        "tests/test_shows.py": "from lib import show\ndef test_it(): show(1)",
+    },
+}
+
+
+@pytest.mark.parametrize("way", ONLY_KEPT)
+def test_a_test_that_only_loads_the_file_is_left_out(repo, way):
+    loads = {"tests/test_loads.py": "from lib import NAME\ndef test_it(): print(NAME)"}
+    assert selected(repo, ONLY_KEPT[way] | loads).tests == ["tests/test_it.py"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        METER.format("", "__init__"),
+        METER.format("", "__post_init__"),
+        METER.format("", "__len__") + "    register(Meter())\n",
+        """
+            from core import fee
+            class Base:
+                def __init__(self): self.prepare()
+                def prepare(self): ...
+            class Meter(Base):
+                def prepare(self): fee()
+            METER, NAME = Meter(), 1
+        """,
+    ],
+    ids=["a constructor", "its hook", "an object that is handed on", "an override that it calls"],
+)
+def test_what_loading_a_file_runs_counts_for_every_importer(repo, source):
+    files = {"lib.py": source, "tests/test_it.py": READS, "tests/test_loads.py": "import lib"}
+    assert sorted(selected(repo, files).tests) == ["tests/test_it.py", "tests/test_loads.py"]
+
+
 def test_a_call_traced_before_the_edit_counts(repo):
     files = {"core.py": CORE, "tests/test_it.py": "def test_it(find):\n    find('f' 'ee')()\n"}
     graph = graph_of(repo, files)

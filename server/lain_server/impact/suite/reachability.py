@@ -25,7 +25,6 @@ from lain_server.repo.git import GitError
 
 ROOM = 30_000_000
 """Bytes of facts that one search may decode. It holds them all until it ends."""
-_EVERY_TEST = -1
 
 
 class _Full(BaseException):
@@ -130,7 +129,16 @@ class _Search:
 def _propagated(
     steps: dict[Symbol | None, list[Step]], own: dict[Symbol, int], complete: bool
 ) -> int:
-    """The tests that reach the start, as bits: a rapid type analysis for all of them at once."""
+    """The tests that reach the start, as bits: a rapid type analysis for all of them at once.
+
+    Each test has a second bit, `width` places higher, for what it runs only by loading a file.
+    """
+    width = max(own.values(), default=0).bit_length()
+    running = (1 << width) - 1
+
+    def either_way(bits: int) -> int:
+        return (bits | bits >> width) & running
+
     tests: defaultdict[Symbol | None, int] = defaultdict(int, own.items())
     waiting: defaultdict[Symbol | None, list[tuple[Symbol | None, Step]]] = defaultdict(list)
     for symbol, its_steps in steps.items():
@@ -144,8 +152,12 @@ def _propagated(
     while pending:
         del pending[changed := next(iter(pending))]
         for symbol, step in waiting[changed]:
-            gained = tests[step.to] & (tests[step.needs] if step.needs else _EVERY_TEST)
+            gained = tests[step.to]
+            if step.when != "always":
+                gained = gained & running if step.when == "later" else either_way(gained) << width
+            if step.needs:
+                gained &= tests[step.needs] | either_way(tests[step.needs]) << width
             if gained & ~tests[symbol]:
                 tests[symbol] |= gained
                 pending[symbol] = None
-    return tests[None]
+    return either_way(tests[None])

@@ -2,26 +2,32 @@
 
 A function runs when it is called, a variable when it is read, a file when it is loaded, and a
 class when an instance is made.
+
+Loading a file runs what it calls, for every importer. What it only keeps in a variable, such as a
+callback or an object's other methods, runs for those who read that variable.
 """
 
+import builtins
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import takewhile
+from typing import Literal, NamedTuple
 
 from lain_server.impact.dispatch.effort import spend
 from lain_server.impact.dispatch.links import heuristic_callers
+from lain_server.impact.rows import FILE_LEVEL
 from lain_server.impact.runtime.callers import runtime_callers
 from lain_server.impact.suite.files import is_in_test, sets_up_tests, tests_under
 from lain_server.impact.text_search import lines_with
 from lain_server.index.edges import Use
 from lain_server.index.graph import Graph
-from lain_server.languages.expressions import last_name
-from lain_server.languages.facts import CALLABLES, FILE, TYPES
+from lain_server.languages.expressions import Attr, Special, last_name
+from lain_server.languages.facts import CALLABLES, FILE, GIVEN, TYPES
 from lain_server.languages.python.fixtures import is_fixture
 from lain_server.languages.registry import is_test_file
-from lain_server.languages.symbols import DEFINES, Symbol
-from lain_server.languages.values import Foreign
+from lain_server.languages.symbols import DEFINES, USES, SourceFile, Symbol
+from lain_server.languages.values import UNKNOWN, Foreign
 
 _SEARCH_SECS_A_FILE = 2e-5
 _GUESS = 3
@@ -37,6 +43,12 @@ _ONLY_TESTS_TYPE = re.compile(r"\b(isinstance|issubclass|instanceof|except|rescu
 _DEFERRED = re.compile(r"=>|\b(lambda|function|func)\b")
 _GUARD = re.compile(r"if\s+(?:(?P<main>__name__\s*==)|(?:\w+\.)?TYPE_CHECKING)")
 _MADE_BY_NAME = frozenset({"python", "typescript", "ruby"})
+_HAS_BODY = CALLABLES | {"property"}
+_LOADING = ("dynamic_import", "dotted_path")
+_BUILDING = re.compile(r"__(?:\w*init\w*|set_name|setattr|class_getitem|hash|eq)__")
+_SERIALIZING = ("dumps", "loads")
+"""A library takes any object with these in place of the `json` module."""
+_FEW_FILES = 40
 
 
 class Step(NamedTuple):
@@ -45,6 +57,8 @@ class Step(NamedTuple):
     needs: Symbol | None = None
     """A class. The step counts only for a test that also makes an instance of it."""
     is_traced: bool = False
+    when: Literal["always", "loading", "later"] = "always"
+    """A `loading` step runs as a file is loaded. A `later` one does not follow from such a step."""
 
 
 def steps_from(graph: Graph, symbol: Symbol) -> list[Step]:
@@ -89,7 +103,8 @@ def dispatch_steps(graph: Graph, symbol: Symbol) -> list[Step]:
         # Whatever took it may run it by its name, as a template does a filter.
         names = {symbol.name, symbol.name.replace("_", "-")}
         found += [] if found or graph.users(symbol) else [Step(symbol.file.top, _GUESS)]
-        found += (Step(each, 2) for each in _tests_with(graph, names, r"""["'`].*(?:NAME)"""))
+        quoting = _tests_with(graph, names, r"""["'`].*(?:NAME)""")
+        found += (Step(each, 2) for each in quoting if not _has_namesake(each.file, symbol))
     return found
 
 
@@ -104,24 +119,74 @@ def _steps_of_use(graph: Graph, use: Use) -> Iterator[Step]:
     is_member = target.definition.kind != "constructor" and not target.definition.static
     is_sure = use.confidence == "resolved"
     needs = graph.resolver.members.holder(target) if is_member and not is_sure else None
-    for each in _running(graph, use):
-        yield Step(each, _GUESS if use.confidence == "inferred" else 1, needs)
+    is_passed_on = use.kind == "value" and target.definition.kind in CALLABLES | TYPES
+    for step in _running(graph, use):
+        yield step._replace(
+            length=_GUESS if use.confidence == "inferred" else 1,
+            needs=needs,
+            when="later" if is_passed_on or _is_in_wrapper(use) else step.when,
+        )
 
 
-def _running(graph: Graph, use: Use) -> list[Symbol]:
-    """The definitions that run the line of a use."""
+def _running(graph: Graph, use: Use) -> list[Step]:
+    """To the definitions that run the line of a use."""
     file, user = use.user.file, use.user.carrier
-    definition = user.definition
-    if definition.kind not in CALLABLES and (guard := _guard_around(graph, use.path, use.line)):
-        return _launchers(graph, use.path) if guard["main"] else []
-    if definition.kind in CALLABLES | TYPES and use.line < definition.line and user.owner:
-        return [user, user.owner.carrier if user.owner.definition.kind in CALLABLES else file.top]
-    if definition.kind in CALLABLES or use.kind == "base":
-        return [user]
+    definition, loading = user.definition, Step(file.top, when="loading")
+    if definition.kind not in _HAS_BODY and (guard := _guard_around(graph, use.path, use.line)):
+        return [Step(each) for each in _launchers(graph, use.path)] if guard["main"] else []
+    if definition.kind in _HAS_BODY | TYPES and use.line < definition.line and user.owner:
+        if user.owner.definition.kind in CALLABLES:
+            return [Step(user), Step(user.owner.carrier)]
+        return [Step(user)] if _is_only_described(graph, use) else [Step(user), loading]
+    if definition.kind in _HAS_BODY or use.kind == "base":
+        return [Step(user)]
     holder = file.scope_at(use.line).carrier if definition.kind != "field" else user
     start = holder.definition.start_line if holder.index != FILE else use.line
     is_deferred = any(_DEFERRED.search(graph.line(use.path, n)) for n in {start, use.line})
-    return [holder, file.top] if use.kind == "call" and not is_deferred else [holder]
+    if holder.index == FILE and _is_only_described(graph, use):
+        return []
+    kept = _fields_written(graph, file, use.line) if holder.index == FILE else []
+    steps = [Step(each) for each in kept or [holder]]
+    if use.kind != "call" or is_deferred:
+        return steps
+    # What nothing is seen to read may be there for what making it does.
+    is_read = holder.definition.kind == "field" or kept or graph.users(holder)
+    return [*steps, loading if is_read else Step(file.top)]
+
+
+def _is_only_described(graph: Graph, use: Use) -> bool:
+    """As a function is in `@name.setter`, `@name.command()` or `name.params`."""
+    target = use.target
+    if use.kind == "call" or target.definition.kind not in _HAS_BODY:
+        return False
+    name, line = re.escape(target.name), graph.line(use.path, use.line)
+    is_attribute = target.definition.kind != "property" and re.match(rf"{name}\.\w+[ .]", line)
+    return bool(is_attribute or re.match(rf"\s*@{name}\.", line))
+
+
+def _fields_written(graph: Graph, file: SourceFile, line: int) -> list[Symbol]:
+    """For `Shop.cart_class = Cart`, outside any definition."""
+
+    def gather() -> dict[int, list[Symbol]]:
+        return {
+            each.line: graph.resolve(file.top, each.other)
+            for each in file.demands
+            if (each.form, each.scope) == (GIVEN, FILE) and isinstance(each.other, Attr)
+        }
+
+    if not re.match(r"\w+\.\w+ = ", graph.line(file.path, line)):
+        return []
+    written = graph.remember(("fields written", file), gather).get(line, [])
+    return [each for each in written if each.definition.kind == "field"]
+
+
+def _is_in_wrapper(use: Use) -> bool:
+    """In a nested function that takes any arguments, to stand in for another."""
+    inner = takewhile(lambda each: each is not use.user.carrier, use.user.outward())
+    return any(
+        {"variadic", "keywords"} <= {each.kind for each in scope.definition.parameters or ()}
+        for scope in inner
+    )
 
 
 def _guard_around(graph: Graph, path: str, line: int) -> re.Match[str] | None:
@@ -149,7 +214,11 @@ def _runners(graph: Graph, symbol: Symbol) -> Iterator[Step]:
     if is_fixture(definition) or symbol.name.startswith("pytest_"):
         yield from _fixture_users(graph, symbol, holder)
     elif holder and (not uses or _is_called_unseen(graph, symbol, holder)):
-        yield Step(holder, _GUESS)
+        builds = definition.kind == "constructor" or _BUILDING.fullmatch(symbol.name)
+        yield Step(holder, _GUESS, when="always" if builds else "later")
+    elif holder and _has_many_namesakes(graph, symbol):
+        callers = _on_unknown_objects(graph, symbol.name)
+        yield from (Step(each, _GUESS, holder) for each in callers)
     elif symbol.name == "init" and symbol.file.language.family == "go":
         yield Step(symbol.file.top)
 
@@ -163,6 +232,14 @@ def _holder(graph: Graph, member: Symbol) -> Symbol | None:
 def _is_registered(symbol: Symbol) -> bool:
     names = map(last_name, symbol.definition.decorators)
     return not all(map(_PLAIN_DECORATORS.fullmatch, names))
+
+
+def _has_namesake(test: SourceFile, registered: Symbol) -> bool:
+    """Whether a test that quotes the name means something that it registers itself."""
+    namesakes = test.symbols_by_name.get(registered.name, ())
+    return test is not registered.file and any(
+        _is_registered(each) and not is_fixture(each.definition) for each in namesakes
+    )
 
 
 def _is_an_entry_point(graph: Graph, symbol: Symbol) -> bool:
@@ -185,29 +262,75 @@ def _may_run(graph: Graph, use: Use) -> bool:
     if use.kind == "value" and target.definition.kind in TYPES:
         return not _ONLY_TESTS_TYPE.search(graph.line(use.path, use.line))
     if use.kind == "import":  # inside a function, it may get a local name that is not followed
-        return use.user.definition.kind in CALLABLES
+        return use.user.definition.kind in _HAS_BODY
     return use.kind not in ("export", "override")
 
 
 def _is_called_unseen(graph: Graph, member: Symbol, holder: Symbol) -> bool:
     """By the language, by a library's base class, or under a name too common to follow."""
     name, language = member.name, member.file.language
-    if member.definition.kind in ("field", "constructor") or not re.match(r"_?[^\W_]", name):
+    if member.definition.kind == "constructor" or not re.match(r"_?[^\W_]", name):
         return True
-    if name in language.common_members:
+    if member.definition.kind == "field" and not _is_plain_attribute(graph, member, holder):
         return True
-    if len(graph.project.paths_having(DEFINES + name)) > language.few_namesakes:
+    if name in language.common_members or (name in _SERIALIZING and _is_made_here(graph, holder)):
+        return True
+    is_widely_used = len(graph.project.paths_having(USES + name)) > _FEW_FILES
+    if is_widely_used and _has_many_namesakes(graph, member):
         return True
     lineage = graph.resolver.members.lineage(holder) if holder.definition.kind in TYPES else ()
+    return any(isinstance(base, Foreign) and _may_call(base, member) for base in lineage)
+
+
+def _is_made_here(graph: Graph, type_: Symbol) -> bool:
+    return any(use.kind == "call" and not is_test_file(use.path) for use in graph.users(type_))
+
+
+def _may_call(base: Foreign, member: Symbol) -> bool:
+    built_in = getattr(builtins, base.name, None) if member.path.endswith(".py") else None
+    if isinstance(built_in, type):
+        return hasattr(built_in, member.name)
+    return base.name.rpartition(".")[2] not in _PLAIN_BASES
+
+
+def _has_many_namesakes(graph: Graph, member: Symbol) -> bool:
+    """Then its users leave out some of those on an object of unknown type."""
+    defining = graph.project.paths_having(DEFINES + member.name)
+    return len(defining) > member.file.language.few_namesakes
+
+
+def _on_unknown_objects(graph: Graph, name: str) -> list[Symbol]:
+    """The definitions that use a member of this name, on an object that may be of any type."""
+
+    def gather() -> Iterator[Symbol]:
+        for file in graph.files_mentioning(name):
+            graph.checkpoint()
+            for each in file.references_by_name[name]:
+                scope = file.scopes[each.scope]
+                if not isinstance(each.expr, Attr):
+                    continue
+                receivers = graph.evaluate(scope, each.expr.base)
+                if not graph.resolve(scope, each.expr) or not set(UNKNOWN).isdisjoint(receivers):
+                    yield scope.carrier
+
+    return graph.remember(("on unknown objects", name), lambda: list(dict.fromkeys(gather())))
+
+
+def _is_plain_attribute(graph: Graph, field: Symbol, holder: Symbol) -> bool:
+    """Its class reads it by name, and no decorator makes a record of the class."""
+    if field.file.language.family not in _MADE_BY_NAME or holder.definition.decorators:
+        return False
     return any(
-        isinstance(base, Foreign) and base.name.rpartition(".")[2] not in _PLAIN_BASES
-        for base in lineage
+        use.kind != "write" and use.confidence != "inferred" and not is_test_file(use.path)
+        for use in graph.users(field)
     )
 
 
 def _dispatchers(graph: Graph, symbol: Symbol) -> Iterator[Step]:
     for row in heuristic_callers(graph, symbol.path, symbol.qualified or None):
-        if row.target == symbol.qualified or symbol.index == FILE:
+        # A call of a handler does not load the handler's file.
+        loads = row.target == FILE_LEVEL or row.detector in _LOADING
+        if loads if symbol.index == FILE else row.target == symbol.qualified:
             is_manifest = not graph.file(row.filepath) or row.filepath.endswith("setup.py")
             found = (_entered_from if is_manifest else code_at)(graph, row.filepath, row.line)
             yield from (Step(each, _GUESS if row.match == "any" else 2) for each in found)
@@ -224,7 +347,8 @@ def _loaders(graph: Graph, top: Symbol) -> Iterator[Step]:
     if name == "__init__.py":  # it runs before any module of its package
         folder = path.removesuffix(name)
         inside = [each for each in graph.files() if each.startswith(folder) and each != path]
-        yield from (Step(file.top, _GUESS) for file in map(graph.file, inside) if file)
+        modules = (e for e in map(graph.file, inside) if e and e.language is top.file.language)
+        yield from (Step(each.top, _GUESS) for each in modules)
     elif top.file.language.family not in ("python", "typescript"):  # no import need name it
         yield from (Step(each) for each in top.file.symbols if each.owner is top)
     if sets_up_tests(path) and (name == "conftest.py" or not imports):
@@ -241,8 +365,8 @@ def _fixture_users(graph: Graph, fixture: Symbol, holder: Symbol | None) -> Iter
     alias = re.search(r"""\bname\s*=\s*["'](\w+)""", header)
     name = alias[1] if alias else fixture.name
     for file in graph.files_mentioning(name) if alias else ():
-        references = file.references_by_name[name]
-        yield from (Step(file.scopes[each.scope].carrier) for each in references)
+        parameters = (e for e in file.references_by_name[name] if isinstance(e.expr, Special))
+        yield from (Step(file.scopes[each.scope].carrier) for each in parameters)
     quoted = re.compile(rf"""["']{name}["']""")
     for file in {each for word in _ASKS_FOR_FIXTURES for each in graph.files_mentioning(word)}:
         for number, text in enumerate(graph.text(file.path).split("\n"), 1):
