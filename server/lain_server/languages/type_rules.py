@@ -55,6 +55,8 @@ class TypeRules:
     """How many parameters the methods of the standard interfaces take."""
     standard_method: Callable[[str, str], LibraryMethod | None] = lambda base, name: None
     """A method of a base class from the standard library."""
+    lacks_member: Callable[[str, str], bool] = lambda base, name: False
+    """Whether a base class from the standard library surely has no member of this name."""
     universal: frozenset[str] = frozenset()
     """The members that every object inherits."""
     library_takers: Mapping[str, str] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """A function that is not called where it is named, but passed on."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -9,6 +10,10 @@ from lain_server.impact.edits.compatibility import changes_types, is_same_result
 from lain_server.impact.edits.contracts import Contract, contract_of_value
 from lain_server.impact.edits.flows import (
     ARGUMENT,
+    EACH,
+    INSIDE,
+    ITEM,
+    MAYBE,
     Consumer,
     result_consumers,
     sure_consumers,
@@ -22,6 +27,7 @@ from lain_server.languages.expressions import Call, Local
 from lain_server.languages.facts import CALLED, GIVEN, RETURNED, TESTED
 
 _OUT_OF_SIGHT = Verdict(None, "it is passed on, and called out of sight")
+_CONSTANT_KEY = re.compile(r"""\w\[(?:["'][^"']*["']|[\w.]*\b[A-Z_]+)\]""")
 
 
 def judge_passed_on(
@@ -32,11 +38,23 @@ def judge_passed_on(
         return FITS
     consumers = [each for found in places for each in sure_consumers(found) if not each.steps]
     verdicts = [_judge(types, olds, news, old, each) for each in consumers if each.form != TESTED]
+    picked = (each for found in places for each in found if _calls_any_element(types, each))
+    verdicts += (v for e in picked if (v := _judge(types, olds, news, old, e)).fits is False)
     # In JavaScript, a callback may ignore the arguments that it is given.
     shorter = replace(old, parameters=(old.parameters or ())[: len(news[0].parameters or ())])
     if types.rules.structural and _can_replace(types, shorter, news[0]):
         return next((each for each in verdicts if each.fits is False), FITS)
     return worst(verdicts) if verdicts else _OUT_OF_SIGHT
+
+
+def _calls_any_element(types: Types, consumer: Consumer) -> bool:
+    """As `TABLE[key](row)` does. With a constant key, it may never be this function."""
+    steps = tuple(each for each in consumer.steps if each != MAYBE)
+    if consumer.form != CALLED or steps not in ((INSIDE, ITEM), (INSIDE, EACH)):
+        return False
+    lines = range(consumer.scope.definition.line, consumer.line + 1)
+    texts = (types.graph.line(consumer.scope.path, each) for each in lines)
+    return steps[1] == EACH or not any(map(_CONSTANT_KEY.search, texts))
 
 
 def _can_replace(types: Types, old: Contract, new: Contract) -> bool:

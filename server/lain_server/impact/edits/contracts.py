@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import TypeGuard
 
 import msgspec
 
@@ -173,6 +174,13 @@ def family(rules: TypeRules, value: Value) -> str:
     return known or (RECORD if record_fields(value.name) is not None else "")
 
 
+def is_function(value: Value) -> TypeGuard[Entity]:
+    """Or a class, which is no built-in value either."""
+    definition = value.symbol.definition if isinstance(value, Entity) else None
+    is_callable = definition and (definition.kind in CALLABLES or definition.kind == "class")
+    return bool(definition and is_callable and not definition.decorators)
+
+
 def _result(
     graph: Graph, symbol: Symbol, written: list[str], rules: TypeRules
 ) -> tuple[Slot, bool]:
@@ -226,6 +234,8 @@ def _portable(values: Values, depth: int = 0) -> tuple[Type, ...]:
     def of(value: Value) -> Type:
         if isinstance(value, Function | String):
             return Type(_FUNCTION if isinstance(value, Function) else "string")
+        if is_function(value) and value.symbol.file.language.rules.dynamic:
+            return Type(_FUNCTION)
         if not isinstance(value, Object | Foreign) or depth > _MAX_DEPTH:
             return Type()
         arguments = tuple(_portable(each, depth + 1) for each in value.arguments)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import cycle
 from typing import NamedTuple
 
 from lain_server.impact.edits.contracts import Slot, contract_of, family
@@ -40,6 +41,8 @@ Step = str | int
 _GUARD = re.compile(r"is(?:instance|[A-Z_])")
 _WRAPPERS = ("Some", "Ok")
 _MAX_STEPS = 12
+_MAX_FIELD_DEPTH = 3
+"""Fields may be made from one another in circles."""
 
 
 class Consumer(NamedTuple):
@@ -229,11 +232,18 @@ def _candidates(graph: Graph, type_: Symbol) -> Iterator[tuple[Symbol, int, Expr
 def _matched(given: Values, wanted: Values, depth: int = 0) -> Iterator[tuple[Values, Values]]:
     """The pair itself, and what containers on both sides hold."""
     yield given, wanted
+    if depth == 2:
+        return
+    match given, wanted:
+        case (Foreign("tuple", parts),), (Foreign(_, slots),) if len(slots) in (1, len(parts)):
+            for part, slot in zip(parts, cycle(slots)):
+                yield from _matched(part, slot, depth + 1) if part and slot else ()
+            return
     given, wanted = (
         union(each.arguments[-1] for each in side if isinstance(each, Foreign) and each.arguments)
         for side in (given, wanted)
     )
-    if given and wanted and depth < 2:
+    if given and wanted:
         yield from _matched(given, wanted, depth + 1)
 
 
@@ -312,6 +322,12 @@ def _origins(
             yield index, steps
             owner, held = file.local(index)
             yield from through(held, at=owner)
+        case ex.Attr(ex.This(), name):
+            yield (scope, value), steps
+            holder = next(filter(is_type, file.scopes[scope].outward()), None)
+            for each in holder.children.get(name, ()) if holder else ():
+                if each.definition.kind == "field" and depth < _MAX_FIELD_DEPTH:
+                    yield from through(each.definition.type, at=each.index)
         case ex.Attr() | ex.Imported():
             yield (scope, value), steps
         case str() | ex.Declared():

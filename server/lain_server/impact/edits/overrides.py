@@ -52,7 +52,8 @@ def _judge_results(types: Types, one: Slot, other: Slot, *values: Values) -> Ver
 def _returned(types: Types, contract: Contract) -> Values:
     if contract.is_async:
         return (types.promise,)
-    return UNKNOWN if contract.result.written == INFERRED else contract.result.values(types.graph)
+    is_unwritten = contract.result.written == INFERRED and contract.kind != "field"
+    return UNKNOWN if is_unwritten else contract.result.values(types.graph)
 
 
 def _clash(types: Types, one: Slot, other: Slot, *values: Values) -> bool:

@@ -21,7 +21,16 @@ from lain_server.impact.edits.library_types import taken_by, value_of
 from lain_server.impact.edits.types import Types, any_of, is_plain
 from lain_server.impact.edits.verdicts import FITS, Verdict
 from lain_server.languages.expressions import Text, last_name
-from lain_server.languages.facts import CALLED, DROPPED, GIVEN, NARROWED, RETURNED, TESTED, UNPACKED
+from lain_server.languages.facts import (
+    CALLED,
+    DROPPED,
+    ENTERED,
+    GIVEN,
+    NARROWED,
+    RETURNED,
+    TESTED,
+    UNPACKED,
+)
 from lain_server.languages.type_rules import (
     ABSTRACT,
     BOOL,
@@ -149,6 +158,8 @@ def _suits(types: Types, value: Value, consumer: Consumer, slot: Slot) -> bool |
         return False if family not in ("", RECORD, ABSTRACT) else None
     if form == MEMBER:
         return types.has(value, str(consumer.other))
+    if form == ENTERED and family != ABSTRACT:  # a decorator makes a manager of a generator
+        return types.has(value, "__enter__")
     if rules.multiple_results and family in ("tuple", VOID) and form != RETURNED:
         is_sole = consumer.call and consumer.call.arguments and consumer.call.arguments.spread
         return None if is_sole and family != VOID else False

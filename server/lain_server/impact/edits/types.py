@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from lain_server.impact.edits.contracts import Slot, family
+from lain_server.impact.edits.contracts import Slot, family, is_function
 from lain_server.index.graph import Graph
 from lain_server.languages.expressions import OTHER_FIELDS, PARTIAL, record_fields
-from lain_server.languages.facts import CALLABLES
+from lain_server.languages.facts import FILE
 from lain_server.languages.protocol import Language
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import Symbol
@@ -111,7 +111,10 @@ class Types:
             return True
         if isinstance(value, Object):
             is_open = any(self._members.defined(value, each) for each in _CATCH_ALLS)
-            return None if found or is_open or self._is_enum(value.type) else False
+            may_inherit = found and not self._is_lacking_in_bases(value, name)
+            return None if may_inherit or is_open or self._is_enum(value.type) else False
+        if isinstance(value, Entity) and value.symbol.index == FILE and self.rules.explicit_self:
+            return None if found or "__getattr__" in value.symbol.children else False
         pattern = self.rules.members.get(self.family(value))
         return None if pattern is None else bool(re.fullmatch(pattern, name.partition("`")[0]))
 
@@ -126,6 +129,13 @@ class Types:
 
     def is_structural(self, type_: Symbol) -> bool:
         return type_.definition.structural or (self.rules.structural and not self._is_enum(type_))
+
+    def _is_lacking_in_bases(self, value: Object, name: str) -> bool:
+        outside = [e for e in self._members.lineage(value.type) if not isinstance(e, Object)]
+        return bool(outside) and all(
+            isinstance(each, Foreign) and self.rules.lacks_member(each.name, name)
+            for each in outside
+        )
 
     def _is_needed(self, holder: Symbol, member: Symbol) -> bool:
         definition = member.definition
@@ -148,7 +158,7 @@ class Types:
             return None
         if isinstance(given, Object):
             return None if own in _OPEN or self._may_be_built_in(given, own) else False
-        if isinstance(given, Function) or _is_function(given):
+        if isinstance(given, Function) or is_function(given):
             return None if own in _OPEN else False
         if own and other:
             return self._as_built_in(wanted, given)
@@ -264,10 +274,3 @@ def _pointee(value: Value) -> Values:
     if isinstance(value, Foreign) and value.name.rpartition(".")[2] in _POINTERS:
         return next(iter(value.arguments), UNKNOWN)
     return (value,)
-
-
-def _is_function(value: Value) -> bool:
-    """Or a class, which is no built-in value either."""
-    definition = value.symbol.definition if isinstance(value, Entity) else None
-    is_callable = definition and (definition.kind in CALLABLES or definition.kind == "class")
-    return bool(definition and is_callable and not definition.decorators)

@@ -77,7 +77,9 @@ class Assignments:
             return None
         declared = self._reader.annotations.read(annotation)
         chained = right is not None and right.type == "assignment"
-        value = self.assignment(right) if right and chained else self._reader.value(right)
+        value = (
+            self.assignment(right) if right and chained else self._reader.value_as(right, declared)
+        )
         if left and self._builder.scope == FILE:
             self._note_module_variable(left, right)
         if left and right and left.type in ("identifier", "attribute"):

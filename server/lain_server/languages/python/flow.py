@@ -5,6 +5,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from lain_server.languages.expressions import Expr, Instance, Special, either
+from lain_server.languages.facts import ENTERED
 from lain_server.languages.python.reader import Reader
 from lain_server.languages.syntax import child, parts, text
 
@@ -131,7 +132,7 @@ class Flow:
         if statement and statement.children[0].type == "async":
             self._reader.awaited(manager, item)
             return manager
-        return self._builder.demand("with", manager, item)
+        return self._builder.demand(ENTERED, manager, item)
 
     def _assert(self, node: Node) -> None:
         for each in parts(node):

@@ -16,6 +16,7 @@ from lain_server.languages.expressions import (
     Each,
     Expr,
     Imported,
+    Instance,
     Item,
     Lambda,
     Opaque,
@@ -25,7 +26,7 @@ from lain_server.languages.expressions import (
     This,
     either,
 )
-from lain_server.languages.facts import DROPPED, PATCHES, TESTED, UseKind
+from lain_server.languages.facts import DROPPED, GIVEN, PATCHES, TESTED, UseKind
 from lain_server.languages.python.annotations import Annotations
 from lain_server.languages.syntax import parts, text
 
@@ -44,6 +45,7 @@ _PATTERNS = frozenset(
 )
 _PATCHES = (b"patch", b"patch.object", b"monkeypatch.setattr", b"monkeypatch.delattr", b".spy")
 _DOTTED = re.compile(r"\w+(\.\w+)+")
+_TYPE_ARGUMENTS = {"list": 1, "set": 1, "dictionary": 2}
 _MAX_TEXT = 200
 _MAX_ELEMENTS = 8
 
@@ -96,6 +98,19 @@ class Reader:
             return _LITERALS[kind]
         for each in node.named_children:
             self.value(each)
+        return None
+
+    def value_as(self, node: Node | None, declared: Expr) -> Expr:
+        """`value`, but each element of a literal is given to the declared type on its own line."""
+        wanted = declared.arguments if isinstance(declared, Instance) else ()
+        if node is None or len(wanted) != _TYPE_ARGUMENTS.get(node.type):
+            return self.value(node)
+        for part in parts(node):
+            given = self._pair(part) if node.type == "dictionary" else [self.value(part)]
+            for value, type_ in zip(given, wanted, strict=True):
+                is_plain = isinstance(value, Builtin) and not value.arguments
+                if not (is_plain or isinstance(value, Text) or value is NULL):
+                    self.builder.demand(GIVEN, value, part, type_)
         return None
 
     def named(

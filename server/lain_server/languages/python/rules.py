@@ -1,7 +1,7 @@
 """What surely does not fit in Python."""
 
 from lain_server.languages.python.excuses import excused
-from lain_server.languages.python.standard_bases import standard_method
+from lain_server.languages.python.standard_bases import lacks_member, standard_method
 from lain_server.languages.type_rules import TypeRules, families, operators, pairs
 
 
@@ -65,6 +65,7 @@ RULES = TypeRules(
     by_key=operators("get pop setdefault"),
     iterating=frozenset({"len", "sorted", "list", "tuple", "set", "join", "extend", "zip", "any"}),
     standard_method=standard_method,
+    lacks_member=lacks_member,
     universal=frozenset(dir(object)),
     dynamic=True,
     converts=False,

@@ -3,7 +3,7 @@
 import importlib
 import inspect
 from functools import lru_cache
-from typing import get_origin
+from typing import Any, get_origin
 
 from lain_server.languages.facts import Parameter, ParameterKind
 from lain_server.languages.type_rules import LibraryMethod
@@ -49,3 +49,15 @@ def _parameter(declared: inspect.Parameter) -> Parameter:
     kind = _KINDS[declared.kind]
     is_optional = declared.default is not declared.empty or kind in ("variadic", "keywords")
     return Parameter(declared.name, kind, is_optional)
+
+
+def lacks_member(base: str, name: str) -> bool:
+    """Whether a base surely gives none of this name. Other classes may set it on each object."""
+    module, _, class_name = base.rpartition(".")
+    if base == "typing.NamedTuple":
+        return not hasattr(tuple, name) and not name.startswith("_")
+    if (module := module or "builtins") not in ("builtins", "collections.abc", "typing"):
+        return False
+    named = getattr(importlib.import_module(module), class_name, None)
+    type_ = get_origin(named) or named
+    return isinstance(type_, type) and type_ not in (Any, type) and not hasattr(type_, name)
