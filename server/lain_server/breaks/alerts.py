@@ -127,17 +127,19 @@ class Alerts:
         The index is not asked about a checkout whose uses are `known`.
         """
         hits, histories = [], self._journal.histories
+        roots = {row.place.root for row in breaks}
         for root in histories.watched_roots() if readers and breaks else ():
+            near = {it for it in roots if not are_worktrees(root, it)}
             files = {
                 history.place.identity: history.place
-                for history in histories.watched(root)
+                for history in (histories.watched(root) if near else ())
                 if any(self._heir(worker) in readers for worker in history.workers)
             }
             repositories = {place.repository for place in files.values()}
             relevant = [
                 row
                 for row in breaks
-                if row.place.repository in repositories and not are_worktrees(root, row.place.root)
+                if row.place.repository in repositories and row.place.root in near
             ]
             if not relevant or not self._standing.is_served(root):
                 continue

@@ -19,6 +19,8 @@ from lain_server.languages.library import Blob
 from lain_server.repo.locations import Location
 
 _PATIENCE_SECS, _REPLY_SECS = 5, 0.003
+_LULL_SECS = 0.06
+"""Edits that the index has yet to parse may come in a burst, whose hooks should have the cores."""
 
 
 class Interest(msgspec.Struct, frozen=True):
@@ -49,6 +51,7 @@ class Anticipation:
         self._checkouts, self._background = checkouts, background
         self._announced: Recent[tuple[str, str], _Announced] = Recent(16)
         self._came_true: deque[_Foreseen] = deque(maxlen=8)
+        self._timers: Recent[str, asyncio.TimerHandle] = Recent(64)
 
     def start(self, place: Location, before: bytes, result: Transform, interest: Interest) -> None:
         async def foresee() -> None:
@@ -73,6 +76,7 @@ class Anticipation:
         if known and (known.before, known.after) != (before, after):
             known = None
         if not (known.needs_graph if known else _needs_graph(place.path, before, after, interest)):
+            self._index_later(place.root, _LULL_SECS)
             return EditImpact()
         foreseen = None
         if known and (task := known.foreseeing):
@@ -83,8 +87,7 @@ class Anticipation:
             written = index.written_since(foreseen.version)
             if written is not None and written <= {place.path}:
                 self._came_true.append(foreseen)
-                # The index takes the edit up after the hook's reply, and before the next edit.
-                asyncio.get_running_loop().call_later(_REPLY_SECS, index.progress)
+                self._index_later(place.root, _REPLY_SECS)
                 return foreseen.impact
 
         def question(graph: Graph) -> EditImpact:
@@ -93,6 +96,13 @@ class Anticipation:
             return edit_impact(graph, place.path, before, after, interest.needs_tests)
 
         return await self._checkouts.ask(place.root, question, LATE_ANSWER_SECS, urgent=True)
+
+    def _index_later(self, root: str, seconds: float) -> None:
+        """After this hook's reply, so that the next report does not wait for this edit's facts."""
+        if timer := self._timers.pop(root, None):
+            timer.cancel()
+        if index := self._checkouts.index_in_memory(root):
+            self._timers[root] = asyncio.get_running_loop().call_later(seconds, index.progress)
 
 
 def _needs_graph(path: str, before: bytes, after: bytes | None, interest: Interest) -> bool:

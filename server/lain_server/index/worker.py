@@ -15,11 +15,12 @@ from typing import IO
 
 import msgspec
 
-from lain_server.languages.extraction import extract
+from lain_server.languages.extraction import Rereaders, extract
 from lain_server.languages.symbols import Packed, skipped
 
 _MAX_MEMORY = 2 * 1024**3
 _MAX_RECURSION = 3000
+_FILES_OF_AN_EDIT = 4
 
 
 def send(stream: IO[bytes], message: object) -> None:
@@ -36,9 +37,9 @@ def receive(stream: IO[bytes]) -> bytes:
     return data
 
 
-def _extract(path: str, source: bytes) -> Packed:
+def _extract(path: str, source: bytes, rereaders: Rereaders | None) -> Packed:
     try:
-        return extract(path, source)
+        return extract(path, source, rereaders)
     except Exception as error:  # a fault in one language must cost only this file
         return skipped(f"reading it failed ({type(error).__name__})")
 
@@ -51,13 +52,16 @@ def main(niceness: int, cpu_seconds: float) -> None:
     for limit, value in ((resource.RLIMIT_AS, _MAX_MEMORY), (resource.RLIMIT_CORE, 0)):
         with suppress(ValueError, OSError):
             resource.setrlimit(limit, (value, value))
+    rereaders: Rereaders = {}
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     with suppress(EOFError, BrokenPipeError):
         while True:
-            for path, source in msgspec.msgpack.decode(receive(sys.stdin.buffer)):
+            files = msgspec.msgpack.decode(receive(sys.stdin.buffer))
+            are_edits = not niceness and len(files) <= _FILES_OF_AN_EDIT
+            for path, source in files:
                 # SIGPROF has no handler, so it ends the process even inside a grammar's own loop.
                 signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
-                send(replies, _extract(path, source))
+                send(replies, _extract(path, source, rereaders if are_edits else None))
 
 
 if __name__ == "__main__":

@@ -171,8 +171,10 @@ class FactsBuilder:
         result = self.result(Call(callee, arguments), arguments)
         # A variable that is called leaves no reference.
         last = self.facts.references[-1] if self.facts.references else None
-        if last and last.arguments is not arguments and type(self.held(callee)) not in _SETTLED:
-            self.facts.demands.append(Demand(CALLED, callee, last.line, self.scope, result))
+        is_named = last and last.arguments is arguments
+        if not is_named and type(self.held(callee)) not in _SETTLED:
+            line = max(last.line if last else 0, self.current.line)
+            self.facts.demands.append(Demand(CALLED, callee, line, self.scope, result))
         return result
 
     def result(self, value: Expr, arguments: Arguments, own: Reference | None = None) -> Expr:

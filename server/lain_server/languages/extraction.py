@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import re
+from collections.abc import Callable
 
 from lain_server.common.errors import LainError
 from lain_server.languages.decoding import normalized
@@ -23,6 +24,9 @@ from lain_server.languages.registry import (
 from lain_server.languages.symbols import Packed, pack, skipped
 from lain_server.languages.templates.names import inline_references
 
+Reader = Callable[[bytes, str], FileFacts]
+Rereaders = dict[str, Reader]
+
 _MINIFIED_LINE = 1000
 """The mean length of a line beyond which no person wrote the file."""
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
@@ -33,8 +37,11 @@ def digest_of(source: bytes) -> str:
     return hashlib.sha256(source).hexdigest()[:32]
 
 
-def extract(path: str, source: bytes) -> Packed:
-    """Depends only on the bytes and the extension. A grammar may crash or hang: see `workers`."""
+def extract(path: str, source: bytes, rereaders: Rereaders | None = None) -> Packed:
+    """Depends only on the bytes and the extension. A grammar may crash or hang: see `workers`.
+
+    A caller that will see the same files again keeps `rereaders` between its calls.
+    """
     if b"\0" in source[:8000] and not source.startswith(_WIDE_MARKS):
         return skipped("it is binary")
     try:
@@ -42,7 +49,11 @@ def extract(path: str, source: bytes) -> Packed:
         name = f".{code.extension}"
         if is_indexed(name) and _is_minified(code.text):
             return skipped("it is minified")
-        facts = language_of(name).extract(code.text, code.extension)
+        language = language_of(name)
+        read: Reader = language.extract
+        if rereaders is not None and not code.lines:
+            read = rereaders[name] = rereaders.get(name) or language.rereader()
+        facts = read(code.text, code.extension)
         _complete(facts, code, extension_of(path))
         dialect = dialect_named(language_name(path) or "")
         return pack(facts, quoted_keys(code.text, dialect) if dialect else ())

@@ -21,6 +21,7 @@ from lain_server.languages.tree import (
     NAMED,
     Tree,
     existence_of,
+    holders_of,
     keys_of,
 )
 
@@ -189,7 +190,7 @@ class Project:
         changed = self.tree.differences(tree).union(also_changed)
         for blob, file in opened.items():
             if self._files.get(blob) is not file:
-                changed.update([blob.path, *(HOLDERS + key for key in keys_of(blob))])
+                changed.update([blob.path], holders_of(keys_of(blob)))
         visitors = filter(None, map(tree.sources.get, changed))
         before = {blob: self._files.get(blob) for blob in visitors}
         self.tree, self._lines, self._having = tree, {}, {}

@@ -7,7 +7,7 @@ Hooks must read other files through `resolver.project`, and cache only through
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Protocol
 
 from lain_server.common.errors import LainError
@@ -53,6 +53,10 @@ class Language(Protocol):
 
     def extract(self, source: bytes, extension: str) -> FileFacts:
         """Read UTF-8 source. The result is cached by content, so the path is not given."""
+
+    def rereader(self) -> Callable[[bytes, str], FileFacts]:
+        """An `extract` that may keep what makes it quicker on the next version of a file."""
+        return self.extract
 
     def is_test_file(self, path: str) -> bool:
         return not _TEST_FOLDERS.isdisjoint(path.lower().split("/")[:-1])

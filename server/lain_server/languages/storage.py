@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import TypeVar
 
 import msgspec
@@ -117,6 +118,7 @@ class Stored(Mapping[str, list[Reference]]):
         return found
 
 
+@lru_cache(maxsize=4)  # An edit often leaves some of a file's parts as they were.
 def _compressed(data: bytes) -> bytes:
     """Most parts are small, and setting up zlib's usual tables would take longer than the work."""
     compressor = zlib.compressobj(1, wbits=13, memLevel=5)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -90,7 +91,7 @@ class Tree:
         changed = set(paths)
         for path in paths:
             ours, theirs = keys_of(self.sources.get(path)), keys_of(other.sources.get(path))
-            changed.update([HOLDERS + key for key in ours | theirs])
+            changed.update(holders_of(ours), holders_of(theirs))
             if ours != theirs:
                 changed.update([ANY_KEY, *(KEY + key for key in ours ^ theirs)])
         for path in (path for path in paths if self.has(path) != other.has(path)):
@@ -125,8 +126,18 @@ class Tree:
         return replace(self, by_name=by_name, by_folder=by_folder)
 
 
-def keys_of(blob: Blob | None) -> set[str]:
-    return set(blob.packed.keys.split("\n")) - {""} if blob else set()
+def keys_of(blob: Blob | None) -> frozenset[str]:
+    return _split(blob.packed.keys if blob else "")
+
+
+@lru_cache(maxsize=2)  # An edit's report goes back and forth between two versions of a file.
+def _split(keys: str) -> frozenset[str]:
+    return frozenset(keys.split("\n")) - {""}
+
+
+@lru_cache(maxsize=2)
+def holders_of(keys: frozenset[str]) -> frozenset[str]:
+    return frozenset([HOLDERS + key for key in keys])
 
 
 def folders_of(paths: Collection[str]) -> set[str]:

@@ -1,6 +1,7 @@
 """Find the git checkout around a path, without starting git."""
 
 import os
+import stat
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -35,12 +36,14 @@ def checkout_around(real_path: str) -> Checkout | None:
 
 def checkout_at(root: str) -> Checkout | None:
     """The checkout whose root this is, if it still is one."""
-    if os.path.isdir(f"{root}/.git"):
-        return _main_checkout(root)
-    pointer = first_line(f"{root}/.git")
-    if not pointer.startswith("gitdir:"):
+    try:
+        marker = os.stat(f"{root}/.git")
+    except (OSError, ValueError):
         return None
-    git_dir = os.path.join(root, pointer.removeprefix("gitdir:").strip())
+    if stat.S_ISDIR(marker.st_mode):
+        return _main_checkout(root)
+    if not (git_dir := _git_dir_of(root, (marker.st_ino, marker.st_size, marker.st_ctime_ns))):
+        return None
     try:
         status = os.stat(git_dir)
     except OSError:
@@ -52,6 +55,12 @@ def are_worktrees(root: str, other_root: str) -> bool:
     """Whether these are two checkouts that share their branches."""
     one, other = (checkout_at(it) if root != other_root else None for it in (root, other_root))
     return bool(one and other and one.common_dir == other.common_dir)
+
+
+@lru_cache(maxsize=256)
+def _git_dir_of(root: str, stamp: object) -> str:
+    label, _, folder = first_line(Path(root, ".git")).partition(":")
+    return os.path.join(root, folder.strip()) if label == "gitdir" else ""
 
 
 @lru_cache(maxsize=256)
@@ -69,12 +78,11 @@ def _main_checkout(root: str) -> Checkout:
     return Checkout(marker.parent, marker, marker)
 
 
-def first_line(file: Path | str) -> str:
+def first_line(file: Path) -> str:
     if not os.path.isfile(file):
         return ""
     try:
-        with open(file, "rb", buffering=0) as stream:
-            line = stream.read(4096).partition(b"\n")[0]
-            return os.fsdecode(line.partition(b"\0")[0]).strip()
+        with file.open("rb") as stream:
+            return os.fsdecode(stream.readline(4096).partition(b"\0")[0]).strip()
     except OSError:
         return ""

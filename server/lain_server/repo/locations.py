@@ -27,7 +27,8 @@ class Location(msgspec.Struct, frozen=True):
 
     @property
     def file(self) -> str:
-        return os.path.join(self.root, self.path)
+        # Each hook asks this of many files, and `os.path.join` takes as long as their `stat`.
+        return f"{self.root.rstrip('/')}/{self.path}" if self.root else self.path
 
     @property
     def identity(self) -> tuple[str, str]:

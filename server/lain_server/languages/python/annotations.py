@@ -107,9 +107,10 @@ class Annotations:
         root = syntax.parse(b"(%b)" % (content.text or b""), GRAMMAR)
         if root.has_error or not (inner := parts(root.child(0))):
             return None
-        references = self._builder.facts.references
-        count = len(references)
+        references, demands = self._builder.facts.references, self._builder.facts.demands
+        count, demanded = len(references), len(demands)
         found = self.read(inner[0])
+        del demands[demanded:]  # Quoted code does not run.
         for reference in references[count:]:
             reference.line += content.start_point[0]
         return found

@@ -30,7 +30,7 @@ _TYPE_EXPRESSION = re.compile(
 
 @dataclass
 class Body:
-    """A function's body. It is walked last, since it sees names that are bound below it."""
+    """A function's body. It is walked after the code around it, whose later names it sees."""
 
     scope: int
     node: Node | None

@@ -1,6 +1,6 @@
 """How Python steers the shared resolver."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
@@ -9,6 +9,7 @@ from lain_server.languages.facts import FILE, FileFacts, Import, Parameter
 from lain_server.languages.protocol import Language
 from lain_server.languages.python import modules, records, runtime
 from lain_server.languages.python.assignments import PUBLIC_NAMES
+from lain_server.languages.python.rereading import Rereader
 from lain_server.languages.python.rules import RULES
 from lain_server.languages.python.statements import extract
 from lain_server.languages.resolver import Resolver
@@ -26,6 +27,9 @@ class Python(Language):
 
     def extract(self, source: bytes, extension: str) -> FileFacts:
         return extract(source)
+
+    def rereader(self) -> Callable[[bytes, str], FileFacts]:
+        return Rereader().extract
 
     def is_test_file(self, path: str) -> bool:
         *folders, name = path.split("/")

@@ -1,5 +1,6 @@
 """Walks a Python file's statements."""
 
+import re
 from collections import ChainMap, deque
 from collections.abc import Callable
 
@@ -17,6 +18,7 @@ from lain_server.languages.expressions import (
     last_name,
 )
 from lain_server.languages.facts import DROPPED, FILE, RETURNED, TYPES, FileFacts
+from lain_server.languages.pieces import Piece, mark_at, piece_from
 from lain_server.languages.python.annotations import GRAMMAR
 from lain_server.languages.python.assignments import Assignments, Body
 from lain_server.languages.python.definitions import (
@@ -32,6 +34,11 @@ from lain_server.languages.python.imports import read_import
 from lain_server.languages.python.reader import Reader
 from lain_server.languages.syntax import parts, text
 
+Pieces = dict[tuple[object, ...], Piece]
+"""Top-level definitions, each by its text and all else that its facts depend on."""
+
+_GLOBAL = re.compile(rb"global\b")
+_DEFINITIONS = ("function_definition", "class_definition", "decorated_definition")
 _CONTAINERS = frozenset(
     [
         "block",
@@ -51,9 +58,16 @@ def extract(source: bytes) -> FileFacts:
     return _Walker(FactsBuilder(source, root)).run(root)
 
 
+def extract_with(source: bytes, root: Node, earlier: Pieces) -> tuple[FileFacts, Pieces]:
+    """`extract`, which takes unchanged definitions out of `earlier`. Also gives this version's."""
+    walker = _Walker(FactsBuilder(source, root), earlier)
+    return walker.run(root), walker.pieces
+
+
 class _Walker:
-    def __init__(self, builder: FactsBuilder) -> None:
-        self._builder = builder
+    def __init__(self, builder: FactsBuilder, earlier: Pieces | None = None) -> None:
+        self.pieces: Pieces = {}
+        self._builder, self._earlier = builder, earlier
         self._definitions = builder.facts.definitions
         self._reader = Reader(builder)
         self._assignments = Assignments(self._reader)
@@ -77,17 +91,60 @@ class _Walker:
         }
 
     def run(self, root: Node) -> FileFacts:
-        self._walk(root)
-        while self._pending:
-            self._function_body(self._pending.popleft())
+        for each in root.named_children:
+            if root.type != "module" or not self._stands_alone(each):
+                self._walk_all([each])
+            elif self._earlier is None:
+                self._definition_and_bodies(each)
+            else:
+                self._piece(each, self._earlier)
+        self._bodies()
         self._assignments.finish()
         return self._builder.facts
 
+    def _stands_alone(self, node: Node) -> bool:
+        """A definition that adds to the facts of nothing outside it."""
+        if node.type not in _DEFINITIONS or node.has_error or self._assignments.body.globals:
+            return False
+        return not _GLOBAL.search(self._builder.source, node.start_byte, node.end_byte)
+
+    def _definition_and_bodies(self, node: Node) -> None:
+        builder, assignments = self._builder, self._assignments
+        outer, self._pending = (self._pending, assignments.body, builder.variables), deque()
+        self._definition(node)
+        self._bodies()
+        (self._pending, assignments.body, builder.variables), builder.scope = outer, FILE
+
+    def _piece(self, node: Node, earlier: Pieces) -> None:
+        builder, facts = self._builder, self._builder.facts
+        in_sight = [(*each, builder.held(each[1])) for each in builder.variables.maps[0].items()]
+        source = builder.source[node.start_byte : node.end_byte]
+        key = source, frozenset(self._assignments.type_names), *in_sight
+        mark = mark_at(node, facts)
+        if piece := earlier.pop(key, None):
+            piece.add_to(facts, mark)
+            self._declare(piece.definitions[0].name, mark.counts.definitions, at_top=True)
+        else:
+            notes, facts.notes = facts.notes, {}
+            self._definition_and_bodies(node)
+            piece, facts.notes = piece_from(mark, facts, facts.notes), notes
+        facts.notes.update(piece.notes)
+        if piece.definitions:
+            self.pieces[key] = piece
+
+    def _bodies(self) -> None:
+        while self._pending:
+            self._function_body(self._pending.popleft())
+
     def _walk(self, node: Node | None) -> None:
-        for each in node.named_children if node else ():
+        if node:
+            self._walk_all(node.named_children)
+
+    def _walk_all(self, nodes: list[Node]) -> None:
+        for each in nodes:
             kind = each.type
             if kind in _CONTAINERS:
-                self._walk(each)
+                self._walk_all(each.named_children)
             elif kind != "comment":
                 self._statements.get(kind, self._reader.value)(each)
 
@@ -160,10 +217,14 @@ class _Walker:
                 pending = Body(index, body, [parameters, *outer_blocks], holder)
                 pending.declared = {p.name: p.type for p in definition.parameters or () if p.type}
                 self._pending.append(pending)
-        self._assignments.declare(definition.name, index)
-        if owner == FILE and (parent := whole.parent) and parent.type == "module":
-            for earlier in builder.facts.imports:
-                earlier.exported &= earlier.alias != definition.name
+        parent = whole.parent if owner == FILE else None
+        self._declare(definition.name, index, at_top=bool(parent and parent.type == "module"))
+
+    def _declare(self, name: str, index: int, *, at_top: bool) -> None:
+        self._assignments.declare(name, index)
+        for earlier in self._builder.facts.imports if at_top else ():
+            if earlier.alias == name:
+                earlier.exported = False
 
     def _decorator(self, node: Node) -> Expr:
         if node.type != "call":
