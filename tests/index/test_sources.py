@@ -9,9 +9,11 @@ import psutil
 import pytest
 
 from lain_server.index.cache import FactCache
+from lain_server.index.loader import Loader
 from lain_server.index.service import Indexes
 from lain_server.index.workers import Worker
 from lain_server.languages.extraction import extract
+from lain_server.languages.library import Library
 from lain_server.languages.reading import MAX_BYTES
 from tests.index.asking import CLOCK, TICKS, graph, users
 
@@ -179,3 +181,21 @@ def test_the_cache_stays_near_its_limit_and_keeps_the_newest(tmp_path):
             cache.put({str(number): packed})
         assert cache.path.stat().st_size <= 200_000
         assert list(cache.get(["0", "199"])) == ["199"]
+
+
+def test_a_large_load_follows_links_only_inside_the_checkout(tmp_path, repo):
+    (outside := tmp_path / "outside").mkdir()
+    (outside / "secret.py").write_text("def hidden(): ...\n")
+    repo.write({"inner/real.py": "def shown(): ...\n", "inner/twin.py": "def shown(): ...\n"})
+    (repo.root / "near").symlink_to("inner")
+    (repo.root / "far").symlink_to(outside)
+    (repo.root / "inner/out.py").symlink_to(outside / "secret.py")
+    many = {f"m{number}.py": f"x{number} = 1\n" + "#\n" * 3000 for number in range(70)}
+    repo.write(many)
+    inside, leaving = ["inner/real.py", "inner/twin.py", "near/real.py", *many], ["far/secret.py"]
+    leaving.append("inner/out.py")
+    with closing(Loader(tmp_path / "home")) as loader:
+        batches = loader.load(repo.root, inside + leaving, Library())
+        files = [file for batch in batches for file in batch]
+    assert sorted(each.path for each in files if each.symbols) == sorted(inside)
+    assert sorted(each.path for each in files if "leaves" in each.packed.skipped) == leaving

@@ -48,7 +48,7 @@ def main(niceness: int, cpu_seconds: float) -> None:
     os.nice(niceness)
     sys.setrecursionlimit(_MAX_RECURSION)
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.disable()
     for limit, value in ((resource.RLIMIT_AS, _MAX_MEMORY), (resource.RLIMIT_CORE, 0)):
         with suppress(ValueError, OSError):
             resource.setrlimit(limit, (value, value))
@@ -62,6 +62,7 @@ def main(niceness: int, cpu_seconds: float) -> None:
                 # SIGPROF has no handler, so it ends the process even inside a grammar's own loop.
                 signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
                 send(replies, _extract(path, source, rereaders if are_edits else None))
+                gc.collect(0)  # A walker's parts refer to each other, and hold the whole tree.
 
 
 if __name__ == "__main__":

@@ -15,8 +15,25 @@ class Skipped(Exception):
 
 
 def read_inside(root: Path, path: str, limit: int = MAX_BYTES) -> bytes:
-    real = resolved(f"{root}/{path}", inside=str(root))
-    if not real.startswith(os.path.join(root, "")):
+    return _read(str(root), resolved(f"{root}/{path}", inside=str(root)), limit)
+
+
+class BatchReader:
+    """`read_inside` for many files in a row. It looks at each folder's links only once."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = str(root)
+        self._folders = {"": self._root}
+
+    def read(self, path: str) -> bytes:
+        folder, _, name = path.rpartition("/")
+        if (real := self._folders.get(folder)) is None:
+            real = self._folders[folder] = resolved(f"{self._root}/{folder}", inside=self._root)
+        return _read(self._root, resolved(f"{real}/{name}", inside=real), MAX_BYTES)
+
+
+def _read(root: str, real: str, limit: int) -> bytes:
+    if not real.startswith(root.rstrip("/") + "/"):
         raise Skipped("it is a link that leaves the checkout")
     try:
         descriptor = os.open(real, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
