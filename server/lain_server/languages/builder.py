@@ -1,9 +1,10 @@
 """Collects a file's facts while a language walks its tree."""
 
+from __future__ import annotations
+
 import re
 from collections import ChainMap
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 from tree_sitter import Node
 
@@ -106,28 +107,21 @@ class FactsBuilder:
         end = min(body.start_byte if body else node.end_byte, node.start_byte + _MAX_SIGNATURE)
         return " ".join(self.source[node.start_byte : end].decode("utf-8", "replace").split())
 
-    @contextmanager
-    def inside(self, index: int) -> Iterator[Definition]:
+    def inside(self, index: int) -> AbstractContextManager[Definition, None]:
         """Walk a definition's header and body, in a block of their own."""
-        outer, self.scope = self.scope, index
-        with self.block():
-            yield self.current
-        self.scope = outer
+        return _Inside(self, index)
 
-    @contextmanager
-    def block(self) -> Iterator[None]:
+    def block(self) -> AbstractContextManager[None, None]:
         """Variables bound here are forgotten at the end."""
-        self.variables.maps.insert(0, {})
-        yield
-        del self.variables.maps[0]
+        return _Block(self)
 
     def bind(self, name: str, value: Expr) -> None:
         """Declare a local variable or a parameter."""
-        self.variables[name] = self.shared(value)
+        self.variables.maps[0][name] = self.shared(value)
 
     def shared(self, expr: Expr) -> Expr:
         """A small stand-in for `expr`, which keeps the current scope wherever it is used."""
-        if type(expr) in _SMALL or (isinstance(expr, Builtin) and not expr.arguments):
+        if type(expr) in _SMALL or (type(expr) is Builtin and not expr.arguments):
             return expr
         self.facts.locals.append((self.scope, expr))
         return Local(len(self.facts.locals) - 1)
@@ -144,9 +138,11 @@ class FactsBuilder:
         self, base: Expr, node: Node, kind: UseKind = "value", arguments: Arguments | None = None
     ) -> Expr:
         """Record `base.name`, where `node` is the name."""
-        base = self.shared(base) if isinstance(base, Call) else base
         name = syntax.text(node)
-        return self.refer(Attr(base, name), node, kind, arguments, name=name)
+        expr = Attr(self.shared(base) if type(base) is Call else base, name)
+        line = node.start_point[0] + 1
+        self.facts.references.append(Reference(name, expr, line, self.scope, kind, arguments))
+        return expr
 
     def refer(
         self,
@@ -159,10 +155,9 @@ class FactsBuilder:
         alias: str = "",
     ) -> Expr:
         """Record a reference. It is found by `name`, by default the one that `expr` ends in."""
+        line = node.start_point[0] + 1
         self.facts.references.append(
-            Reference(
-                name or last_name(expr), expr, syntax.line(node), self.scope, kind, arguments, alias
-            )
+            Reference(name or last_name(expr), expr, line, self.scope, kind, arguments, alias)
         )
         return expr
 
@@ -237,6 +232,33 @@ class FactsBuilder:
             read_to = len(self.source) if end < 0 else end
             words.update(_WORD.findall(self.source[start:read_to].decode(errors="replace")))
         self.facts.unparsed_words = sorted(words)
+
+
+class _Block:
+    """A class, because a generator takes three times as long and there are very many blocks."""
+
+    def __init__(self, builder: FactsBuilder) -> None:
+        self._builder = builder
+
+    def __enter__(self) -> None:
+        self._builder.variables.maps.insert(0, {})
+
+    def __exit__(self, *_: object) -> None:
+        del self._builder.variables.maps[0]
+
+
+class _Inside:
+    def __init__(self, builder: FactsBuilder, index: int) -> None:
+        self._builder, self._index, self._outer = builder, index, builder.scope
+
+    def __enter__(self) -> Definition:
+        self._builder.scope = self._index
+        self._builder.variables.maps.insert(0, {})
+        return self._builder.current
+
+    def __exit__(self, *_: object) -> None:
+        self._builder.scope = self._outer
+        del self._builder.variables.maps[0]
 
 
 def _may_be_ours(type_: Expr) -> bool:

@@ -191,9 +191,11 @@ MARK = "`"
 
 def either(*options: Expr) -> Expr:
     """A union without repeats, nesting or nulls."""
+    if len(options) == 1 and type(options[0]) is not Either:
+        return options[0]
     flat: dict[Expr, None] = {}
     for option in options:
-        if isinstance(option, Either):
+        if type(option) is Either:
             flat.update(dict.fromkeys(option.options))
         else:
             flat[option] = None

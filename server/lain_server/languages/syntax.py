@@ -3,8 +3,12 @@
 import importlib
 from collections.abc import Iterator
 from functools import cache
+from itertools import filterfalse
+from operator import attrgetter
 
 from tree_sitter import Language, Node, Parser
+
+_is_extra = attrgetter("is_extra")
 
 
 @cache
@@ -27,12 +31,15 @@ def line(node: Node) -> int:
 
 def child(node: Node | None, *types: str) -> Node | None:
     """The first child of one of these types."""
-    return next((each for each in node.children if each.type in types), None) if node else None
+    for each in node.children if node else ():
+        if each.type in types:
+            return each
+    return None
 
 
 def parts(node: Node | None) -> list[Node]:
     """The named children, without comments."""
-    return [each for each in node.named_children if not each.is_extra] if node else []
+    return [*filterfalse(_is_extra, node.named_children)] if node else []
 
 
 def left_chain(node: Node) -> list[Node]:

@@ -42,11 +42,14 @@ class Flow:
 
     def _branch(self, start: Variables, known: Variables, body: Node | None) -> list[Variables]:
         """The variables after `body`, unless it always leaves."""
-        self._variables.clear()
-        self._variables.update(start, **known)
+        variables = self._variables
+        variables.clear()
+        variables.update(start, **known)
+        if body is None:
+            return [dict(variables)]
         self._walk(body)
-        last = body.named_children[-1:] if body else []
-        return [] if last and last[0].type in _EXITS else [dict(self._variables)]
+        last = body.named_children[-1:]
+        return [] if last and last[0].type in _EXITS else [dict(variables)]
 
     def _join(self, outcomes: list[Variables]) -> None:
         joined = outcomes[0] if outcomes else {}

@@ -57,7 +57,6 @@ class Reader:
         self.yielded: list[Expr] = []
         """What the function being walked has yielded so far."""
         self._readers: dict[str, Callable[[Node], Expr]] = {
-            "identifier": self.named,
             "attribute": self.named,
             "call": self._call,
             "string": self._string,
@@ -92,6 +91,8 @@ class Reader:
         if node is None:
             return None
         kind = node.type
+        if kind == "identifier":  # A third of all nodes.
+            return self._identifier(node, "value", None)
         if read := self._readers.get(kind):
             return read(node)
         if kind in _LITERALS:
@@ -123,13 +124,14 @@ class Reader:
             if base is None and receiver and receiver.type == "identifier":
                 base = Opaque(text(receiver))
             return builder.member(base, name, kind, arguments) if name else None
-        if form != "identifier":
-            return self.value(node)
-        name_text = text(node)
+        return self._identifier(node, kind, arguments) if form == "identifier" else self.value(node)
+
+    def _identifier(self, node: Node, kind: UseKind, arguments: Arguments | None) -> Expr:
+        builder, name_text = self.builder, text(node)
         for block in builder.variables.maps:
             if name_text in block:
                 local = block[name_text]
-                if isinstance(local, Declared | Imported):
+                if type(local) is Declared or type(local) is Imported:
                     builder.refer(local, node, kind, arguments, name=name_text)
                 return local
         return builder.refer(name_text, node, kind, arguments, name=name_text)
@@ -298,6 +300,11 @@ class Reader:
         return Arguments(tuple(positional), tuple(keywords), spread, keyword_spread)
 
     def _string(self, node: Node) -> Expr:
+        written = node.text or b""
+        if written.startswith((b'"', b"'")) and not node.has_error:  # No prefix, so only text.
+            quote = 3 if written.startswith((b'"""', b"'''")) else 1
+            is_short = len(written) <= _MAX_TEXT
+            return Text(written[quote:-quote].decode(errors="replace")) if is_short else STR
         start, *pieces, _ = node.children if node.child_count > 1 else (node, node)
         if start.end_byte - start.start_byte > 1 and "b" in text(start).lower():
             return Builtin("bytes")

@@ -48,8 +48,8 @@ def documentation(reader: Reader, node: Node) -> Documentation:
     """What the comment above `node`, or above the statement that holds it, declares."""
     if not reader.documented:
         return _NOTHING
-    while node.parent and node.parent.type in _CARRIERS:
-        node = node.parent
+    while (parent := node.parent) and parent.type in _CARRIERS:
+        node = parent
     comment = node.prev_named_sibling
     if comment is None or comment.type != "comment":
         return _NOTHING

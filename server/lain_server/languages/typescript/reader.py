@@ -85,14 +85,16 @@ class Reader(Walker):
 
     def locate(self, node: Node) -> tuple[Expr, Node | None]:
         """What `node` is, with the name that is still to be recorded as a reference, if any."""
-        if node.type in ("identifier", "shorthand_property_identifier"):
+        form = node.type
+        if form in ("identifier", "shorthand_property_identifier"):
             found = self.lookup(text(node))
-            if isinstance(found, Local) and found.index in self._followed:
+            if type(found) is Local and found.index in self._followed:
                 return Special("definition", (found,)), node
-            return found, node if isinstance(found, str | Imported) else None
-        if node.type not in ("member_expression", "nested_identifier"):
+            return found, node if type(found) is str or type(found) is Imported else None
+        if form not in ("member_expression", "nested_identifier"):
             return self.value(node), None
-        base, place = self.field(node, "object"), node.child_by_field_name("property")
+        field = node.child_by_field_name
+        base, place = self.value(field("object")), field("property")
         name = text(place)
         if name == "constructor":
             return This(static=True) if isinstance(base, This) else None, None
