@@ -9,6 +9,7 @@ import pytest
 
 from lain_server.index.checkouts import Checkouts
 from lain_server.index.lanes import HOOK_SECS, Lanes, Road, Terms, TooSlowError
+from lain_server.index.service import Indexes
 from lain_server.languages.memo import Interrupted, Memo
 from lain_server.repo.checkout import find_checkout
 from lain_server.store.database import Database
@@ -113,7 +114,7 @@ def test_a_question_stops_when_its_caller_gives_up(tmp_path, repo):
 
     with (
         closing(Database(tmp_path / "state")) as database,
-        closing(Checkouts(database, lambda: 0, tmp_path / "home")) as checkouts,
+        closing(Checkouts(database, lambda: 0, Indexes(tmp_path / "home"))) as checkouts,
     ):
         assert asyncio.run(give_up(checkouts))
 

@@ -42,10 +42,10 @@ class _Attached(msgspec.Struct):
 
 
 class Checkouts:
-    def __init__(self, database: Database, clock: Clock, home: Path) -> None:
+    def __init__(self, database: Database, clock: Clock, indexes: Indexes) -> None:
         self._clock = clock
         self._attached = Table(database, "checkout", _Attached, lambda row: [row.root])
-        self._indexes = Indexes(home)
+        self._indexes = indexes
         self._last_used: dict[Path, tuple[Checkout, float]] = {}
         self._repositories: dict[Path, tuple[str, float]] = {}
         # Apart from the default pool, so that slow questions never hold up a claim's file work.

@@ -17,6 +17,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from lain_server.common.errors import LainError
+from lain_server.common.heap import give_back_free_memory
 from lain_server.index.graph import Graph
 from lain_server.languages.memo import Interrupted
 
@@ -148,6 +149,8 @@ class Road:
             own.graph.project.shrink(_KEPT_SHARE)
         elif emptied:
             gc.collect()
+        if must_shrink or emptied:
+            give_back_free_memory()
         return must_shrink
 
 

@@ -71,6 +71,8 @@ class CheckoutIndex:
         self._closed = self._failed = False
         self._progress = Progress("indexing", 0, 0)
         self._symlinks: set[str] = set()
+        self.is_under_way = threading.Event()
+        """Set once the files are listed, and a worker has the first that need parsing."""
         self._thread = threading.Thread(target=self._serve, name="lain-index", daemon=True)
         self._thread.start()
 
@@ -192,6 +194,7 @@ class CheckoutIndex:
                         _log.exception("Indexing %s failed", self._root)
                     self._tracker.forget()
                     self._failed = True
+                self.is_under_way.set()
                 sources = self._snapshot.tree.sources
                 with self._turns:
                     self._progress = Progress("ready", len(sources), len(sources))
@@ -229,6 +232,7 @@ class CheckoutIndex:
         total = len(tree.sources) + sum(path not in tree.sources for path in paths)
         with closing(self._loader.load(self._root, paths, tree.library)) as batches:
             for files in batches:
+                self.is_under_way.set()
                 if self._closed:
                     return
                 if waiting := waiting - len(files):

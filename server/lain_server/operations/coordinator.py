@@ -39,6 +39,7 @@ from lain_server.gate import learning
 from lain_server.gate.evidence import EvidenceStore
 from lain_server.gate.state import Gate
 from lain_server.index.checkouts import Checkouts
+from lain_server.index.service import Indexes
 from lain_server.notices.claims import ClaimTaken
 from lain_server.notices.outbox import Outbox
 from lain_server.notices.waking import Waker
@@ -57,11 +58,13 @@ CallKey = tuple[str, str]
 class Coordinator:
     """Used from the event loop's thread alone, so code between two awaits is atomic."""
 
-    def __init__(self, home: Path, clock: Clock, team_url: str = "") -> None:
+    def __init__(
+        self, home: Path, clock: Clock, team_url: str = "", indexes: Indexes | None = None
+    ) -> None:
         self.home, self.clock = home, clock
         self.background = background = Background()
         self.database = database = Database(home / "state.sqlite3")
-        self.checkouts = checkouts = Checkouts(database, clock, home)
+        self.checkouts = checkouts = Checkouts(database, clock, indexes or Indexes(home))
         self.events = EventLog(database, clock)
         self.agents = agents = Agents(database, clock, self.events)
         self.presence = presence = Presence()
