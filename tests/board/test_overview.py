@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from lain_server.overview.updates import Updates
 from tests.board.scene import HANDLERS, leave, left_behind
 from tests.support.coordinator import unwrap
 from tests.support.machine import Machine
@@ -220,8 +221,21 @@ def test_the_page_is_sent_only_what_is_new_and_never_waits_for_the_index(coordin
     coordinator.settle()
     with coordinator.busy_index(repo.root):
         news = coordinator.call("get_board", known=first["marks"], wait=False)
-    assert (len(news["changes"]), news["pending"], "breaks" in news) == (2, True, False)
+    kept, new = news["patches"]["changes"]
+    assert (kept, new["path"]) == ([0, 1], "shop/pricing.py")
+    assert (news["pending"], "breaks" in news | news["patches"]) == (True, False)
     eventually(lambda: coordinator.call("get_board", wait=False)["breaks"])
+
+
+@pytest.mark.parametrize("after", ["", "abcd", "xabd", "dcba", "aab", "bcxy", "a\nb"])
+def test_a_patch_turns_the_list_that_a_page_has_into_the_new_one(after):
+    updates, before = Updates(), list("abcd ")
+    marks = updates.since({}, {"rows": before})["marks"]
+    pieces = updates.since(marks, {"rows": list(after)})["patches"]["rows"]
+    rows = [before[slice(*it)] if isinstance(it, list) else [it] for it in pieces]
+    assert [row for run in rows for row in run] == list(after)
+    assert [it for it in pieces if isinstance(it, str)] == [it for it in after if it not in before]
+    assert Updates().since(marks, {"rows": list(after)})["rows"] == list(after)
 
 
 def test_lain_status_tells_the_same_story(coordinator, repo, window, tmp_path):

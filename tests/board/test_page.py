@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.board.scene import busy_hour
+from tests.board.scene import busy_hour, left_behind
 from tests.support.coordinator import Coordinator
 from tests.support.repo import Repo
 
@@ -22,6 +22,23 @@ def test_agents_files_conflicts_and_alerts_appear_as_they_happen(board, coordina
     )
     expect(board.locator("#timeline")).to_contain_text("billing/mail edited shop/mail/receipt.py")
     expect(board).to_have_title("(2) repo · lain")
+
+
+def test_files_with_a_loss_or_a_break_come_first(board, window):
+    window("carol").write("a_first.py", "A = 1\n")
+    left_behind(window)
+
+    expect(board.locator("#files tbody th")).to_have_text(
+        ["shop/invoice.py", "shop/jobs/cleanup.py", "a_first.py", "shop/mail/footer.py"]
+    )
+
+
+def test_the_timeline_says_why_an_agent_left(board, coordinator):
+    coordinator.register("alice")("claim_files", files=["a.py"])
+    coordinator.advance(601)
+    coordinator.call("list_active_agents")
+
+    expect(board.locator("#timeline")).to_contain_text("not heard from for 10 min")
 
 
 def test_a_click_draws_the_radius_and_marks_agents_that_arrive_on_it(board, coordinator):

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Callable
 
 import msgspec
 
@@ -28,7 +29,12 @@ class Profile(msgspec.Struct, frozen=True):
     state: State
 
 
-def profile_of(agents: Agents, agent: Agent, reader: Origin | None = None) -> Profile:
+def profile_of(
+    agents: Agents,
+    agent: Agent,
+    reader: Origin | None = None,
+    branch_of: Callable[[str], str] = branch_at,
+) -> Profile:
     """Without a `reader` there is no task, so the result may be logged or sent to a team."""
     if agents.get(agent.id) is None:  # Its own machine worked these out.
         return Profile(agent.name, "", plain(agent.branch, MAX_NAME_CHARS), agent.state)
@@ -36,7 +42,7 @@ def profile_of(agents: Agents, agent: Agent, reader: Origin | None = None) -> Pr
     if agent.ending:
         return Profile(agent.name, task, "", "idle")
     is_waiting = any(waits(agent.id) for waits in agents.wait_checks)
-    branch = plain(branch_at(agent.root), MAX_NAME_CHARS)
+    branch = plain(branch_of(agent.root), MAX_NAME_CHARS)
     return Profile(agent.name, task, branch, "waiting" if is_waiting else agent.state)
 
 

@@ -66,7 +66,7 @@ class History(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def has_agents_work(self) -> bool:
-        return bool(self.authors - {OUTSIDER})
+        return len(self.authors) > (OUTSIDER in self.authors)
 
     def is_on(self, head: str | None) -> bool:
         return head is not None and self.head == head and self.head_blob is not None

@@ -82,7 +82,8 @@ class Journal:
         elif len(places) > _STATS_ON_THE_LOOP:
             stale = await off_loop(lambda: [it for it in places if not self._has_stamp(it)])
         else:
-            stale = [place for place in places if not self._is_current(place)]
+            now = self._clock()
+            stale = [place for place in places if not self._is_current(place, now)]
         await self._inspect(stale, saves=saves, reporting=reporting)
 
     async def weaves(
@@ -93,14 +94,14 @@ class Journal:
         then: Callable[[Location, Weave], Weave] | None = None,
     ) -> dict[Location, Weave]:
         """Each file's weave, up to date with the file and with HEAD. `then` changes it."""
-        found, stale = {}, []
+        found, stale, now = {}, [], self._clock()
         heads: dict[str, str | None] = {}
         for place in places:
             history, weave = self.histories.get(place), self.histories.cached_weave(place)
             if place.root not in heads:
                 heads[place.root] = self.head_of(place.root)
             is_synced = history and (not place.root or history.is_on(heads[place.root]))
-            if weave and is_synced and not then and self._is_current(place):
+            if weave and is_synced and not then and self._is_current(place, now):
                 found[place] = weave
             else:
                 stale.append(place)
@@ -165,7 +166,7 @@ class Journal:
     def _has_stamp(self, place: Location) -> bool:
         return self._stamps.get(place.identity) == stamp_of(place.file)
 
-    def _is_current(self, place: Location) -> bool:
+    def _is_current(self, place: Location, now: float) -> bool:
         identity, stamp = place.identity, stamp_of(place.file)
         if identity in self._locks or identity not in self._checked_at:
             return False
@@ -175,7 +176,7 @@ class Journal:
                 return False
             if is_settled:
                 self._stamps[identity] = stamp
-        self._checked_at[identity] = self._clock()
+        self._checked_at[identity] = now
         return True
 
     async def _inspect(

@@ -1,5 +1,7 @@
 """Gather what the policy needs to know about one agent and one file."""
 
+import os
+
 from lain_server.agents.roster import Agent
 from lain_server.changes.contents import NO_DIGEST, digest_now
 from lain_server.common.errors import LainError
@@ -30,12 +32,13 @@ async def file_status(
     if not is_gated(place):
         return Decision("unanalyzed", satisfied=True)
     now, ttl = gate.clock(), settings.gate_ttl_secs
-    digest = digest_now(place.file)
     search = gate.evidence.searches.get(agent.id, place.repository) if agent else None
     searched = search is not None and now - search.at <= ttl
     evidence = gate.evidence.get(agent.id, place) if agent else None
     if evidence is None:
-        return decide(Situation(is_new=digest == NO_DIGEST, searched_similar=searched))
+        exists = os.path.isfile(place.file) or os.path.islink(place.file)
+        return decide(Situation(is_new=not exists, searched_similar=searched))
+    digest = digest_now(place.file)
     is_current = now - evidence.at <= ttl and digest == evidence.digest
     outdated = await _is_outdated_now(gate, evidence) if is_current else digest != evidence.digest
     return decide(

@@ -8,7 +8,6 @@ from lain_server.forecast.report import Report
 from lain_server.overview.alarms import AlertRow, alert_row
 from lain_server.overview.view import View
 from lain_server.overview.work import ChangeRow
-from lain_server.repo.branches import branch_at
 from lain_server.repo.locations import identity_in
 
 _MAX_ROWS = 20
@@ -58,5 +57,7 @@ def _roots(view: View, forecast: Report) -> dict[str, str]:
     """The base has no row of its own while nobody works on it."""
     roots = {it.name: it.root for it in forecast.branches if it.root}
     if forecast.base not in roots and forecast.conflicts:
-        roots[forecast.base] = next((it for it in view.roots if branch_at(it) == forecast.base), "")
+        roots[forecast.base] = next(
+            (it for it in view.roots if view.branch_at(it) == forecast.base), ""
+        )
     return roots

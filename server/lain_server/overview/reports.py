@@ -23,9 +23,9 @@ from lain_server.overview.activity import FileRow, file_rows
 from lain_server.overview.alarms import Alarms, alarms_in, roots_at_stake
 from lain_server.overview.merges import merge_alerts, merge_rows
 from lain_server.overview.sources import Sources
+from lain_server.overview.updates import Updates
 from lain_server.overview.view import View
 from lain_server.overview.work import Tally, ended_with_work, loss_rows
-from lain_server.repo.branches import branch_at
 
 Value = TypeVar("Value")
 _REST_PER_WORK, _MOST_REST_SECS = 10, 30
@@ -63,7 +63,7 @@ class _Slow:
 class Reports:
     def __init__(self, sources: Sources, background: Background) -> None:
         self._sources, self._background = sources, background
-        self.tally = Tally(sources)
+        self.tally, self.updates = Tally(sources), Updates()
         self._slow: Recent[str, _Slow] = Recent(16)
 
     async def report(
@@ -147,10 +147,10 @@ class Reports:
         return kept.basis == basis
 
     def _agent_row(self, view: View, agent: Agent, asker: Origin) -> rows.AgentRow:
-        row = rows.agent_row(self._sources, agent, asker)
+        row = rows.agent_row(self._sources, agent, asker, view.branch_at)
         row.workspace = view.workspace_of(agent)
         if agent.ending or row.workspace != agent.root:
-            row.branch = plain(branch_at(row.workspace), MAX_NAME_CHARS) or None
+            row.branch = plain(view.branch_at(row.workspace), MAX_NAME_CHARS) or None
         if agent.ending:
             row.state = "ended"
         return row

@@ -1,6 +1,6 @@
 """Agents and claims as rows for tools, `lain status` and the board."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 import msgspec
@@ -11,6 +11,7 @@ from lain_server.claims.patterns import Shape
 from lain_server.claims.rules import Claim
 from lain_server.common.origin import Origin
 from lain_server.overview.sources import Sources
+from lain_server.repo.branches import branch_at
 from lain_server.repo.locations import Location
 
 
@@ -64,8 +65,10 @@ def claims_on(sources: Sources, place: Location, shape: Shape = "file") -> list[
     return sources.claims.on(place, shape) + [c.held for c in others.conflicts + others.advisories]
 
 
-def agent_row(sources: Sources, agent: Agent, reader: Origin) -> AgentRow:
-    profile = profile_of(sources.agents, agent, reader)
+def agent_row(
+    sources: Sources, agent: Agent, reader: Origin, branch_of: Callable[[str], str] = branch_at
+) -> AgentRow:
+    profile = profile_of(sources.agents, agent, reader, branch_of)
     claims = sources.claims.of(agent.id) or [
         c for c in sources.team.claims if c.agent_id == agent.id
     ]

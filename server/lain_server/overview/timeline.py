@@ -21,6 +21,8 @@ _DISPUTES = ("conflict", "waiting", "overrode")
 
 Subject = tuple[str, str, str]
 """An agent's id, a checkout and a path."""
+_subject: Callable[[Event], Subject] = attrgetter("agent_id", "workspace", "path")
+_happening = attrgetter("agent_id", "workspace", "path", "event", "detail")
 
 
 class Entry(Event):
@@ -143,10 +145,8 @@ def condensed(events: Sequence[Event]) -> Iterator[Entry]:
         elif (claim := claims.pop(subject, 0)) in used and event.event == "released":
             routine |= {claim, event.id}
     shown = (event for event in events if event.id not in routine)
-    for _, repeats in groupby(shown, lambda it: (_subject(it), it.event, it.detail)):
+    for _, repeats in groupby(shown, _happening):
         run = list(repeats)
-        yield Entry(**msgspec.structs.asdict(run[0]), times=len(run), first_id=run[-1].id)
-
-
-def _subject(event: Event) -> Subject:
-    return event.agent_id, event.workspace, event.path
+        entry = Entry(*msgspec.structs.astuple(run[0]))
+        entry.times, entry.first_id = len(run), run[-1].id
+        yield entry

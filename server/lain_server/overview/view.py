@@ -1,8 +1,8 @@
 """What one report is about: a checkout, its repository, and the agents that work there."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from lain_server.agents.events import Event
 from lain_server.agents.roster import Agent
@@ -11,6 +11,7 @@ from lain_server.claims.rules import Claim
 from lain_server.overview import rows
 from lain_server.overview.sources import Sources
 from lain_server.overview.timeline import Story
+from lain_server.repo.branches import branch_at
 from lain_server.repo.locations import identity_in
 
 BOARD = "lain-board"
@@ -38,6 +39,11 @@ class View:
     @cached_property
     def claims(self) -> list[Claim]:
         return rows.claims_in(self.sources, self.repository)
+
+    @cached_property
+    def branch_at(self) -> Callable[[str], str]:
+        """Reads each checkout's branch once, however many agents work there."""
+        return cache(branch_at)
 
     def belongs(self, agent_id: str) -> bool:
         """Whether an agent's comings and goings are part of this repository's story."""

@@ -53,12 +53,22 @@ class _Counted(NamedTuple):
     rows: list[ChangeRow]
 
 
+class _Totals(NamedTuple):
+    """A checkout's rows, and what they were made from."""
+
+    files: list[History]
+    authors: set[str]
+    parents: dict[str, str]
+    counted: dict[str, _Counted]
+    rows: list[ChangeRow]
+
+
 class Tally:
     """Counts each file's changed lines once for each time that it changes."""
 
     def __init__(self, sources: Sources) -> None:
         self._agents, self._journal = sources.agents, sources.journal
-        self._counted: Recent[str, tuple[dict[str, str], dict[str, _Counted]]] = Recent(64)
+        self._last: Recent[str, _Totals] = Recent(64)
 
     async def changes(self, roots: Iterable[str], *, look: bool) -> list[ChangeRow]:
         """Without `look`, an edit that no hook saw is left for upkeep to notice."""
@@ -66,26 +76,31 @@ class Tally:
 
     async def _changes_in(self, root: str, look: bool) -> list[ChangeRow]:
         journal = self._journal
-        files = [it for it in journal.histories.watched(root) if it.has_agents_work]
-        if files and not look:
+        files = [] if look else [it for it in journal.histories.watched(root) if it.has_agents_work]
+        if files:
             head = journal.head_of(root)
             look = not all(it.is_on(head) for it in files)
         if look:
             files = await journal.changed_files(root)
-        parents = self._parents(set[str]().union(*(it.authors for it in files)))
-        known_parents, known = self._counted.get(root, ({}, {}))
-        inherit = {child for child, _ in parents.items() ^ known_parents.items()}
+        last = self._last.get(root) or _Totals([], set(), {}, {}, [])
+        is_same = files == last.files
+        authors = last.authors if is_same else set[str]().union(*(it.authors for it in files))
+        parents = self._parents(authors)
+        if is_same and parents == last.parents and len(last.counted) == len(files):
+            return last.rows
+        inherit = {child for child, _ in parents.items() ^ last.parents.items()}
         kept, stale = {}, []
         for history in files:
-            found = known.get(history.place.key)
+            found = last.counted.get(history.place.key)
             if found and found.history is history and inherit.isdisjoint(history.authors):
                 kept[history.place.key] = found
             else:
                 stale.append(history)
         if stale:
             kept |= await self._count(root, stale, parents)
-        self._counted[root] = parents, kept
-        return [row for key in sorted(kept) for row in kept[key].rows]
+        rows = [row for key in sorted(kept) for row in kept[key].rows]
+        self._last[root] = _Totals(files, authors, parents, kept, rows)
+        return rows
 
     def _parents(self, authors: Iterable[str]) -> dict[str, str]:
         """Of finished subagents, whose work is their parent's too."""

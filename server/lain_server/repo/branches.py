@@ -15,7 +15,7 @@ def branch_at(root: str) -> str:
     """Empty for a detached HEAD. During a rebase, it is the branch that is being rebased."""
     if not root or not (checkout := checkout_at(root)):
         return ""
-    ref = first_line(checkout.git_dir / "HEAD").removeprefix("ref: ")
+    ref = first_line(f"{checkout.git_dir}/HEAD").removeprefix("ref: ")
     if ref == f"{_HEADS}.invalid":
         with suppress(OSError, GitError):
             tables = os.stat(checkout.git_dir / "reftable/tables.list")

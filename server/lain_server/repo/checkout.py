@@ -78,11 +78,19 @@ def _main_checkout(root: str) -> Checkout:
     return Checkout(marker.parent, marker, marker)
 
 
-def first_line(file: Path) -> str:
+def first_line(file: Path | str) -> str:
     if not os.path.isfile(file):
         return ""
     try:
-        with file.open("rb") as stream:
-            return os.fsdecode(stream.readline(4096).partition(b"\0")[0]).strip()
+        return os.fsdecode(start_of(file).partition(b"\n")[0].partition(b"\0")[0]).strip()
     except OSError:
         return ""
+
+
+def start_of(file: Path | str) -> bytes:
+    """For git's small files, which every request reads. A file object would double the cost."""
+    descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        return os.read(descriptor, 4096)
+    finally:
+        os.close(descriptor)

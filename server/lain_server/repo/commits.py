@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lain_server.common.recent import Recent
-from lain_server.repo.checkout import Checkout
+from lain_server.repo.checkout import Checkout, start_of
 from lain_server.repo.git import git, git_paths
 
 NO_COMMIT = ""
@@ -31,9 +31,9 @@ class Entry(NamedTuple):
 def quick_head(checkout: Checkout) -> str | None:
     """HEAD's commit without starting git, or None where only git can say."""
     try:
-        pointer = _start_of(f"{checkout.git_dir}/HEAD")
+        pointer = start_of(f"{checkout.git_dir}/HEAD")
         if pointer.startswith(b"ref: "):
-            pointer = _start_of(f"{checkout.common_dir}/{os.fsdecode(pointer[5:].strip())}")
+            pointer = start_of(f"{checkout.common_dir}/{os.fsdecode(pointer[5:].strip())}")
         if _OBJECT_ID.fullmatch(pointer):
             return pointer.strip().decode()
     except (OSError, ValueError):
@@ -159,14 +159,6 @@ def _about_each(root: Path, paths: Sequence[str], command: str, *arguments: str)
 
 def _in_calls(paths: Sequence[str]) -> Iterator[Sequence[str]]:
     return (paths[at : at + _PATHS_PER_CALL] for at in range(0, len(paths), _PATHS_PER_CALL))
-
-
-def _start_of(file: str) -> bytes:
-    descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
-    try:
-        return os.read(descriptor, 1024)
-    finally:
-        os.close(descriptor)
 
 
 def _packing(checkout: Checkout) -> tuple[object, ...]:

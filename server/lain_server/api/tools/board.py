@@ -75,7 +75,7 @@ async def get_board(call: Call, given: Viewing) -> object:
     }
     if given.known is None:
         return report
-    return Answer("See the structured result.", _without_known(report, given.known))
+    return Answer("See the structured result.", lain.reports.updates.since(given.known, report))
 
 
 @tool(listed=False)
@@ -136,14 +136,6 @@ def _chosen(lain: Coordinator, attached: Mapping[str, str], given: Viewing) -> s
     roots = roots or sorted(attached)
     agents = sorted(lain.agents.live(), key=lambda agent: -agent.last_seen)
     return next((agent.root for agent in agents if agent.root in roots), roots[0])
-
-
-def _without_known(report: dict[str, object], known: Mapping[str, str]) -> dict[str, object]:
-    """Each list gets a mark, and is left out if the page has it already."""
-    lists = {name: value for name, value in report.items() if isinstance(value, list)}
-    marks = {name: f"{hash(msgspec.json.encode(value)):x}" for name, value in lists.items()}
-    news = {k: v for k, v in report.items() if k not in marks or marks[k] != known.get(k)}
-    return news | {"marks": marks}
 
 
 def _holders(paths: Sequence[str], claims: Sequence[Claim]) -> list[dict[str, str]]:

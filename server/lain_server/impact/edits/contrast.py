@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from lain_server.common.text import listed
 from lain_server.impact.edits.change import Change
@@ -19,6 +20,12 @@ def contrast(change: Change) -> str:
         if traits := _traits(was[0], now[0], writable=any(each.writable for each in now)):
             return traits
         old, new = _fields(was[0]), _fields(now[0])
+    return _differences(tuple(old), tuple(new))
+
+
+@lru_cache(maxsize=256)
+def _differences(old: tuple[str, ...], new: tuple[str, ...]) -> str:
+    """The board words each standing break again at every refresh."""
     if sorted(old) == sorted(new):
         return "its parameters are in another order" if old != new else "an overload is gone"
     phrases = [

@@ -21,7 +21,7 @@ export function agentsPanel(board, filter, openId) {
       const own = changes.get(id) ?? [];
       const sizes = own.map((it) => `${it.workspace} ${it.added} ${it.removed}`);
       const inputs = [
-        agent,
+        { ...agent, last_heartbeat: null },
         work,
         sizes,
         colourOf(id),

@@ -1,6 +1,7 @@
 // What a person should see first, until it is settled: problems, losses, breaks and conflicts.
 
 import { h } from "./dom.js";
+import { colourOf } from "./model.js";
 import { agentName, button, elsewhere, fileLink, hasFile, quiet, sentence } from "./parts.js";
 import { ago, counted } from "./words.js";
 
@@ -24,6 +25,18 @@ export function unsettled(board) {
       [it.workspace, it.agent_id, it.event, it.detail].join(),
     ),
   };
+}
+
+/** Everything that `attention` draws from. */
+export function attentionInputs({ board, failure, notice }) {
+  if (!board) return [failure, notice];
+  const ages = [board.losses, board.breaks, board.conflicts].flat().map((it) => it.ts_unix);
+  return [
+    [failure, notice, unsettled(board), board.caveats],
+    [board.workspace, board.checkouts, board.patterns],
+    board.agents.map((agent) => agent.agent_id + colourOf(agent.agent_id)),
+    ages.map((moment) => ago(moment, board.now)),
+  ];
 }
 
 export function attention({ board, failure, notice }) {

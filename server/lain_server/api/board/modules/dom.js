@@ -18,6 +18,13 @@ export function render(container, ...children) {
   }
 }
 
+/** As `render`, but only when the `inputs` of what `build` gives have changed. */
+export function renderIfNew(container, inputs, build) {
+  const basis = JSON.stringify(inputs);
+  if (container.basis !== basis) render(container, build());
+  container.basis = basis;
+}
+
 /** A child that is built only when its `inputs` have changed. Its parent must come from `list`. */
 export function lazy(key, inputs, build) {
   return { key, inputs: JSON.stringify(inputs), build };

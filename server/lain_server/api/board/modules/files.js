@@ -22,11 +22,14 @@ const STATUSES = {
 export function filesPanel(board, filter, open) {
   const findings = board.forecast_count;
   if (board.rows.length === 0) return [tabs("files", { findings }), guidance(board)];
-  const files = [...Map.groupBy(board.rows.filter(filter), (it) => `${it.path}\n${it.workspace}`)];
-  // Files that several agents work on come first, and those only looked at last.
+  const files = [...Map.groupBy(board.rows.filter(filter), fileKey)];
+  // Files with a loss or a break come first, then those that several agents work on.
+  const troubled = new Set(
+    [...board.losses, ...board.breaks.flatMap((it) => [it, ...it.sites])].map(fileKey),
+  );
   const rank = (rows) => Math.min(rows.filter((row) => row.claim || row.changed_at).length, 2);
   const shown = files
-    .map(([key, rows]) => [key, rows, rank(rows)])
+    .map(([key, rows]) => [key, rows, troubled.has(key) ? 3 : rank(rows)])
     .sort((a, b) => b[2] - a[2] || (a[0] < b[0] ? -1 : 1))
     .slice(0, FILES_SHOWN);
   const count = shown.length < files.length ? `${shown.length} of ${files.length}` : files.length;
@@ -58,6 +61,10 @@ export function filesPanel(board, filter, open) {
       ? list("table", {}, [head, ...groups])
       : h("p", { class: "empty" }, "No agent is on such a file. Enter draws its blast radius."),
   ];
+}
+
+function fileKey({ path, workspace }) {
+  return `${path}\n${workspace}`;
 }
 
 function activity(board, { claim, change, changed_at }) {

@@ -5,7 +5,7 @@ import { loadFile, loadForecast, loadReview } from "./details.js";
 import { byId } from "./dom.js";
 import { History } from "./history.js";
 import { listenForKeys } from "./keys.js";
-import { boardOf } from "./model.js";
+import { boardOf, updated } from "./model.js";
 import { Pacer } from "./pacing.js";
 import { askToDismiss, askToRecover, askToRelease, askToUndo } from "./questions.js";
 import { applyTheme, switchTheme } from "./theme.js";
@@ -154,7 +154,7 @@ async function refresh() {
     };
     const news = await lain.call("get_board", given);
     if (asked !== checkout) return 0;
-    report = { ...report, ...news };
+    report = updated(report, news);
     state.failure = "";
     await takeReport(asked);
   } catch (error) {

@@ -3,6 +3,14 @@
 const COLOURS = 10;
 const colours = new Map();
 
+/** A patch has new rows, and `[start, end]` for each run of rows that stays. */
+export function updated(report, { patches, ...news }) {
+  for (const [name, pieces] of Object.entries(patches)) {
+    news[name] = pieces.flatMap((it) => (Array.isArray(it) ? report[name].slice(...it) : it));
+  }
+  return { ...report, ...news };
+}
+
 export function boardOf(report) {
   const everyone = [...report.agents, ...report.ended];
   const agents = new Map(everyone.map((agent) => [agent.agent_id, agent]));

@@ -1,14 +1,14 @@
 // Draw the whole page from the state.
 
 import { agentsPanel } from "./agents.js";
-import { attention, unsettled } from "./attention.js";
-import { byId, h, render } from "./dom.js";
+import { attention, attentionInputs, unsettled } from "./attention.js";
+import { byId, h, render, renderIfNew } from "./dom.js";
 import { filePanel } from "./file.js";
 import { filesPanel } from "./files.js";
 import { forecastPanel } from "./forecast.js";
 import { checkoutBar } from "./header.js";
 import { reviewPanel } from "./review.js";
-import { agentChoices, timelineEntries } from "./timeline.js";
+import { agentChoices, agentNames, timelineEntries } from "./timeline.js";
 import { baseName } from "./words.js";
 
 const DRAWING_MARGINS = 28;
@@ -17,14 +17,15 @@ export function draw(state) {
   const { board, open, review, forecast } = state;
   const [tone, connection] = connectionOf(state);
   render(byId("connection"), h("span", { class: tone }, connection));
-  render(byId("attention"), attention(state));
+  renderIfNew(byId("attention"), attentionInputs(state), () => attention(state));
   if (!board) return;
 
   const wanted = byId("find").value.trim().toLowerCase();
   const filter = ({ path, name }) => !wanted || `${path}\n${name}`.toLowerCase().includes(wanted);
   const shown = { files: !review && !forecast, review, forecast, radius: open };
   for (const [id, isShown] of Object.entries(shown)) byId(id).hidden = !isShown;
-  render(byId("checkout"), checkoutBar(board));
+  const { workspace, checkouts, index, store } = board;
+  renderIfNew(byId("checkout"), [workspace, checkouts, index, store], () => checkoutBar(board));
   // Once a person has chosen, a menu no longer follows its options' attributes.
   const menu = byId("checkout").querySelector("select");
   if (menu && menu.value !== board.workspace) menu.value = board.workspace;
@@ -34,7 +35,8 @@ export function draw(state) {
   render(byId("forecast"), forecast && forecastPanel(board, forecast));
   const radius = byId("radius");
   render(radius, open && filePanel(board, open, radius.clientWidth - DRAWING_MARGINS));
-  render(byId("timeline-agent"), agentChoices(board, state.history, byId("timeline-agent")));
+  const names = agentNames(board, state.history, byId("timeline-agent"));
+  renderIfNew(byId("timeline-agent"), names, () => agentChoices(names));
   render(byId("entries"), timelineEntries(board, state.history));
 
   const urgent = Object.values(unsettled(board)).flat().length;
