@@ -63,6 +63,7 @@ def test_gate_sets_the_mode_of_one_agent_for_good_or_once(shell, window):
     shell.lain("gate", "off", "--once", **alice.env)
     assert not alice.edit("shop/pricing.py", "sum", "max").denial
     assert alice.edit("shop/pricing.py", "max", "min").denial
+    assert shell.json("gate", "strict", **alice.env)["mode"] == "strict"
 
 
 def test_log_lists_a_files_versions_and_restore_brings_one_back_and_can_be_undone(

@@ -13,7 +13,8 @@ from lain_server.common.text import plain
 
 def gate(
     mode: Annotated[
-        Literal["advise", "block", "off"] | None, typer.Argument(help="Leave out to show it.")
+        Literal["advise", "block", "strict", "off"] | None,
+        typer.Argument(help="Leave out to show it."),
     ] = None,
     once: Annotated[bool, typer.Option("--once", help="For the next edit alone.")] = False,
     as_json: AsJson = False,
