@@ -1,5 +1,6 @@
 """The reference pages, as the code says that they should read."""
 
+from collections import Counter
 from inspect import getmodule
 from pathlib import Path
 
@@ -10,11 +11,14 @@ from lain_server.api.tools.call import Arguments
 from lain_server.api.tools.catalog import MODULES, TOOLS
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
+_SHARED_FROM = 3
 
 COMMANDS_HEAD = """\
 # Commands
 
 Errors go to stderr, with exit 1. `scripts/reference` writes this page from the code.
+
+Several commands share these options:
 """
 TOOLS_HEAD = """\
 # Tools
@@ -22,8 +26,8 @@ TOOLS_HEAD = """\
 Call these over MCP, with `lain call TOOL JSON`, or with a [bare HTTP request](settings.md#routes).
 A failure is `isError: true` with a sentence that names the cause. Unknown arguments are ignored.
 
-Every tool also takes `workspace`, a path in the checkout. Without it, the checkout comes from an
-absolute path argument, then the caller, then the coordinator's starting or only checkout. A caller
+Every tool also takes `workspace`, a path in the checkout. Without it, lain uses the checkout of an
+absolute path argument, or else the caller's, or else the coordinator's first or only one. A caller
 that has no hooks passes the `agent_id` and `session_token` from `register_agent`.
 
 [Impact](impact.md) describes the evidence tools' results, and `full`. Required arguments are in
@@ -32,40 +36,50 @@ bold. `scripts/reference` writes this page from the code.
 
 
 def commands_page():
-    return "\n".join([COMMANDS_HEAD, *_sections("lain", typer.main.get_command(create_app()))])
+    commands = list(_commands("lain", typer.main.get_command(create_app())))
+    uses = Counter(row for _, _, rows in commands for row in rows)
+    shared = [
+        row for row, count in uses.items() if count >= _SHARED_FROM and row[0].startswith("-")
+    ]
+    sections = [COMMANDS_HEAD, _list(shared)]
+    for name, purpose, rows in commands:
+        flags = ", ".join(f"`{row[0].split()[0]}`" for row in rows if row in shared)
+        takes = f" Takes {flags}." if flags else ""
+        own = _list(row for row in rows if row not in shared)
+        sections += filter(None, [f"## `{name}`\n\n{purpose}{takes}\n", own])
+    return "\n".join(sections)
 
 
 def tools_page():
-    sections = [TOOLS_HEAD]
-    for title, listed in [
-        ("For models", True),
-        ("For commands and the board, not listed over MCP", False),
-    ]:
-        rows = [
-            (f"`{tool.name}`", _arguments(tool.input_schema()), tool.description)
-            for tool in sorted(
-                TOOLS.values(), key=lambda tool: MODULES.index(getmodule(tool.handler))
-            )
-            if tool.listed == listed
-        ]
-        sections += [f"## {title}\n", _table(("Tool", "Arguments", "Does"), rows)]
-    return "\n".join(sections)
+    tools = sorted(TOOLS.values(), key=lambda tool: MODULES.index(getmodule(tool.handler)))
+    rows = [
+        (f"`{tool.name}`", _arguments(tool.input_schema()), tool.description)
+        for tool in tools
+        if tool.listed
+    ]
+    unlisted = ", ".join(f"`{tool.name}`" for tool in tools if not tool.listed)
+    foot = f"These serve the commands and the board, and are not listed over MCP: {unlisted}.\n"
+    return "\n".join([TOOLS_HEAD, _table(("Tool", "Arguments", "Does"), rows), foot])
 
 
 PAGES = {"commands.md": commands_page, "tools.md": tools_page}
 
 
-def _sections(path, command):
+def _commands(path, command):
+    """Each command's name, its purpose, and the usage and meaning of its arguments."""
     for name, child in getattr(command, "commands", {}).items():
         if hasattr(child, "commands"):
-            yield from _sections(f"{path} {name}", child)
+            yield from _commands(f"{path} {name}", child)
             continue
-        yield f"## `{path} {name}`\n\n{' '.join(child.help.split())}\n"
         records = filter(
             None, (each.get_help_record(typer.Context(child)) for each in child.params)
         )
-        if rows := [(f"`{usage}`", " ".join(meaning.split())) for usage, meaning in records]:
-            yield _table(("Argument", "Meaning"), rows)
+        rows = [(usage, " ".join(meaning.split())) for usage, meaning in records]
+        yield f"{path} {name}", " ".join(child.help.split()), rows
+
+
+def _list(rows):
+    return "".join(f"- `{usage}`: {meaning}\n" for usage, meaning in rows)
 
 
 def _arguments(schema):
