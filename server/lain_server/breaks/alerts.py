@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from lain_server.agents.relations import own_ids
 from lain_server.agents.roster import Agent, Agents
-from lain_server.breaks.new_uses import Written
+from lain_server.breaks.new_uses import Renamings, Written
 from lain_server.breaks.records import Break, Breaks
 from lain_server.breaks.standing import StandingBreaks, Uses
 from lain_server.changes.journal import Journal
@@ -20,6 +20,7 @@ from lain_server.changes.lines import marker_count
 from lain_server.changes.revisions import Revision
 from lain_server.changes.weave import Tag, Weave
 from lain_server.common.limits import LATE_ANSWER_SECS
+from lain_server.common.recent import Recent
 from lain_server.common.tasks import Background
 from lain_server.common.text import plain
 from lain_server.impact.edit_diff import Caller, EditImpact
@@ -59,6 +60,7 @@ class Alerts:
         self._journal, self._outbox, self._background = journal, outbox, background
         self._checked: dict[str, _Checked] = {}
         self._checks: dict[str, asyncio.Task[None]] = {}
+        self._renamings: Recent[tuple[str, str], Renamings] = Recent(16)
 
     def start_check(self, agent: Agent) -> asyncio.Task[None] | None:
         """Leaves any alerts in the outbox. None when nothing can have changed for this agent."""
@@ -80,7 +82,7 @@ class Alerts:
         due = {id(row) for row in rows if may_be_stale or row.serial > was.last_break}
         for written in map(self._written_in, fresh if len(due) < len(rows) else ()):
             due.update([id(it) for it in rows if id(it) not in due and written.may_use(it.change)])
-        candidates = [row for row in rows if id(row) in due]
+        candidates = self._within_reach([row for row in rows if id(row) in due], own)
         if not candidates and not may_be_stale:
             self._checked[agent.id] = now
             return None
@@ -191,8 +193,17 @@ class Alerts:
         ]
 
     def _written_in(self, revision: Revision) -> Written:
-        load = self._journal.contents.load
-        return Written(load(revision.before) or b"", load(revision.after) or b"")
+        load, file = self._journal.contents.load, revision.place.identity
+        renamings = self._renamings[file] = self._renamings.get(file) or Renamings()
+        return Written(load(revision.before) or b"", load(revision.after) or b"", renamings)
+
+    def _within_reach(self, rows: list[Break], own: set[str]) -> list[Break]:
+        """Without those that could meet these agents' work only from another worktree."""
+        histories, far = self._journal.histories, {row.place.root for row in rows}
+        for root in histories.watched_roots() if rows else ():
+            if any(history.workers & own for history in histories.watched(root)):
+                far = {other for other in far if are_worktrees(root, other)}
+        return [row for row in rows if row.place.root not in far]
 
     def _spare(self, reader: str, breaks: Sequence[Break], revision: Revision) -> None:
         """Its next hook need not look at breaks that were just found to miss its work."""

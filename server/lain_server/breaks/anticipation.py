@@ -19,7 +19,7 @@ from lain_server.languages.library import Blob
 from lain_server.repo.locations import Location
 
 _PATIENCE_SECS, _REPLY_SECS = 5, 0.003
-_LULL_SECS = 0.06
+_LULL_SECS = 0.05
 """Edits that the index has yet to parse may come in a burst, whose hooks should have the cores."""
 
 
@@ -66,6 +66,7 @@ class Anticipation:
                 task = self._background.start(asking)
             self._announced[place.identity] = _Announced(before, after, needs_graph, task)
 
+        self._index_not_yet(place.root)
         self._background.start(foresee())
 
     async def impact_of(
@@ -99,10 +100,13 @@ class Anticipation:
 
     def _index_later(self, root: str, seconds: float) -> None:
         """After this hook's reply, so that the next report does not wait for this edit's facts."""
-        if timer := self._timers.pop(root, None):
-            timer.cancel()
+        self._index_not_yet(root)
         if index := self._checkouts.index_in_memory(root):
             self._timers[root] = asyncio.get_running_loop().call_later(seconds, index.progress)
+
+    def _index_not_yet(self, root: str) -> None:
+        if timer := self._timers.pop(root, None):
+            timer.cancel()
 
 
 def _needs_graph(path: str, before: bytes, after: bytes | None, interest: Interest) -> bool:

@@ -10,7 +10,7 @@ from itertools import pairwise
 import msgspec
 
 from lain_server.changes.diffs import Lines, hunks_between, kept_runs
-from lain_server.changes.lines import is_marker, marker_count
+from lain_server.changes.lines import digest_in, is_marker, marker_count
 from lain_server.changes.weave import Viewer, Weave, seen
 
 _DRIFT_LINES = 500
@@ -89,9 +89,11 @@ def spans_read(weave: Weave, excerpt: Excerpt) -> list[Span]:
     ]
 
 
-def spans_quoted(weave: Weave, text: bytes) -> list[Span]:
-    """The lines that an edit's old text holds whole."""
-    whole, text = _plain(_body_of(weave)) + b"\n", text.replace(b"\r\n", b"\n")
+def spans_quoted(weave: Weave, text: bytes, content: bytes | None = None) -> list[Span]:
+    """The lines that an edit's old text holds whole. The file's `content` saves joining them."""
+    if content is None or any(map(digest_in, weave.live_lines[:3])):
+        content = _body_of(weave)
+    whole, text = _plain(content) + b"\n", text.replace(b"\r\n", b"\n")
     spans: list[Span] = []
     start = whole.find(text) if text.strip() else -1
     while start >= 0 and len(spans) < _MAX_PLACES:

@@ -7,6 +7,7 @@ from itertools import groupby
 from lain_server.agents.relations import relation
 from lain_server.agents.roster import Agent, Agents
 from lain_server.changes.calls import Write
+from lain_server.changes.contents import ABSENT
 from lain_server.changes.journal import Journal, viewer_of
 from lain_server.changes.lines import marker_count
 from lain_server.changes.views import spans_quoted
@@ -33,17 +34,8 @@ class Neighbours:
 
     async def on_edit(self, agent: Agent, write: Write, advisories: Sequence[Clash]) -> None:
         place = write.place
-        peers = self._peers_in(agent, place, "edit")
-        weave = await self._journal.weave(place) if peers else Weave([], [])
-        near = _tags_near(weave, write)
-        for peer in peers:
-            unseen = _unseen_this_turn(peer, weave.belief(viewer_of(agent)))
-            if any(map(unseen, near)) and (lines := _lines_of(weave, unseen)):
-                words = (
-                    f"{peer.name} changed {plain(place.path)} near {lines} in its current turn, "
-                    "and you have not seen that. Read the file again before you rewrite any of it."
-                )
-                self._outbox.send(agent.id, Aside(_topic("edit", peer, place), words))
+        if peers := self._peers_in(agent, place, "edit"):
+            self._tell_of_unseen(agent, write, peers, await self._journal.weave(place))
         for held in (clash.held for clash in advisories[:3]):
             if held.intent == "read":
                 words = (
@@ -61,6 +53,18 @@ class Neighbours:
             if other and is_clone and not are_worktrees(root, place.root):
                 for peer in self._peers_in(agent, other.place, "edit"):
                     self._also_editing(agent, peer.id, other.place)
+
+    def _tell_of_unseen(self, agent: Agent, write: Write, peers: list[Agent], weave: Weave) -> None:
+        place, believes = write.place, weave.belief(viewer_of(agent))
+        near = _tags_near(weave, write, (self._journal.content_of(place) or ABSENT).data)
+        for peer in peers:
+            unseen = _unseen_this_turn(peer, believes)
+            if any(map(unseen, near)) and (lines := _lines_of(weave, unseen)):
+                words = (
+                    f"{peer.name} changed {plain(place.path)} near {lines} in its current turn, "
+                    "and you have not seen that. Read the file again before you rewrite any of it."
+                )
+                self._outbox.send(agent.id, Aside(_topic("edit", peer, place), words))
 
     def _also_editing(self, agent: Agent, peer_id: str, place: Location) -> None:
         """For another clone or machine, whose lines the forecast cannot see."""
@@ -100,10 +104,10 @@ def _unseen_this_turn(peer: Agent, believes: Pick) -> Pick:
     return pick
 
 
-def _tags_near(weave: Weave, write: Write) -> list[Tag]:
+def _tags_near(weave: Weave, write: Write, content: bytes | None) -> list[Tag]:
     """An edit of another part of the file is none the worse for not knowing."""
     live, tags = weave.live, list[Tag]()
-    spans = [span for text in write.quoted for span in spans_quoted(weave, text)]
+    spans = [span for text in write.quoted for span in spans_quoted(weave, text, content)]
     for span in spans:
         above, last = min(span.start - _NEAR_LINES, len(live)) - 1, span.stop + _NEAR_LINES
         start = live[above] + 1 if above >= 0 else 0

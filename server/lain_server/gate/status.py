@@ -70,6 +70,8 @@ def is_outdated(gate: Gate, evidence: Evidence, digest: str, dependents: list[st
 async def _is_outdated_now(gate: Gate, evidence: Evidence) -> bool:
     """For an unchanged file. The graph is not asked while only the agent's own files change."""
     place, checked = evidence.place, gate.of(evidence.agent_id).dependents_checked
+    if evidence.dependents is None:
+        return False  # There is nothing to compare with.
     try:
         index = gate.checkouts.attach_root(place.root)
     except LainError:
