@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from lain_server.changes.contents import SavedContents, digest_of
+
 PRICES = "TAX = 20\n\n\ndef total(items):\n    return sum(items)\n"
 
 
@@ -104,3 +106,16 @@ def test_a_deleted_line_that_comes_back_stays_a_loss_in_another_layout(window, r
     assert "overwrote" in bob.end_batch().text
     bob.bash("lain restore names.py --lost")
     assert (repo / "names.py").read_text() == "A = 'a'\nC = 'c'\n"
+
+
+@pytest.mark.parametrize("written", ["announced", "other"])
+def test_a_long_files_version_is_saved_as_it_was_written(coordinator, window, repo, written):
+    text = "".join(f"This is line {number} of a long file.\n" for number in range(2000))
+    repo.commit({"long.txt": text})
+    alice = window("alice")
+    alice.begin_edit("long.txt", "line 7 ", "announced ")
+    coordinator.settle()
+    repo.write({"long.txt": (result := text.replace("line 7 ", f"{written} "))})
+    alice.after()
+    saved = SavedContents(coordinator.lain.home)
+    assert saved.load(digest_of(result.encode())) == result.encode()

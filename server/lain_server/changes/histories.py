@@ -103,7 +103,7 @@ def weave_of(history: History, live_lines: list[bytes]) -> Weave:
 
 def pruned(weave: Weave) -> Weave:
     """Without the oldest of the removed lines that are nobody's work, once they are many."""
-    if len(weave.tags) - len(weave.live) <= _MAX_OLD_LINES:
+    if sum(count for count, tag in weave.runs if not tag.live) <= _MAX_OLD_LINES:
         return weave
     old = weave.positions(lambda t: not (t.live or t.in_head or t.lost or t.covered or t.by_git))
     old += weave.positions(

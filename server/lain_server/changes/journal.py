@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from lain_server.agents.relations import OUTSIDER, own_ids
 from lain_server.agents.roster import Agent, Agents
-from lain_server.changes.calls import OpenCall, OpenCalls, Write
+from lain_server.changes.calls import OpenCall, OpenCalls, Transform, Write
 from lain_server.changes.contents import Content, SavedContents, read_file
 from lain_server.changes.histories import Histories, History
 from lain_server.changes.inspection import Change, Inspection, Job, Scene
@@ -130,10 +130,17 @@ class Journal:
         )
 
     def expect(self, write: Write) -> None:
-        """Compress a long file's next version while the client is still making the edit."""
+        """Do the slow parts of recording a long file's edit while the client is still making it."""
         known, result = self.content_of(write.place), write.result
+        weave = self.histories.cached_weave(write.place)
+
+        def prepare(data: bytes, result: Transform) -> None:
+            self.contents.expect(result(data) or b"")
+            if weave:
+                _ = weave.live, weave.live_lines
+
         if result and known and len(data := known.data or b"") in _SLOW_TO_SAVE:
-            self._background.start(off_loop(lambda: self.contents.expect(result(data) or b"")))
+            self._background.start(off_loop(prepare, data, result))
 
     def head_of(self, root: str) -> str | None:
         """None where only git could say."""

@@ -59,7 +59,8 @@ def recorded(weave: Weave, step: Step, known: Circumstances) -> Recorded:
         return Recorded(taken_back(weave, pick, amended(step.hand, revision=known.revision)), step)
     if write and viewer and write.quoted:
         spans = [span for text in write.quoted for span in views.spans_quoted(weave, text)]
-        weave = views.shown(weave, viewer, spans) if _has_news(weave, step) else weave
+        told = views.shown(weave, viewer, spans)
+        weave = told if told is not weave and _has_news(weave, step) else weave
     is_from_view = (
         write is not None and viewer is not None and write.how in ("replace", "edit cell")
     )

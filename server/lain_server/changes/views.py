@@ -62,7 +62,7 @@ def shown(weave: Weave, viewer: Viewer, spans: Iterable[Span]) -> Weave:
         end = live[span.stop - 1] + 1 if span.stop <= len(live) else len(tags)
         for at in range(start, end):
             tags[at] = tags[at] if is_marker(weave.lines[at]) else seen(tags[at], bit)
-    return Weave(weave.lines, tags, weave.viewers, weave.last_hunk)
+    return weave if tags == weave.tags else Weave(weave.lines, tags, weave.viewers, weave.last_hunk)
 
 
 def spans_read(weave: Weave, excerpt: Excerpt) -> list[Span]:

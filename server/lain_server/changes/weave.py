@@ -185,7 +185,9 @@ class Weave:
             for entry in [*inserted.get(at, ()), *([(self.lines[at], tag)] if tag else [])]:
                 lines.append(entry[0])
                 tags.append(entry[1])
-        return replace(self, lines=lines + self.lines[done:], tags=tags + self.tags[done:])
+        lines += self.lines[done:]
+        tags += self.tags[done:]
+        return replace(self, lines=lines, tags=tags)
 
 
 amended = msgspec.structs.replace
