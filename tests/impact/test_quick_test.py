@@ -11,6 +11,9 @@ from tests.support.repo import Repo
 
 FILES = {
     "a.py": """\
+# Money's parts
+RATE = 20  # in all
+UNIT: str = 'cent'
 class Cart:
     limit = 3
 
@@ -100,11 +103,25 @@ def test_an_edit_inside_a_body_needs_no_graph(path, line_end):
         ("return a, 3", "return a, 3, 4"),
         ("41 + 3", "(41"),
         ("tax=3", "tax"),
+        ("RATE", "PART"),
+        ("RATE", "# RATE"),
+        ("= 20", "= 2, 0"),
+        ("parts\n", "parts "),
+        ("# Money", '# """'),
     ],
 )
 def test_a_python_body_can_change_a_contract(old, new):
     before = FILES["a.py"]
     assert may_change_contract("a.py", before.encode(), before.replace(old, new).encode())
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("20", "-2.5"), ("cent", "a b"), ("parts", "bits"), ("def other", "# Why.\n\ndef other")],
+)
+def test_a_python_comment_or_constant_needs_no_graph(old, new):
+    before = FILES["a.py"]
+    assert not may_change_contract("a.py", before.encode(), before.replace(old, new).encode())
 
 
 def test_a_file_that_is_not_code_changes_no_contract():

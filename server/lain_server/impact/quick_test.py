@@ -16,6 +16,13 @@ _MAX_FUNCTION = 40_000
 _FIRST_CODE = re.compile(rb"\S")
 _LINE_END = re.compile(rb"\n|\};?\r?$", re.MULTILINE)
 _PYTHON_HEADER = re.compile(rb"(?:async\s+)?def\s")
+_REST_OF_LINE = rb"""[ \t]*+(?:#(?:(?!coding|'{3}|"{3})[^\r\n\\\0])*+)?\r?\n"""
+"""With nothing that would matter if the line stood inside a string, or first in the file."""
+_PYTHON_COMMENTS = re.compile(rb"(?:%b)*+" % _REST_OF_LINE)
+_PYTHON_CONSTANT = re.compile(
+    rb"""([A-Za-z]\w*(?:: (?:int|float|str|bool))?) = """
+    rb"""(?:-?\d+(?:\.\d+)?|True|False|(["'])[^"'\\\r\n\0]+\2)%b""" % _REST_OF_LINE
+)
 _BRACED_HEADER = re.compile(
     rb"(?![^(]*\b(?:class|struct|enum|interface|trait|impl|record|namespace|object|if|for|while"
     rb"|(?<!fn )new|switch|match|catch|using|lock|synchronized|with|constructor)\b)"
@@ -44,7 +51,8 @@ _INNER_DEFINITION = re.compile(rb"\b(?:function|fn|fun|class|struct|impl|new)\b[
 def may_change_contract(path: str, before: bytes | None, after: bytes | None) -> bool:
     """False only if `edit_impact` would surely find no change that may break a use.
 
-    That is so for an edit inside one function's body that leaves it whole.
+    That is so for an edit inside one function's body that leaves it whole, and in Python for
+    one to comments or to a constant's literal.
     """
     if before == after or not is_code(path, before, after):
         return False
@@ -53,7 +61,8 @@ def may_change_contract(path: str, before: bytes | None, after: bytes | None) ->
     start, tail = shared_ends(before, after)
     language = language_name(path)
     if language == "python" and extension_of(path) != "ipynb":
-        return not _is_in_python_body(before, after, start, tail)
+        edit = before, after, start, tail
+        return not (_is_python_comment_or_constant(*edit) or _is_in_python_body(*edit))
     if language == "ruby":
         return not _is_in_ruby_body(before, after, start, tail)
     is_braced = language not in (None, "python", "templates")
@@ -99,6 +108,23 @@ def _blocks(
     if len(rest) > 1 or rest.pop() > tail:
         return None
     return before[found[0] : ends[0]], after[found[0] : ends[1]]
+
+
+def _is_python_comment_or_constant(before: bytes, after: bytes, start: int, tail: int) -> bool:
+    line = before.rfind(b"\n", 0, start) + 1
+    if before.endswith((b"\\\n", b"\\\r\n"), 0, line):
+        return False
+    ends = [len(each) - tail for each in (before, after)]
+    if not all(
+        each[end - 1 : end] == b"\n" for each, end in zip((before, after), ends, strict=True)
+    ):
+        rest = before.find(b"\n", ends[0]) + 1 or len(before)
+        ends = [end + rest - ends[0] for end in ends]
+    old, new = before[line : ends[0]], after[line : ends[1]]
+    if _PYTHON_COMMENTS.fullmatch(old) and _PYTHON_COMMENTS.fullmatch(new):
+        return True
+    was, now = _PYTHON_CONSTANT.fullmatch(old), _PYTHON_CONSTANT.fullmatch(new)
+    return bool(was and now and was[1] == now[1])
 
 
 def _is_in_python_body(before: bytes, after: bytes, start: int, tail: int) -> bool:
