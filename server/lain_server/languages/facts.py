@@ -122,7 +122,7 @@ class Reference(_Fact):
 
 
 GIVEN, RETURNED, UNPACKED, TESTED, DROPPED = "=", "return", ",", "if", ";"
-NARROWED, CALLED, BUILT, ENTERED = "typeof", "()", "{", "with"
+NARROWED, CALLED, BUILT, ENTERED, FORMATTED = "typeof", "()", "{", "with", "format"
 
 
 class Demand(_Fact):
@@ -130,8 +130,8 @@ class Demand(_Fact):
 
     form: str
     """`GIVEN` or `RETURNED` as `other`, `UNPACKED` into `Text(count)`, `TESTED`, `DROPPED`, an
-    operator, `NARROWED` by its type, `ENTERED` as a context, or `CALLED` to give `other`. `BUILT`
-    is a literal: its value calls the type with the fields as arguments."""
+    operator, `NARROWED` by its type, `ENTERED` as a context, `FORMATTED` into text, or `CALLED`
+    to give `other`. `BUILT` is a literal: its value calls the type with the fields as arguments."""
     value: Expr
     line: int
     scope: int

@@ -53,6 +53,8 @@ class TypeRules:
     """Built-in functions whose argument must have elements."""
     library_methods: Mapping[str, int] = field(default_factory=dict)
     """How many parameters the methods of the standard interfaces take."""
+    library_results: Mapping[str, str] = field(default_factory=dict)
+    """By the name of a type, a pattern for those of the methods that must give it."""
     standard_method: Callable[[str, str], LibraryMethod | None] = lambda base, name: None
     """A method of a base class from the standard library."""
     lacks_member: Callable[[str, str], bool] = lambda base, name: False

@@ -12,7 +12,10 @@ from lain_server.languages.expressions import NULL, Arguments, Builtin, Expr, Te
 from lain_server.languages.facts import Parameter
 from lain_server.languages.nominal.pairing import flattened, parameters_for
 from lain_server.languages.symbols import Symbol
-from lain_server.languages.values import Foreign, Object, Values
+from lain_server.languages.values import Foreign, Object, Placeholder, Values
+
+_SEALED = ("option", "result")
+"""Families that no bound lets a type parameter pass for."""
 
 
 def judge_arguments(
@@ -60,7 +63,7 @@ def judge_value(
     if old.keys != new.keys and new.keys:
         return _judge_keys(types, values, old, new)
     reason = f"{name} is now {new.shown}"
-    before, after = (_takes(types, each, given, values) for each in (old, new))
+    before, after = (_takes(types, scope, each, given, values) for each in (old, new))
     # Where the old type does not fit either, it is our reading that is wrong.
     if after is False and (before is not False or isinstance(given, Text | Builtin)):
         return Verdict(False, reason, "type")
@@ -68,7 +71,7 @@ def judge_value(
     return FITS if after or was_mended or not old.written else Verdict(None, reason, "type")
 
 
-def _takes(types: Types, slot: Slot, given: Expr, values: Values) -> bool | None:
+def _takes(types: Types, scope: Symbol, slot: Slot, given: Expr, values: Values) -> bool | None:
     options = slot.options
     if given == NULL and types.rules.dynamic:
         if "None" in options or slot.written in types.rules.anything:
@@ -84,11 +87,20 @@ def _takes(types: Types, slot: Slot, given: Expr, values: Values) -> bool | None
     is_constant = isinstance(given, Text) or given == Builtin("untyped number")
     if is_constant and types.rules.embeds and slot.written.startswith("*"):
         return False
-    answer = types.accepts(slot.values(types.graph), values)
+    wanted = slot.values(types.graph)
+    if _is_own_parameter(types, scope, values) and all(types.family(e) in _SEALED for e in wanted):
+        return False
+    answer = types.accepts(wanted, values)
     # The facts do not say whether a variable may be null, or is a pointer.
     is_literal = isinstance(given, Text | Builtin)
     is_exact = is_literal or not types.rules.pointers
     return answer if is_exact and is_plain(slot) else answer and None
+
+
+def _is_own_parameter(types: Types, scope: Symbol, values: Values) -> bool:
+    """Whether the value's type is a type parameter of the calling function."""
+    own = {name for name, _ in scope.definition.type_parameters if not types.rules.dynamic}
+    return bool(values) and all(isinstance(e, Placeholder) and e.name in own for e in values)
 
 
 def _judge_keys(types: Types, values: Values, old: Slot, new: Slot) -> Verdict:

@@ -12,8 +12,9 @@ from lain_server.impact.edits.flows import (
 )
 from lain_server.impact.edits.types import Types
 from lain_server.impact.edits.verdicts import FITS, Verdict, worst
+from lain_server.languages.expressions import Attr
 from lain_server.languages.facts import DROPPED, GIVEN, NARROWED, RETURNED
-from lain_server.languages.type_rules import PROMISE
+from lain_server.languages.type_rules import LIST, MAP, PROMISE, TEXT
 from lain_server.languages.values import Placeholder
 
 _SCHEDULERS = frozenset(
@@ -64,6 +65,8 @@ def _takes_promise(types: Types, consumer: Consumer) -> bool | None:
         return False
     if consumer.form == MEMBER:
         return types.has(types.promise, str(consumer.other))
+    if consumer.form == ARGUMENT and not consumer.is_inside and _is_merged(types, consumer):
+        return False
     if consumer.is_inside:
         wanted = wanted_by(types.graph, consumer)
         return types.accepts(wanted, (types.promise,)) and None
@@ -75,6 +78,15 @@ def _takes_promise(types: Types, consumer: Consumer) -> bool | None:
             return False
         return PROMISE in map(types.family, wanted) or types.accepts(wanted, (types.promise,))
     return None if consumer.form in (DROPPED, NARROWED) else False
+
+
+def _is_merged(types: Types, argument: Consumer) -> bool:
+    """As in `names.extend(load())`, where a built-in value wants its elements."""
+    callee = argument.call.expr if argument.call else None
+    if not isinstance(callee, Attr) or callee.name not in ("extend", "update", "join"):
+        return False
+    receivers = types.graph.evaluate(argument.scope, callee.base)
+    return bool(receivers) and all(types.family(each) in (TEXT, LIST, MAP) for each in receivers)
 
 
 def _may_await(consumer: Consumer) -> bool:

@@ -11,7 +11,7 @@ from lain_server.impact.edits.differences import is_callable
 from lain_server.impact.edits.fit import judge_use
 from lain_server.impact.edits.flows import references_of
 from lain_server.impact.edits.guesses import is_from_a_library
-from lain_server.impact.edits.implementers import above, below
+from lain_server.impact.edits.implementers import above, below, harness
 from lain_server.impact.edits.literals import literals
 from lain_server.impact.edits.member_change import MemberChange
 from lain_server.impact.edits.unions import is_lost_by_one_option, may_be_narrowed
@@ -108,6 +108,8 @@ def _suppliers(graph: Graph, path: str, change: Change) -> Iterator[Finding]:
     file, name = graph.file(path), change.symbol.rpartition(".")[0]
     if file and not name and change.may_break and change.symbol_kind == "function":
         yield from module_conformers(graph, file, change)
+    if file and change.symbol_kind == "function":
+        yield from harness(graph, file, change)
     is_member = name and change.symbol_kind != "constructor" and not change.hidden
     if not (
         file and is_member and change.may_break and change.old_contracts + change.new_contracts

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TypeGuard
 
 import msgspec
+from msgspec.structs import replace
 
 from lain_server.impact.edits.headers import (
     Tokens,
@@ -125,6 +126,10 @@ def contract_of_value(graph: Graph, value: Value) -> Contract | None:
     """Of a function type, or of the method of an interface."""
     if isinstance(value, Entity) and value.symbol.definition.kind in CALLABLES:
         return contract_of(graph, value.symbol)
+    if isinstance(value, Object) and value.type.definition.structural:  # a callback's protocol
+        calls = value.type.children.get("__call__", [])
+        if len(calls) == 1:
+            return replace(contract_of(graph, calls[0]), kind="function")
     if isinstance(value, Object) and value.type.definition.type is not None:  # as Go names one
         value = next(iter(graph.resolver.calls.declared(Entity(value.type))), value)
     if not isinstance(value, Function):

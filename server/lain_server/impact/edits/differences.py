@@ -95,6 +95,11 @@ def is_mid_edit(before: Version, after: Version) -> bool:
     return bool(old.error_line) != bool(new.error_line) or old.unparsed_words != new.unparsed_words
 
 
+def _has_only_lost_errors(before: Version, after: Version) -> bool:
+    """As when code that the grammar could not read in full is deleted."""
+    return set(after.file.facts.unparsed_words) < set(before.file.facts.unparsed_words)
+
+
 def _shapes(group: Group) -> set[tuple[object, ...]]:
     """What a header may not show: a record's fields, a decorator's effect, how many results."""
     exact_tuples = group[0].file.language.rules.exact_tuples
@@ -139,6 +144,8 @@ def _despite_errors(found: list[Difference], before: Version, after: Version) ->
         if difference.new:
             return difference.new[0].name.encode() not in old_words
         gone = difference.old[0]
+        if _has_only_lost_errors(before, after):
+            return True
         cut_short = error and gone.definition.line > last_survivor
         return not cut_short and gone.name.encode() not in new_words
 

@@ -1,5 +1,6 @@
 """Whether one use of a definition still works after a change."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from lain_server.impact.edits.callbacks import judge_passed_on
 from lain_server.impact.edits.change import Change, Overloads
 from lain_server.impact.edits.compatibility import is_same_result, keeps_clauses
 from lain_server.impact.edits.contracts import INFERRED, Contract, Slot
-from lain_server.impact.edits.flows import Consumer, consumers_of, references_of
+from lain_server.impact.edits.flows import Consumer, consumers_of, part_consumers, references_of
 from lain_server.impact.edits.results import judge_result
 from lain_server.impact.edits.types import Types
 from lain_server.impact.edits.verdicts import FITS, UNRELATED, Verdict, worst
@@ -116,9 +117,28 @@ class _Judge:
                 given = replace(given, positional=given.positional[: max(counts)])
         verdict, old, new = judge_arguments(self._types, use.user, given, olds, news)
         if verdict.fits is not False:
-            return worst([verdict, self._read(old, new), self._access(old, new)])
+            read = self._decorating(old, new) or self._matched(old, new) or self._read(old, new)
+            return worst([verdict, read, self._access(old, new)])
         is_sure = use.confidence != "polymorphic" or self._names_its_base()
         return verdict if is_sure else verdict._replace(fits=None)
+
+    def _decorating(self, old: Contract, new: Contract) -> Verdict | None:
+        line = self._graph.line(self._use.path, self._use.line)
+        is_decorator = re.match(rf"\s*@(\w+\.)*{re.escape(self._use.target.name)}\b", line)
+        if is_decorator and new.is_async and not old.is_async:
+            return Verdict(False, "it is now async, and a decorator is not awaited")
+        return None
+
+    def _matched(self, old: Contract, new: Contract) -> Verdict | None:
+        """What is broken in the use of the fields that a variant's pattern binds."""
+        file, was = self._use.user.file, {each.name: each for each in old.parameters or ()}
+        for field in (new.parameters or ()) if new.kind == "field" else ():
+            sides = Contract(result=old.slot(was.get(field.name))), Contract(result=new.slot(field))
+            for pattern in self._references() if field.name in was else ():
+                used = part_consumers(self._graph, file, pattern, field.name)
+                if (verdict := judge_result(self._types, *sides, used)).fits is False:
+                    return verdict
+        return None
 
     def _names_its_base(self) -> bool:
         """Whether the target's type is more than a look-alike of an interface."""

@@ -1,5 +1,6 @@
 """Where values go: into which parameter, variable or result, and what is asked of them there."""
 
+import math
 import re
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import cycle
@@ -34,7 +35,7 @@ from lain_server.languages.values import (
     union,
 )
 
-MEMBER, ARGUMENT = ".", "("
+MEMBER, ARGUMENT, HOLDING = ".", "(", "["
 AWAIT, EACH, ITEM, TRY, INSIDE, MAYBE = "await", "each", "item", "try", "inside", "maybe"
 Step = str | int
 """What is done to a value on its way. A number takes that part of a tuple."""
@@ -46,7 +47,7 @@ _MAX_FIELD_DEPTH = 3
 
 
 class Consumer(NamedTuple):
-    """A `Demand`, or the use of a `MEMBER`, or an `ARGUMENT` of a call."""
+    """A `Demand`, the use of a `MEMBER`, an `ARGUMENT` of a call, or `HOLDING` an `other` value."""
 
     form: str
     steps: tuple[Step, ...]
@@ -97,6 +98,14 @@ def consumers_of(graph: Graph, file: SourceFile, reference: Reference) -> list[C
         for each in found.get((reference.scope, reference.expr), ())
         if reference.line == max((n for n in lines if n <= each.line), default=lines[0])
     ]
+
+
+def part_consumers(graph: Graph, file: SourceFile, pattern: Reference, name: str) -> list[Consumer]:
+    """What becomes of one field that a variant's pattern binds."""
+    alike = file.references_by_name[pattern.name]
+    later = [e.line for e in alike if e.scope == pattern.scope and e.line > pattern.line]
+    found = _consumers_in(graph, file).get((pattern.scope, pattern.expr, name), [])
+    return [each for each in found if pattern.line <= each.line < min(later, default=math.inf)]
 
 
 def result_consumers(graph: Graph, file: SourceFile, local: int | None) -> list[Consumer]:
@@ -284,6 +293,7 @@ def _consumers(graph: Graph, file: SourceFile) -> dict[Hashable, list[Consumer]]
     """By where the value comes from: an entry of the locals, or a name in a scope."""
     graph.file(file.path)  # so that it is forgotten with the file
     found: dict[Hashable, list[Consumer]] = {}
+    holding = file.language.rules.adding | file.language.rules.by_key
 
     def note(value: Expr, scope: int, consumer: Consumer) -> None:
         for origin, steps in _origins(file, scope, value, ()):
@@ -294,6 +304,11 @@ def _consumers(graph: Graph, file: SourceFile) -> dict[Hashable, list[Consumer]]
         if isinstance(each.expr, ex.Attr):
             member = Consumer(MEMBER, (), scope, each.line, each.expr.name)
             note(each.expr.base, each.scope, member)
+            if each.name in holding and each.arguments and each.arguments.positional:
+                held = each.arguments.positional[0]
+                note(
+                    each.expr.base, each.scope, Consumer(HOLDING, (), scope, each.line, held, each)
+                )
         for given in flattened(each.arguments) if each.arguments else ():
             note(given, each.scope, Consumer(ARGUMENT, (), scope, each.line, given, each))
     for demand in file.demands:
@@ -348,6 +363,12 @@ def _origins(
             yield from through(base, ITEM if position is None else position)
         case ex.Special("try" | "index" as form, (base, *_)):
             yield from through(base, TRY if form == "try" else ITEM)
+        case ex.Special("part", ("Some" | "Ok", subject, _)):
+            yield from through(subject, TRY)
+        case ex.Special("part", (shape, _, ex.Text(name))):  # a field that a pattern binds
+            whole = ex.Instance(ex.Special("type", (shape,)))
+            yield (scope, ex.Attr(whole, file.language.field_name(name))), steps
+            yield (scope, shape, name), steps
         case ex.Special("branches", options) if MAYBE not in steps:
             for option in options:
                 yield from through(option)

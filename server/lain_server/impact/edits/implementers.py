@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from lain_server.impact.edits.change import Change
 from lain_server.impact.edits.contracts import INFERRED, Contract, contract_of, standard_contracts
 from lain_server.impact.edits.member_change import MemberChange
 from lain_server.impact.edits.overrides import judge_override
 from lain_server.impact.edits.verdicts import FITS, Finding, Verdict
 from lain_server.index.edges import Use
+from lain_server.index.graph import Graph
 from lain_server.languages.expressions import last_name
 from lain_server.languages.resolver.members import type_of
-from lain_server.languages.symbols import Symbol
+from lain_server.languages.symbols import SourceFile, Symbol
+from lain_server.languages.type_rules import VOID
 from lain_server.languages.values import Object
 
 _OVERRIDES_NOTHING = Verdict(False, "it overrides nothing now")
@@ -76,6 +79,41 @@ def above(member: MemberChange) -> Iterator[Finding]:
         if is_marked and not inherited and before > after:
             reason = f"the {name} that it implements takes {count} parameters"
             yield member.at(own, Verdict(False, reason))
+        elif is_marked and not inherited and (wanted := _lost_result(member)):
+            reason = f"the {name} that it implements gives {wanted}"
+            yield member.at(own, Verdict(False, reason, "type"))
+
+
+def _lost_result(member: MemberChange) -> str:
+    """The type that a standard interface wants of the method, if it no longer gives it."""
+    results = member.rules.library_results.items()
+    wanted = next((type_ for type_, names in results if re.fullmatch(names, member.name)), "")
+    spellings = {wanted, member.holder.name} if wanted == "Self" else {wanted}
+
+    def gives(contract: Contract) -> bool:
+        outermost = contract.result.written.partition(" <")[0]
+        return outermost.rpartition(" ")[2] in spellings
+
+    def may_be_alias(contract: Contract) -> bool:
+        written = contract.result.written.partition(" <")[0]
+        return written not in member.rules.families and written != VOID
+
+    lost = [each for each in member.olds if each not in member.news and gives(each)]
+    gained = [each for each in member.news if each not in member.olds]
+    return wanted if lost and any(not gives(e) and not may_be_alias(e) for e in gained) else ""
+
+
+def harness(graph: Graph, file: SourceFile, change: Change) -> Iterator[Finding]:
+    """Rust's own test runner calls a `#[test]` with nothing, and does not await it."""
+    if change.kind != "signature" or not any(
+        each.parameters or each.is_async for each in change.new_contracts
+    ):
+        return
+    for test in graph.definitions(change.symbol, file.path):
+        lines = range(test.definition.start_line, test.definition.line + 1)
+        if any(graph.line(file.path, each).lstrip().startswith("#[test]") for each in lines):
+            use = Use.by(test, test, test.definition.line, "resolved", "base")
+            yield use, Verdict(False, "a test takes no arguments and cannot be async")
 
 
 def _overrides(member: MemberChange, namesakes: list[Symbol]) -> Iterator[Finding]:

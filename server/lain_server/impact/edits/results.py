@@ -9,6 +9,7 @@ from lain_server.impact.edits.flows import (
     ARGUMENT,
     AWAIT,
     EACH,
+    HOLDING,
     MEMBER,
     TRY,
     Consumer,
@@ -25,6 +26,7 @@ from lain_server.languages.facts import (
     CALLED,
     DROPPED,
     ENTERED,
+    FORMATTED,
     GIVEN,
     NARROWED,
     RETURNED,
@@ -77,6 +79,8 @@ def judge_result(types: Types, old: Contract, new: Contract, consumers: list[Con
 def _deed(consumer: Consumer) -> str:
     if set(consumer.steps) - {AWAIT} and consumer.form != UNPACKED:
         return f"does not suit line {consumer.line}"
+    if consumer.form == HOLDING:
+        return f"does not hold what line {consumer.line} gives it"
     if consumer.form == MEMBER:
         return f"has no {last_name(consumer.other).lstrip('.')}"
     if consumer.call:
@@ -134,6 +138,8 @@ def _stepped(types: Types, value: Value, step: Step, slot: Slot) -> Values:
         step == EACH and types.rules.multiple_results and family != BOOL
     ):
         return ()
+    if family == TEXT and types.rules.pointers and types.rules.explicit_self:
+        return ()  # Rust's strings have no elements of their own
     if isinstance(step, int) and (length := _length(value, slot)) and step >= length:
         return ()
     if step == EACH:
@@ -158,6 +164,10 @@ def _suits(types: Types, value: Value, consumer: Consumer, slot: Slot) -> bool |
         return False if family not in ("", RECORD, ABSTRACT) else None
     if form == MEMBER:
         return types.has(value, str(consumer.other))
+    if form == HOLDING:
+        return _holds(types, value, consumer)
+    if form == FORMATTED and family == "bytes" and "!r" not in _text(types, consumer):
+        return False
     if form == ENTERED and family != ABSTRACT:  # a decorator makes a manager of a generator
         return types.has(value, "__enter__")
     if rules.multiple_results and family in ("tuple", VOID) and form != RETURNED:
@@ -175,13 +185,27 @@ def _suits(types: Types, value: Value, consumer: Consumer, slot: Slot) -> bool |
     return None
 
 
+def _holds(types: Types, container: Value, use: Consumer) -> bool | None:
+    """Whether a built-in container takes an element, or a key."""
+    rules, family = types.rules, types.family(container)
+    if not (isinstance(container, Foreign) and container.arguments and use.call):
+        return None
+    is_alone = bool(use.call.arguments and len(use.call.arguments.positional) == 1)
+    is_element = family in (LIST, "set") and use.callee in rules.adding and is_alone
+    is_key = family == MAP and use.callee in rules.by_key
+    if "tuple" in container.name.lower() or not (is_element or is_key):
+        return None
+    return types.accepts(container.arguments[0], value_of(types.graph, use.scope, use.other))
+
+
 def _unpacks(types: Types, value: Value, count: int, length: int) -> bool | None:
     family = types.family(value)
     if length:
         return count == length
     if types.rules.multiple_results:
         return None if value in UNKNOWN else count == 1 and family != VOID
-    return None if family in _CONTAINERS else False
+    is_text = types.rules.exact_tuples and family in (TEXT, "bytes")
+    return None if family in _CONTAINERS and not is_text else False
 
 
 def _is_taken(types: Types, value: Value, consumer: Consumer) -> bool | None:

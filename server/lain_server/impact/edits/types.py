@@ -27,6 +27,7 @@ from lain_server.languages.values import (
     Foreign,
     Function,
     Object,
+    Placeholder,
     String,
     Value,
     Values,
@@ -115,6 +116,9 @@ class Types:
             return None if may_inherit or is_open or self._is_enum(value.type) else False
         if isinstance(value, Entity) and value.symbol.index == FILE and self.rules.explicit_self:
             return None if found or "__getattr__" in value.symbol.children else False
+        if is_function(value) and value.symbol.definition.kind == "function":
+            is_plain_function = self.rules.dynamic and self.rules.explicit_self
+            return name.startswith("__") if is_plain_function else None
         pattern = self.rules.members.get(self.family(value))
         return None if pattern is None else bool(re.fullmatch(pattern, name.partition("`")[0]))
 
@@ -147,6 +151,8 @@ class Types:
     def _accepts(self, wanted: Value, given: Value) -> bool | None:
         if (inner := (_pointee(wanted), _pointee(given))) != ((wanted,), (given,)):
             return self.accepts(*inner) and None
+        if isinstance(given, Placeholder) and given.bound and self.rules.dynamic:
+            return self.accepts((wanted,), given.bound) and None
         if isinstance(wanted, String):  # the other side of an operator
             wanted = self._of_family(TEXT)
         own, other = self.family(wanted), self.family(given)

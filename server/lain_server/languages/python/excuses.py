@@ -13,6 +13,8 @@ _ERRORS: dict[str, set[Excuse]] = {
     "ImportError": {"name"},
     "ModuleNotFoundError": {"name"},
 }
+_NO_MISMATCH = re.compile(r"\s*(?:no-any|no-untyped|no-redef|import|unused|type-arg|redundant)")
+"""mypy's codes for complaints other than a type that does not fit."""
 _MAX_LINES = 200
 
 
@@ -20,7 +22,8 @@ def excused(lines: Sequence[str], number: int) -> set[Excuse]:
     """Looks at the line itself, and at each statement that it is indented under."""
     found: set[Excuse] = set()
     own = "".join(lines[number - 1 : number])
-    if re.search(r"#\s*(?:type|pyright|ty):\s*ignore", own):
+    ignored = re.search(r"#\s*(?:type|pyright|ty):\s*ignore(?:\[([^]]*)\])?", own)
+    if ignored and not all(map(_NO_MISMATCH.match, (ignored[1] or "").split(","))):
         found.add("type")
     depth = len(own) + 1
     for index in reversed(range(len(lines))[max(number - _MAX_LINES, 0) : number]):

@@ -26,7 +26,7 @@ from lain_server.languages.expressions import (
     This,
     either,
 )
-from lain_server.languages.facts import DROPPED, GIVEN, PATCHES, TESTED, UseKind
+from lain_server.languages.facts import DROPPED, FORMATTED, GIVEN, PATCHES, TESTED, UseKind
 from lain_server.languages.python.annotations import Annotations
 from lain_server.languages.syntax import parts, text
 
@@ -311,7 +311,7 @@ class Reader:
         interpolations = [each for each in pieces if each.type == "interpolation"]
         for each in interpolations:
             shown, *_ = [*map(self.value, parts(each)), None]
-            self.builder.demand("format", shown, each)
+            self.builder.demand(FORMATTED, shown, each)
         if interpolations or node.end_byte - node.start_byte > _MAX_TEXT:
             return STR
         return Text("".join(map(text, pieces)))

@@ -56,7 +56,12 @@ def _substitute(value: Value, bindings: Bindings, depth: int) -> Values:
     if isinstance(value, Placeholder):
         bound = bindings.get(value.name)
         # Inside its own type a parameter stands for itself, and must keep its bound.
-        return (value,) if not bound or bound == (Placeholder(value.name),) else bound
+        if bound:
+            return (value,) if bound == (Placeholder(value.name),) else bound
+        # A callback's bound may name the other parameters, as in `F: FnMut(&mut T)`.
+        is_callback = any(isinstance(each, Function) for each in value.bound)
+        limits = substitute(value.bound, bindings, depth) if is_callback else value.bound
+        return (Placeholder(value.name, limits),)
     inner = tuple([substitute(each, bindings, depth) for each in _inner(value)])
     if isinstance(value, Function):
         return (Function(inner[0], inner[1:]),)

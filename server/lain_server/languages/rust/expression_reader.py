@@ -105,7 +105,7 @@ class ExpressionReader(PatternReader):
     def _index(self, node: Node) -> Expr:
         base, *rest = [self.value(each) for each in parts(node)]
         is_range = any(isinstance(each, Builtin) and each.name == "Range" for each in rest)
-        return base if is_range else base and Item(base)
+        return base if is_range else base and self._used(Item(base), node)
 
     def _field(self, node: Node) -> Expr:
         return self.field_of(self.builder.shared(self.field(node, "value")), node.children[-1])

@@ -119,7 +119,7 @@ class MacroReader(ExpressionReader):
         if {"|", "<", "$(", "..", "=>"}.isdisjoint(inner):
             given = Arguments((None,) * (inner[:-1].count(",") + bool(inner)))
         for own in named:
-            if own.expr == callee and isinstance(callee, Attr):
+            if own.expr == callee and (isinstance(callee, Attr) or own.name.islower()):
                 own.kind, own.arguments = "call", given
         return self.builder.result(Call(callee, given), given, *named)
 

@@ -70,7 +70,20 @@ RULES = TypeRules(
     library_methods=dict.fromkeys(["fmt", "from", "from_str", "try_from", "eq", "cmp", "hash"], 1)
     | dict.fromkeys(["partial_cmp", "read", "write", "seek", "index", "add", "serialize"], 1)
     | dict.fromkeys(["next", "default", "clone", "drop", "deref", "deref_mut", "flush"], 0)
-    | dict.fromkeys(["into_iter", "as_ref", "source", "description", "size_hint"], 0),
+    | dict.fromkeys(["into_iter", "as_ref", "source", "description", "size_hint"], 0)
+    | dict.fromkeys(["into", "try_into", "as_mut", "borrow", "borrow_mut", "to_string"], 0)
+    | dict.fromkeys(["neg", "not", "next_back", "fill_buf", "cause"], 0)
+    | dict.fromkeys(["sub", "mul", "div", "rem", "bitand", "bitor", "index_mut", "ne"], 1)
+    | dict.fromkeys(["add_assign", "sub_assign", "mul_assign", "extend", "from_iter"], 1)
+    | dict.fromkeys(["write_all", "write_str", "consume", "poll", "deserialize"], 1),
+    library_results={
+        "Self": "from|default|clone|from_iter",
+        "Result": "fmt|from_str|try_from|try_into|read|write(_all|_str)?|flush|seek|(de)?serialize",
+        "Option": "next|next_back|partial_cmp|source|cause",
+        "Ordering": "cmp",
+        "bool": "eq|ne",
+        "void": r"hash|drop|extend|consume|\w+_assign",
+    },
     converts=False,
     unawaited="never runs",
     exact_tuples=True,
