@@ -12,7 +12,7 @@ from lain_server.languages.expressions import NULL, Arguments, Builtin, Expr, Te
 from lain_server.languages.facts import Parameter
 from lain_server.languages.nominal.pairing import flattened, parameters_for
 from lain_server.languages.symbols import Symbol
-from lain_server.languages.values import Foreign, Object, Placeholder, Values
+from lain_server.languages.values import UNKNOWN, Foreign, Object, Placeholder, Values
 
 _SEALED = ("option", "result")
 """Families that no bound lets a type parameter pass for."""
@@ -67,6 +67,12 @@ def judge_value(
     # Where the old type does not fit either, it is our reading that is wrong.
     if after is False and (before is not False or isinstance(given, Text | Builtin)):
         return Verdict(False, reason, "type")
+    # One way of reaching the call is enough, though the others give what cannot be told.
+    known = tuple(each for each in values if each not in UNKNOWN)
+    if known and known != values:
+        was, now = (_takes(types, scope, each, given, known) for each in (old, new))
+        if was and now is False:
+            return Verdict(False, reason, "type")
     was_mended = before is False and types.accepts(new.values(types.graph), values) is not False
     return FITS if after or was_mended or not old.written else Verdict(None, reason, "type")
 

@@ -140,6 +140,8 @@ def _stepped(types: Types, value: Value, step: Step, slot: Slot) -> Values:
         return ()
     if family == TEXT and types.rules.pointers and types.rules.explicit_self:
         return ()  # Rust's strings have no elements of their own
+    if family == TEXT and types.rules.dynamic:
+        return (value,)
     if isinstance(step, int) and (length := _length(value, slot)) and step >= length:
         return ()
     if step == EACH:
@@ -177,6 +179,8 @@ def _suits(types: Types, value: Value, consumer: Consumer, slot: Slot) -> bool |
         return _is_taken(types, value, consumer)
     if form in rules.numeric and family in (TEXT, LIST if rules.structural else TEXT, VOID):
         return False
+    if form in ("//", "**") and family:  # the other side may have changed too
+        return False if family in (LIST, MAP, "bytes") else None
     if form in rules.alike and family:
         others = value_of(types.graph, consumer.scope, consumer.other)
         # Another type may define the operator for itself.

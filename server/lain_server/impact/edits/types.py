@@ -40,7 +40,9 @@ _CATCH_ALLS = ("__getattr__", "(index)")
 _PLAIN_BASES = re.compile(r"(?:\b(?:Enum|BaseModel|Model|Struct|Exception)|Error)$")
 """Bases from libraries that are known to be no built-in value."""
 _POINTERS = frozenset({"Box", "Rc", "Arc", "Cow", "Pin"})
-_TYPE_NAME = re.compile(r"(?:^|\.)[A-Z]\w*(?:[a-z]|IO|UID|URL)\w*$")
+_TYPE_NAME = re.compile(
+    r"(?:^|\.)[A-Z]\w*(?:[a-z]|IO|UID|URL)\w*$|^datetime\.(?:date|time|datetime|timedelta)$"
+)
 _DISGUISED = re.compile(
     r"Any|Mock|Str|Text|Markup|Int|Status|Code|Enum|Flag|Literal|Partial|Fd|Id$"
 )
