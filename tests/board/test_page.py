@@ -52,6 +52,19 @@ def test_a_click_draws_the_radius_and_marks_agents_that_arrive_on_it(board, coor
     expect(board.locator("svg .occupied", has_text="bob holds")).to_have_count(2)
 
 
+def test_an_opened_file_stays_in_sight_and_its_box_has_a_whole_name(board, coordinator):
+    paths = [f"a{number:02}.py" for number in range(12)]
+    for name in ("lazy-logging", "validation"):
+        files = [{"path": path, "intent": "read"} for path in (*paths, "shop/jobs/cleanup.py")]
+        coordinator.register(name)("claim_files", files=files)
+    link = board.locator("#files").get_by_role("button", name="shop/jobs/cleanup.py")
+
+    link.click()
+
+    expect(board.locator("svg .root .second")).to_have_text("● lazy-logging +1")
+    expect(link).to_be_in_viewport()
+
+
 def test_a_wide_radius_is_cut_but_never_where_an_agent_is(board, coordinator, repo):
     repo.commit({f"zone/z{n:02}.py": "from shop.jobs.cleanup import sweep\n" for n in range(30)})
     coordinator.register("alice")("claim_files", files=["zone/z29.py"])

@@ -244,6 +244,8 @@ async function openFile(path, root = checkout) {
   if (state.history.isFiltered) filterTimeline(); // Enter has emptied the filter box.
   await loadFile(lain, state.board, state.open);
   draw(state);
+  // The list has just become shorter, which can hide the row that was clicked.
+  byId("files").querySelector("tbody.open")?.scrollIntoView({ block: "nearest" });
   byId("radius").scrollIntoView({ block: "nearest" });
 }
 

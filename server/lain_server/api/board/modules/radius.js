@@ -33,7 +33,7 @@ export function blastRadius(board, { root, radius, failure, showAll }, width) {
 function summary({ path, branches }) {
   if (branches.length === 0) {
     return sentence(
-      "No other file has a static edge to it, which does not mean that nothing is affected. " +
+      "No file was found that uses it, which does not mean that a change is safe. " +
         "`lain impact` also checks its history and the dynamic boundaries.",
     );
   }
@@ -95,9 +95,11 @@ function box(node, marks) {
 }
 
 function agentsLine(marks, length) {
-  const shown = marks.slice(0, 2);
+  // One whole name says more than the ends of two.
+  const pair = marks.slice(0, 2);
+  const shown = pair.every((mark) => mark.name.length + 4 <= length / 2) ? pair : [marks[0]];
   const elsewhere = shown.find((mark) => mark.place)?.place ?? "";
-  const extra = marks.length > 2 ? `+${marks.length - 2}` : "";
+  const extra = marks.length > shown.length ? `+${marks.length - shown.length}` : "";
   const words = marks.length === 1 ? elsewhere || marks[0].verb : extra || elsewhere;
   const ending = tail(words, Math.ceil(length * 0.6));
   const share = Math.max(Math.floor((length - ending.length) / shown.length) - 3, 3);
