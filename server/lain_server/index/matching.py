@@ -1,6 +1,7 @@
 """Whether a reference uses one definition, and how sure that is."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Protocol
 
 from lain_server.common.lazy import lazy
@@ -75,21 +76,29 @@ class Matcher:
         if not interface.definition.structural or interface is self._holder:
             return False
         # Its own members rule out most types, and need none of its bases to be resolved.
+        own = self._methods(interface)
         return any(
-            self._has_methods(type_, interface)
+            self._has_all(type_, own)
             and all(
-                self._has_methods(type_, each)
+                self._has_all(type_, self._methods(each))
                 for each in filter(None, map(type_of, self._members.lineage(interface)))
             )
-            for type_ in map(self._project.symbol_at, self._heirs)
+            for type_ in self._heir_types
         )
 
-    def _has_methods(self, type_: Symbol, interface: Symbol) -> bool:
-        return all(
-            self._members.of(Object(type_), name)
-            for name, symbols in self._members.own(interface).items()
-            if symbols[0].definition.kind in CALLABLES
-        )
+    def _methods(self, interface: Symbol) -> tuple[str, ...]:
+        def gather() -> tuple[str, ...]:
+            own = self._members.own(interface).items()
+            return tuple(name for name, found in own if found[0].definition.kind in CALLABLES)
+
+        return self._resolver.memo.get(("methods", interface), gather)
+
+    def _has_all(self, type_: Symbol, names: tuple[str, ...]) -> bool:
+        def has(name: str) -> bool:
+            find = partial(self._members.of, Object(type_), name)
+            return bool(self._resolver.memo.get(("member of", type_, name), find))
+
+        return all(map(has, names))
 
     # Through a base or an interface
 
@@ -97,6 +106,8 @@ class Matcher:
         """The receiver's declared type has another member, or none, but its real type has ours."""
         is_related = not self._reached_through.isdisjoint(meaning.receivers)
         if meaning.is_super or not (is_related or meaning.structural):
+            return False
+        if not (is_related or self._heirs):
             return False
         if meaning.targets and not any(map(self._may_stand_for, meaning.targets)):
             return False
@@ -130,6 +141,10 @@ class Matcher:
             return []
         parts = {each.address for each in self._members.parts(holder)}
         return self._around.hierarchy(holder).heirs(name, parts)
+
+    @lazy
+    def _heir_types(self) -> list[Symbol]:
+        return list(map(self._project.symbol_at, self._heirs))
 
     @lazy
     def _reached_through(self) -> set[Address]:

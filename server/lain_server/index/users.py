@@ -248,7 +248,7 @@ class Users:
         """The methods by which types satisfy an interface that they do not name."""
         for file in self._project.having(DEFINES + name):
             same_language = file.language is interface.file.language
-            for each in file.symbols_by_name.get(name, ()) if same_language else ():
+            for each in file.scopes.named.get(name, ()) if same_language else ():
                 is_method = each.definition.kind == "method"
                 if is_method and Matcher(self._resolver, each, self).implements(interface):
                     yield each

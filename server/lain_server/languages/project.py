@@ -57,6 +57,14 @@ class Project:
         self.memo.reads.add(existence_of(path))
         return self.tree.has(path)
 
+    def with_endings(self, stem: str, endings: Collection[str]) -> list[str]:
+        """The listed files among `stem + ending`. Each ending starts with a dot."""
+        if stem.endswith("/") or not stem:
+            return [path for each in endings if self.exists(path := stem + each)]
+        self.memo.reads.add(existence_of(stem))
+        sources, others = self.tree.sources, self.tree.others
+        return [path for each in endings if (path := stem + each) in sources or path in others]
+
     def is_folder(self, path: str) -> bool:
         self.memo.reads.add(existence_of(path))
         return path in self.tree.by_folder

@@ -38,6 +38,8 @@ INDEXES = """
 CREATE INDEX links_by_name ON links (name, about);
 CREATE INDEX readers_by_bucket ON readers (bucket);
 """
+_KEPT_SITES = 20_000
+"""About 5 MB."""
 _LINKS = "SELECT data FROM links WHERE name = ? AND about "
 _links_decoder = msgspec.msgpack.Decoder(list[Link])
 
@@ -87,6 +89,8 @@ class LinkTable:
         self.is_damaged = False
         self._lock = threading.Lock()
         self._search_lock = threading.Lock()
+        self._kept: dict[tuple[str, int], list[Link]] = {}
+        self._kept_size = 0
         with self._guarded():
             self._database = self._connect()
             self.summary = summary_in(self._database)
@@ -101,13 +105,30 @@ class LinkTable:
         """For `coverage`, by path and digest."""
 
     def links(self, name: str, about: Collection[str]) -> list[Link]:
+        """Treat them as read-only."""
         numbers = [self._numbers[each] for each in about if each in self._numbers]
+        with self._guarded():
+            shared = [link for each in numbers if each < 0 for link in self._shared(name, each)]
+            return shared + self._stored(name, [each for each in numbers if each >= 0])
+
+    def _shared(self, name: str, subject: int) -> list[Link]:
+        """Every member of one name asks for these, and some names have hundreds."""
+        if (links := self._kept.get((name, subject))) is None:
+            links = self._stored(name, [subject])
+            size = 1 + sum(2 + len(each.sites) for each in links)
+            if size <= _KEPT_SITES // 4:
+                if self._kept_size + size > _KEPT_SITES:
+                    self._kept, self._kept_size = {}, 0
+                self._kept[name, subject] = links
+                self._kept_size += size
+        return links
+
+    def _stored(self, name: str, numbers: list[int]) -> list[Link]:
         is_one = len(numbers) == 1
         query = _LINKS + ("= ?" if is_one else "IN (SELECT value FROM json_each(?))")
-        with self._guarded():
-            values = name, numbers[0] if is_one else json.dumps(numbers)
-            rows = self._database.execute(query, values).fetchall()
-            return [link for (row,) in rows for link in _links_decoder.decode(zlib.decompress(row))]
+        values = name, numbers[0] if is_one else json.dumps(numbers)
+        rows = self._database.execute(query, values).fetchall() if numbers else []
+        return [link for (row,) in rows for link in _links_decoder.decode(zlib.decompress(row))]
 
     def readers(self, read: str) -> dict[str, int]:
         """The files whose links depend on this, each with the `name_bit`s of those links."""

@@ -166,12 +166,12 @@ class _Finder:
         if is_exact and not (self._endings[0] == ".ts" and exists(stem + ".ts")):
             found = [path]
         else:
-            found = [stem + ending for ending in self._endings if exists(stem + ending)][:1]
+            found = self._project.with_endings(stem, self._endings)[:1]
         if not found or found[0].endswith(_PLAIN):
-            found += [stem + ending for ending in _DECLARATIONS if exists(stem + ending)]
+            found += self._project.with_endings(stem, _DECLARATIONS)
         if not found:
-            variants = (stem + platform + each for platform in _PLATFORMS for each in self._endings)
-            found = list(filter(exists, [*variants, stem + ".vue"]))
+            variants = [platform + each for platform in _PLATFORMS for each in self._endings]
+            found = self._project.with_endings(stem, [*variants, ".vue"])
         return found
 
 
