@@ -223,3 +223,17 @@ def test_a_file_whose_symbols_stay_in_use_gets_no_heavier_by_being_read_again(re
         graph.project.shrink(0)
         weights.append(graph.weight)
     assert weights[0] >= weights[2] > 0
+
+
+def test_looking_for_what_satisfies_a_protocol_can_make_room_between_files(repo):
+    padding = "".join(f"def f{number}(first, second): ...\n" for number in range(50))
+    files = {f"f{number}.py": f"def run(): ...\n{padding}" for number in range(320)}
+    files["p.py"] = "from typing import Protocol\nclass P(Protocol):\n    def run(self): ...\n"
+
+    def weight_after(graph):
+        graph.users(graph.definitions("P.run", "p.py")[0])
+        return graph.weight
+
+    room = weight_after(graph_of(repo, files)) // 4
+    with Lanes(Road(room=room), lambda: graph_of(repo)).taken(Terms()) as graph:
+        assert weight_after(graph) < 2 * room

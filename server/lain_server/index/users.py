@@ -247,6 +247,7 @@ class Users:
     def _satisfying(self, interface: Symbol, name: str) -> Iterator[Symbol]:
         """The methods by which types satisfy an interface that they do not name."""
         for file in self._project.having(DEFINES + name):
+            self._memo.checkpoint()  # Thousands may be decoded, with no other step between them.
             same_language = file.language is interface.file.language
             for each in file.scopes.named.get(name, ()) if same_language else ():
                 is_method = each.definition.kind == "method"
