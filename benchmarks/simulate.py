@@ -16,7 +16,7 @@ COUNTS = (
     *("undos", "commits"),
 )
 FAULTS = (
-    *("not denied", "silent loss", "needless denial", "false notice"),
+    *("not denied", "silent loss", "author not told", "needless denial", "false notice"),
     *("wrong undo", "wrong commit", "error"),
 )
 

@@ -31,6 +31,37 @@ def test_a_write_that_keeps_the_change_passes(window):
     assert not window("alice").write("routes.py", BOBS.replace("'/'", "'/home'")).denial
 
 
+@pytest.mark.parametrize(
+    ("bobs", "alices", "shown"),
+    [
+        pytest.param(
+            "a(1)\nc(3)\nd(4)\n", "a(1)\nc(3)\nd(4)\nb('x', 2)\n", "-b('x', 2)", id="moved"
+        ),
+        pytest.param(
+            "a(1)\nc(3)\nd(4)\n",
+            'a(1)\nc(3)\nd(4)\nb(\n    "x",\n    2,\n)\n',
+            "-b('x', 2)",
+            id="moved and wrapped",
+        ),
+        pytest.param(
+            "a(1)\nc(3)\nb('x', 2)\nd(4)\n",
+            'a( 1 )\nb("x", 2)\nc( 3 )\nd( 4 )\n',
+            "@@ line",
+            id="a move taken back in another layout",
+        ),
+    ],
+)
+def test_a_stale_write_is_denied_wherever_and_however_it_has_the_old_line(
+    window, repo, bobs, alices, shown
+):
+    repo.commit({"calls.py": "a(1)\nb('x', 2)\nc(3)\nd(4)\n"})
+    alice, bob = window("alice"), window("bob")
+    alice.read("calls.py")
+    bob.read("calls.py")
+    bob.write("calls.py", bobs)
+    assert shown in alice.write("calls.py", alices).denial
+
+
 def test_a_change_that_was_read_may_be_replaced(window):
     alice = window("alice", LAIN_CONFLICTS="block")
     window("bob").write("routes.py", BOBS)

@@ -4,7 +4,7 @@ import msgspec
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lain_server.changes import losses, views
+from lain_server.changes import losses, stale_writes, views
 from lain_server.changes.authorship import Hand, Lost, revised
 from lain_server.changes.contents import Content
 from lain_server.changes.histories import History, weave_of, with_weave
@@ -100,7 +100,7 @@ def test_a_stored_weave_is_read_back_the_same(head, edits):
 @given(LINES, EDITS, LINES)
 def test_one_who_has_seen_it_all_can_lose_nothing(head, edits, new):
     weave = views.shown_whole(woven(head, edits)[0], viewer("dee"))
-    _, lost = losses.lost_from_view(PATH, weave, as_lines(new), viewer("dee"))
+    _, lost = stale_writes.lost_from_view(PATH, weave, as_lines(new), viewer("dee"))
     assert not lost.positions and not lost.news
 
 
@@ -109,7 +109,7 @@ def test_one_who_has_seen_it_all_can_lose_nothing(head, edits, new):
 def test_a_stale_copy_loses_an_unseen_line_and_the_way_back_has_it(head, start, edits):
     unique = b"launch_rocket(now)\n"
     weave, _ = woven(head, [*edits, ("bo", start, 0, [unique])])
-    lost = losses.lost_from_view(PATH, weave, as_lines(head), viewer("dee"))
+    lost = stale_writes.lost_from_view(PATH, weave, as_lines(head), viewer("dee"))
     assert unique in weave.lines_at(losses.lost_by_victim(weave, lost[1])["bo"])
     after = written(weave, "dee", as_lines(head), 99, lost)
     assert after.live_lines == as_lines(head)

@@ -7,6 +7,7 @@ way, as among repeated lines, nobody who sees only bytes can know, and no verdic
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from operator import attrgetter
 
 PERSON, GIT = "a person", "git"
 
@@ -23,10 +24,19 @@ class Line:
     built_on: frozenset = frozenset()
     forerunner: "Line | None" = None
     """The line that it is a light rewrite of."""
+    moved_from: "Line | None" = None
     doubtful: bool = False
+    overwritten: bool = False
+    """It was removed unseen, so to bring it back may be to mend that."""
+    put_back: bool = False
+    """Its last flip may only have restored someone's work, and then it is still theirs."""
+
+    def __post_init__(self):
+        self.order = float(self.place), self.place  # Fractions alone are slow to compare.
+        self._hash = hash(self.place)  # Not its address, so that a seed always plays alike.
 
     def __hash__(self):
-        return hash(self.place)  # Not its address, so that a seed always plays alike.
+        return self._hash
 
     def render(self, style):
         text = self.text.replace("'", '"') if style else self.text
@@ -38,7 +48,7 @@ class Line:
 
 def ordered(version):
     """A version is a dict from each of its lines to that line's style."""
-    return sorted(version, key=lambda line: line.place)
+    return sorted(version, key=attrgetter("order"))
 
 
 def text_of(version):
@@ -94,6 +104,7 @@ class File:
         there_at_start = _texts([version for at, version in self.past if at <= started_at][-1])
         for line in undone:
             is_plain = line in known or line.flips <= 1 or self._is_uncommitted(line)
+            is_plain &= line in known or not line.overwritten
             is_back = line not in known and line in self.head and line.text in there_at_start
             if line.doubtful or line in shaky or not is_plain or (is_back and line in self.now):
                 verdict.undecided = True
@@ -101,6 +112,8 @@ class File:
                 verdict.loses = True
                 is_unique = sum(it.text == line.text for it in self.every_line) == 1
                 verdict.victims |= {line.actor} if line.flips <= 1 and is_unique else set()
+        if self._moves_a_deleted_line(written, unseen):
+            return verdict | Verdict(undecided=True)
         view = self.exact_view.get(agent)
         if view is not None:  # The bytes alone decide, whichever line is which.
             if _texts(view) == _texts(self.now):
@@ -109,6 +122,7 @@ class File:
                 return Verdict(undecided=bool(undone) or self._echoes(written, unseen))
             verdict.loses |= (
                 bool(undone)
+                and not any(line.doubtful for line in view if line not in written)
                 and _texts(view, 1) != _texts(self.now, 1)
                 and not (_lies_between(_texts(view, 1), _texts(self.now, 1), _texts(written, 1)))
             )
@@ -138,7 +152,7 @@ class File:
                 verdict.undecided = True
             else:
                 verdict.loses = True
-                verdict.victims |= owners
+                verdict.victims |= set() if line.moved_from else owners  # It may stay its author's.
         verdict.undecided |= self._echoes(written, self.every_line)
         return verdict
 
@@ -147,13 +161,15 @@ class File:
 
     def change(self, actor, at, written, started_at=0):
         known, shaky = self.known.setdefault(actor, {}), _shaky(self.now, written)
+        fresh = [line for line in written if line not in self.every_line]
         for line in self.every_line:
-            is_echo = line not in self.now and any(self._is_echo(it, line) for it in written)
+            is_echo = line not in self.now and any(self._is_echo(it, line) for it in fresh)
             line.doubtful |= is_echo
         for line in [it for it in written if it.flips == 0 and it not in self.every_line]:
             line.doubtful = any(
                 self._is_echo(line, it) for it in self.every_line if it not in self.now
             )
+            line.doubtful |= line.moved_from is not None and line.moved_from not in self.now
             line.actor, line.changed_at, line.flips = actor, at, 1
             known[line] = True
             if (old := line.forerunner) and old in self.now:
@@ -162,6 +178,8 @@ class File:
                 if old not in self.head:
                     line.built_on = frozenset({old.actor, *old.built_on} - {actor})
         for line in self._flipped(written):
+            line.overwritten = line in self.now and self._is_unseen(line, actor, started_at)
+            line.put_back = line in written or (actor == PERSON and line.flips > 1)
             line.actor, line.changed_at, line.flips = actor, at, line.flips + 1
             known[line] = line in written
         self.every_line += [line for line in written if line not in self.every_line]
@@ -179,6 +197,11 @@ class File:
             return False
         return self._is_uncommitted(line) or line.changed_at > started_at
 
+    def _moves_a_deleted_line(self, written, unseen):
+        """It undoes the deletion, yet a three-way merge of the bytes finds nothing amiss."""
+        sources = {line.moved_from for line in written if line not in self.every_line}
+        return any(it.text not in _texts(self.now) for it in sources & unseen if it.text)
+
     def _is_uncommitted(self, line):
         return (line in self.now) != (line in self.head)
 
@@ -192,7 +215,7 @@ class File:
         return any(self._is_echo(new, old) for new in fresh for old in gone)
 
     def _is_echo(self, new, old):
-        if new in self.every_line or new.text[:4] != old.text[:4]:
+        if new.text[:4] != old.text[:4] or new in self.every_line:
             return False
         low, high = sorted([new.place, old.place])
         between = [it for it in self.now if low < it.place < high and it.text not in ("", new.text)]
@@ -208,8 +231,9 @@ def _shaky(version, written):
     best = ahead[n][m]
     for i, a in enumerate(old):
         for j, b in enumerate(new):
-            can_match = a.text == b.text and ahead[i][j] + 1 + behind[n - 1 - i][m - 1 - j] == best
-            if can_match != (a is b):
+            if a.text != b.text:
+                continue
+            if (ahead[i][j] + 1 + behind[n - 1 - i][m - 1 - j] == best) != (a is b):
                 shaky |= {a, b}
         if a in written and any(
             ahead[i][j] + behind[n - 1 - i][m - j] == best for j in range(m + 1)

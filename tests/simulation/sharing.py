@@ -102,6 +102,7 @@ def _certain_lines(file):
     counts = Counter(line.text for line in file.every_line)
     for line in file.every_line:
         is_unique = "'" in line.text and counts[line.text] == 1 and not line.doubtful
+        is_unique &= not line.put_back
         if is_unique and line.flips - file.flips_in_head.get(line, 0) <= 1:
             yield line
 

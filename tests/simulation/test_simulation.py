@@ -2,7 +2,7 @@
 
 import pytest
 
-from lain_server.changes import losses, owners, recording
+from lain_server.changes import owners, recording, stale_writes
 from lain_server.changes.authorship import Lost
 from lain_server.changes.weave import Weave
 from tests.simulation.sharing import share_out
@@ -20,7 +20,7 @@ def test_no_loss_is_silent_and_nothing_else_is_called_one(tmp_path, seed, agents
 @pytest.mark.parametrize(
     ("module", "rule", "broken", "fault"),
     [
-        (losses, "unseen_positions", lambda *_: [], "not denied"),
+        (stale_writes, "unseen_positions", lambda *_: [], "not denied"),
         (recording, "_lost", lambda *_: Lost(), "silent loss"),
         (Weave, "belief", lambda *_: lambda tag: tag.in_head, "needless denial"),
     ],

@@ -368,7 +368,8 @@ class World:
         told = {reader for reader, text in self._heard if "overwrote" in text}
         heirs = {it.name for it in self.agents if verdict.victims & it.own}
         if verdict.loses and (untold := {PERSON, *heirs} - told):
-            self.fault("silent loss", f"{sorted(untold)} heard nothing")
+            kind = "silent loss" if PERSON in untold else "author not told"
+            self.fault(kind, f"{sorted(untold)} heard nothing")
         self._heard.clear()
 
     def _count(self, verdict):
@@ -461,7 +462,9 @@ class World:
             high = next((place for place in places if place > low), low + 1)
             for line in block:
                 low = (low + high) / 2
-                version[Line(line.text if kind == "move" else self._text(repeats), low)] = 0
+                source = line if kind == "move" else None
+                text = line.text if source else self._text(repeats)
+                version[Line(text, low, moved_from=source)] = 0
         return version
 
     def _line(self, place):

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import replace
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import groupby
 from operator import and_, or_
 from typing import Literal
@@ -239,6 +239,8 @@ class _Revising:
                 continue
             heir = self._weave.tags[returning[0]] if returning and old.in_head else tag
             gone = amended(self._flipped(at), relaid=True, replaced_by=heir.hunk, actor=old.actor)
+            if not old.saw_live & self._bit:  # To run a formatter is not to see the lines.
+                gone = amended(gone, saw_gone=old.saw_gone)
             self._changed[at] = amended(gone, remover=tag.author) if pending else gone
         for at in returning if olds else ():
             back = amended(self._flipped(at), **views, **loss)
@@ -297,6 +299,9 @@ class _Revising:
             return seen(tag, self._bit) if is_own else tag
         tag = amended(tag, by_git=False, actor=self._actor)
         is_put_right = old.lost and not (old.committed or lost)
+        if is_put_right and not tag.live and not hand.is_lains:  # Or is it a new deletion?
+            is_whole = not old.replaced_by or old.replaced_by in self._returning_hunks
+            is_put_right = is_whole and hand.author in (OUTSIDER, old.actor, old.remover)
         if is_put_right and (hand.kind != "typed" or old.actor == hand.author):
             return seen(amended(tag, actor=tag.owner), self._bit)
         if not tag.live:
@@ -307,6 +312,12 @@ class _Revising:
             tag = amended(tag, author=hand.author, added_turn=hand.turn, inferred=hand.inferred)
             tag = amended(tag, layout=False)
         return seen(tag, self._bit)
+
+    @cached_property
+    def _returning_hunks(self) -> set[int]:
+        tags = self._weave.tags
+        there = {tag.hunk for _, tag in self._weave.runs if tag.live}
+        return there | {tags[at].hunk for at in self._rewrite.revived.values()}
 
     def _adopts(self, gone: Tag) -> bool:
         """Whether to write a line again makes it one's own, or only brings it back."""

@@ -2,8 +2,10 @@
 
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 from rapidfuzz.distance import Indel
 
@@ -89,6 +91,29 @@ def in_layout_of(path: str, model: Lines, lines: Lines) -> tuple[list[bytes], li
         sources += [range(group.new_start, group.new_end)] * (group.old_end - group.old_start)
         done = group.new_end
     return result, sources
+
+
+class Wording:
+    """The words of a file in order, however they are wrapped, quoted or spaced."""
+
+    def __init__(self, lines: Lines) -> None:
+        texts = list(map(_spaced_words, lines))
+        self._text, self._ends = b" " + b"".join(texts), list(accumulate(map(len, texts)))
+        self._lines = lines
+
+    def lines_with(self, line: bytes) -> range:
+        """The first lines that have these words, up to the bracket that closes them."""
+        words = _spaced_words(line)
+        if (start := self._text.find(b" " + words)) < 0:
+            return range(0)
+        first = bisect_right(self._ends, start)
+        end = bisect_right(self._ends, start + len(words) - 1) + 1
+        is_wrapped = end - first > 1 and end < len(self._lines)
+        return range(first, end + (is_wrapped and self._lines[end].lstrip()[:1] in (b")", b"]")))
+
+
+def _spaced_words(line: bytes) -> bytes:
+    return b"" if is_marker(line) else b" ".join([*words_in(line), b""])
 
 
 class Layout:

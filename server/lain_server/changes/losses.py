@@ -1,60 +1,24 @@
-"""Which of a write's flips undo work, judged by position as a three-way merge would."""
+"""Which of a write's flips undo work where the writer has no view, and whose work any flip is."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from lain_server.agents.relations import OUTSIDER
 from lain_server.changes.authorship import Lost
-from lain_server.changes.diffs import distance
-from lain_server.changes.likeness import bare, in_layout_of, is_version_of, lives_on, words_in
+from lain_server.changes.likeness import (
+    Wording,
+    bare,
+    lives_on,
+    words_in,
+)
 from lain_server.changes.lines import can_be_lost, digest_in, is_marker, marker_count
 from lain_server.changes.rewrites import (
     Region,
     Rewrite,
-    positions_by_source,
-    positions_of,
-    rewrite_of,
 )
-from lain_server.changes.weave import Pick, Tag, Viewer, Weave
+from lain_server.changes.weave import Pick, Tag, Weave
 
-_MAX_SUCCESSORS = 200
-
-
-def unseen_positions(weave: Weave, viewer: Viewer) -> list[int]:
-    """What a write from this viewer's copy could undo."""
-    believes = weave.belief(viewer)
-    positions = weave.positions(lambda tag: believes(tag) != tag.live)
-    return [at for at in positions if can_be_lost(weave.lines[at])]
-
-
-def lost_from_view(
-    path: str, weave: Weave, lines: list[bytes], viewer: Viewer
-) -> tuple[Rewrite, Lost]:
-    """For a whole file that an agent wrote from what it had been shown."""
-    unseen = set(unseen_positions(weave, viewer))
-    matching = _matched_by_view(path, weave, lines, viewer) if unseen else None
-    rewrite = rewrite_of(path, weave, lines, viewer.agent_id, matching[0] if matching else None)
-    if not lines:
-        deleted = {at for at in unseen if weave.tags[at].live and not weave.tags[at].by_git}
-        return rewrite, Lost(deleted, is_whole=True)
-    lost: set[int] = set()
-    in_other_layout = matching[1] if matching else []
-    pairs = [(at, j) for at, j in in_other_layout if at in unseen and not weave.tags[at].live]
-    for region in rewrite.regions:
-        relaid = {j for piece in region.pieces if piece.kind == "layout" for j in piece.news}
-        for piece in region.pieces if matching else ():
-            lost |= unseen.intersection(piece.olds if piece.kind != "layout" else ())
-        for j in region.news:
-            at = rewrite.revived.get(j)
-            if (
-                at is not None
-                and j not in relaid
-                and _was_removed_unseen(weave, at, unseen, viewer)
-            ):
-                lost.add(at)
-        pairs += _rewritten_deletions(weave, rewrite, region, unseen) if unseen else ()
-        pairs = [(at, j) for at, j in pairs if j not in relaid]
-    return rewrite, Lost(lost, {line for _, line in pairs}, {at for at, _ in pairs})
+MAX_SUCCESSORS = 200
 
 
 def lost_without_view(weave: Weave, rewrite: Rewrite, matters: Pick, *, is_return: bool) -> Lost:
@@ -65,10 +29,10 @@ def lost_without_view(weave: Weave, rewrite: Rewrite, matters: Pick, *, is_retur
     for region in rewrite.regions:
         relaid = {j for piece in region.pieces if piece.kind == "layout" for j in piece.news}
         news = [j for j in region.news if j not in relaid]
-        successors = [rewrite.lines[j] for j in news if j not in rewrite.revived][:_MAX_SUCCESSORS]
+        successors = [rewrite.lines[j] for j in news if j not in rewrite.revived][:MAX_SUCCESSORS]
         for at in (rewrite.revived[j] for j in news if j in rewrite.revived):
             tag = weave.tags[at]
-            if not tag.lost and matters(tag) and can_be_lost(weave.lines[at]):
+            if not (tag.lost or tag.relaid) and matters(tag) and can_be_lost(weave.lines[at]):
                 lost.add(at)
         back |= _back_in_other_layout(weave, rewrite, region, news, matters)
         for piece in region.pieces:
@@ -77,10 +41,12 @@ def lost_without_view(weave: Weave, rewrite: Rewrite, matters: Pick, *, is_retur
             ):
                 continue
             work = [at for at in piece.olds if _is_at_stake(weave.tags[at], matters, is_return)]
+            # A bracket goes with the words beside it, whoever a diff once gave it to.
+            is_bare = not successors and not any(map(words_in, weave.lines_at(piece.olds)))
             gone = [
                 line
                 for line in weave.lines_at(work)
-                if can_be_lost(line) and (words_in(line) or not successors)
+                if can_be_lost(line) and (words_in(line) or is_bare)
                 if is_return or replaces_all or not successors or not lives_on(line, successors)
             ]
             lost.update(work if gone else ())
@@ -102,7 +68,19 @@ def completed(weave: Weave, rewrite: Rewrite, lost: Lost) -> Lost:
         for at in flipped
         if not can_be_lost(weave.lines[at]) and (tags[at].owner, tags[at].flips[-1:]) in edits
     }
-    return Lost({*lost.positions, *along, *returning}, lost.news)
+    replaced = {
+        at for region in rewrite.regions for at in _replaced(weave, rewrite, region, lost.news)
+    }
+    return Lost({*lost.positions, *along, *returning, *replaced}, lost.news)
+
+
+def _replaced(weave: Weave, rewrite: Rewrite, region: Region, news: Container[int]) -> list[int]:
+    """The old lines that go on in `news`, and so must return when those are taken back."""
+    words = {word for j in region.news if j in news for word in words_in(rewrite.lines[j])}
+    olds = [at for it in region.pieces if words and it.kind != "layout" for at in it.olds]
+    parts = {at for at in olds if (own := words_in(weave.lines[at])) and words.issuperset(own)}
+    closing = {at for at in olds if at - 1 in parts and not bare(weave.lines[at])}
+    return [*parts, *closing]
 
 
 def victims_of(tag: Tag) -> set[str]:
@@ -151,67 +129,24 @@ def _flipped(rewrite: Rewrite) -> Iterator[int]:
         yield from piece.olds
 
 
-def _was_removed_unseen(weave: Weave, at: int, unseen: set[int], viewer: Viewer) -> bool:
-    """The writer may have a line from somewhere that lain did not see, such as a backup."""
-    tag = weave.tags[at]
-    if at in unseen:
-        return True
-    is_news = not tag.saw_gone & weave.bit_of(viewer) and tag.flips[-1:] > (viewer.started_at,)
-    is_others = tag.actor != viewer.agent_id and not (tag.by_git or tag.relaid or tag.lost)
-    return (
-        is_news and is_others and bool(words_in(weave.lines[at])) and can_be_lost(weave.lines[at])
-    )
-
-
-def _rewritten_deletions(
-    weave: Weave, rewrite: Rewrite, region: Region, unseen: set[int]
-) -> Iterator[tuple[int, int]]:
-    """A line that someone deleted, and a new line that is the writer's own version of it."""
-    revived = set(rewrite.revived.values())
-    gone = [at for at in region.positions if at in unseen and not weave.tags[at].live]
-    gone = [at for at in gone if at not in revived and not weave.tags[at].replaced_by]
-    goes_on = {
-        j
-        for piece in region.pieces
-        if piece.kind == "layout" or (piece.kind == "alike" and piece.olds[0] not in unseen)
-        for j in piece.news
-    }
-    added = [j for j in region.news if j not in goes_on and can_be_lost(rewrite.lines[j])]
-    for at in gone[:_MAX_SUCCESSORS]:
-        for j in added[:_MAX_SUCCESSORS]:
-            is_old = j in rewrite.revived and not weave.tags[rewrite.revived[j]].relaid
-            if not is_old and is_version_of(weave.lines[at], rewrite.lines[j]):
-                yield at, j
-
-
 def _back_in_other_layout(
     weave: Weave, rewrite: Rewrite, region: Region, news: list[int], matters: Pick
 ) -> dict[int, int]:
-    """New lines that someone had deleted, but for their quotes or spaces, with their positions."""
-    deleted = {
-        bare(weave.lines[at]): at
-        for at in (region.positions if news else ())
-        if (tag := weave.tags[at]).is_work and not (tag.live or tag.lost) and matters(tag)
-    }
-    fresh = (j for j in news if j not in rewrite.revived and words_in(rewrite.lines[j]))
-    found = {j: deleted.get(bare(rewrite.lines[j])) for j in fresh} if deleted else {}
+    """New lines that someone had deleted, but for their layout, with their positions."""
     revived = set(rewrite.revived.values())
-    return {j: at for j, at in found.items() if at is not None and at not in revived}
-
-
-def _matched_by_view(
-    path: str, weave: Weave, lines: list[bytes], viewer: Viewer
-) -> tuple[dict[int, int], list[tuple[int, int]]] | None:
-    """The positions of the lines, taking the view first, and of those that differ in layout.
-
-    None if the write keeps every change: the file lies on the shortest way from the view to it.
-    """
-    view = weave.positions(weave.belief(viewer))
-    believed, now = weave.lines_at(view), weave.live_lines
-    as_believed, sources = in_layout_of(path, believed, lines)
-    if distance(believed, now) + distance(now, as_believed) <= distance(believed, as_believed):
-        return None
-    return positions_by_source(weave, lines, sources, positions_of(weave, as_believed, view))
+    deleted = [
+        at
+        for at in (region.positions if news else ())
+        if (tag := weave.tags[at]).is_work and not (tag.live or tag.lost or at in revived)
+        if matters(tag) and words_in(weave.lines[at])
+    ]
+    lines = [rewrite.lines[j] for j in news] if deleted else []
+    wording, found = Wording(lines), {}
+    for at in deleted[:MAX_SUCCESSORS]:
+        span = wording.lines_with(weave.lines[at])
+        if bare(b"".join(lines[span.start : span.stop])) == bare(weave.lines[at]):
+            found |= dict.fromkeys(news[span.start : span.stop], at)
+    return found
 
 
 def _is_at_stake(tag: Tag, matters: Pick, is_return: bool) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from lain_server.agents.relations import OUTSIDER
-from lain_server.changes import losses, views
+from lain_server.changes import losses, stale_writes, views
 from lain_server.changes.attribution import Step
 from lain_server.changes.authorship import Hand, Lost, revised, taken_back
 from lain_server.changes.lines import is_whole_file, lines_of
@@ -65,7 +65,7 @@ def recorded(weave: Weave, step: Step, known: Circumstances) -> Recorded:
         write is not None and viewer is not None and write.how in ("replace", "edit cell")
     )
     if viewer and is_from_view:
-        rewrite, lost = losses.lost_from_view(known.path, weave, lines, viewer)
+        rewrite, lost = stale_writes.lost_from_view(known.path, weave, lines, viewer)
         if not lost and _is_head(weave, lines):
             rewrite = _rewrite(weave, lines, step, known)
     else:
@@ -164,7 +164,9 @@ def _is_head(weave: Weave, lines: list[bytes]) -> bool:
 
 
 def _has_news(weave: Weave, step: Step) -> bool:
-    return step.hand.viewer is not None and bool(losses.unseen_positions(weave, step.hand.viewer))
+    return step.hand.viewer is not None and bool(
+        stale_writes.unseen_positions(weave, step.hand.viewer)
+    )
 
 
 def _has_flips_by(weave: Weave, hand: Hand) -> bool:

@@ -8,7 +8,7 @@ from lain_server.agents.caller import Caller
 from lain_server.agents.profiles import about, who
 from lain_server.agents.relations import OUTSIDER
 from lain_server.agents.roster import Agents
-from lain_server.changes import losses
+from lain_server.changes import losses, stale_writes
 from lain_server.changes.authorship import Hand, Lost, revised
 from lain_server.changes.calls import Write
 from lain_server.changes.contents import ABSENT, Content, digest_of, stands_for
@@ -77,7 +77,7 @@ class Collisions:
         place, viewer = write.place, viewer_of(caller.agent)
         weave = (await self._journal.weaves([place], saves=caller.settings.undo))[place]
         current, diffs = self._journal.content_of(place) or ABSENT, {}
-        if losses.unseen_positions(weave, viewer):
+        if stale_writes.unseen_positions(weave, viewer):
             diffs = await off_loop(_undone, write, weave, current, viewer)
         elif first_head := self._first_head(caller, place, weave):
             diffs = await off_loop(_undone_since, first_head, write, current, viewer, self._clock())
@@ -169,13 +169,13 @@ def unchecked(what: str, why: str, details: Sequence[str] = ()) -> Obstacle:
 
 def _undone(write: Write, weave: Weave, current: Content, viewer: Viewer) -> Diffs:
     if write.result is None:  # The new content could be anything.
-        by_victim = losses.by_victim(weave, losses.unseen_positions(weave, viewer))
+        by_victim = losses.by_victim(weave, stale_writes.unseen_positions(weave, viewer))
     else:
         data = write.result(current.data)
         if data == current.data:
             return {}
         lines = lines_of(write.place.path, Content(data, current.mode))
-        _, lost = losses.lost_from_view(write.place.path, weave, lines, viewer)
+        _, lost = stale_writes.lost_from_view(write.place.path, weave, lines, viewer)
         by_victim = losses.lost_by_victim(weave, lost)
     return {victim: losses.as_diff(weave, positions) for victim, positions in by_victim.items()}
 

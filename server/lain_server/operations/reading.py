@@ -7,7 +7,7 @@ from lain_server.agents.caller import Caller
 from lain_server.agents.relations import relation
 from lain_server.changes import views
 from lain_server.changes.journal import viewer_of
-from lain_server.changes.losses import unseen_positions
+from lain_server.changes.stale_writes import unseen_positions
 from lain_server.changes.stamps import stamp_of
 from lain_server.changes.views import Excerpt
 from lain_server.changes.weave import Weave
