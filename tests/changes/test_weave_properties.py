@@ -1,6 +1,7 @@
 """What holds of a weave after any edits, among lines that repeat."""
 
 import msgspec
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -114,3 +115,18 @@ def test_a_stale_copy_loses_an_unseen_line_and_the_way_back_has_it(head, start, 
     after = written(weave, "dee", as_lines(head), 99, lost)
     assert after.live_lines == as_lines(head)
     assert picked(after, recovered(after, {99})).count(unique) == 1
+
+
+@pytest.mark.parametrize(
+    "stale",
+    [
+        [b"first()\n", b"send(old_name, now)\n", b"last()\n"],
+        [b"first()\n", b"last()\n", b"send(old_name, now)\n"],
+    ],
+)
+def test_the_way_back_from_a_stale_write_in_another_layout_leaves_whole_statements(stale):
+    head = [b"first()\n", b"send(\n", b"    old_name,\n", b"    now,\n", b")\n", b"last()\n"]
+    weave, lines = woven(head, [("bo", 2, 1, [b"    other,\n"])])
+    lost = stale_writes.lost_from_view(PATH, weave, as_lines(stale), viewer("dee"))
+    after = written(weave, "dee", as_lines(stale), 99, lost)
+    assert picked(after, recovered(after, {99})) == lines

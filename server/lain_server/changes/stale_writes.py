@@ -145,9 +145,9 @@ def _back_in_place(
 ) -> Iterator[tuple[int, int]]:
     """Deleted lines that the write has where the view has them, in another layout."""
     for at, j in matching.relaid:
-        if at in unseen and not weave.tags[at].live:
-            if j not in relaid or _is_displaced(weave, matching, relaid[j], at):
-                yield at, j
+        is_deleted = at in unseen and not weave.tags[at].live
+        if is_deleted and (j not in relaid or _is_displaced(weave, matching, relaid[j], at)):
+            yield at, j
 
 
 def _moved_back(
