@@ -141,7 +141,7 @@ def _back_in_other_layout(
         if matters(tag) and words_in(weave.lines[at])
     ]
     lines = [rewrite.lines[j] for j in news] if deleted else []
-    wording, found = Wording(lines), {}
+    wording, found = Wording(lines), dict[int, int]()
     for at in deleted[:MAX_SUCCESSORS]:
         span = wording.lines_with(weave.lines[at])
         if bare(b"".join(lines[span.start : span.stop])) == bare(weave.lines[at]):
