@@ -60,12 +60,18 @@ def python(package: Package, root: Path) -> Iterator[Check]:
     sections = "".join(f"[mypy-{name}.*]\nignore_missing_imports = False\n" for name in own)
     settings = root.with_name("mypy.ini")
     settings.write_text(f"[mypy]\nexclude = /(live_apps|typing)/\n{sections}")
-    options = [*_MYPY.split(), "--config-file", settings, "--cache-dir", root.with_name("cache")]
-    yield lambda: [
-        (each["file"], each["line"], each["code"] or "syntax", each["message"])
-        for each in json_lines(root, sys.executable, "-m", "mypy", *options, *package.keep.split())
-        if each["severity"] == "error"
-    ]
+    command = [sys.executable, "-m", "mypy", *_MYPY.split(), "--config-file", settings]
+
+    def check() -> list[Error]:
+        # A cache that saw a module missing may go on saying so once it is back.
+        cache = root.with_name(f"cache{hash(frozenset(root.rglob('*.py')))}")
+        return [
+            (each["file"], each["line"], each["code"] or "syntax", each["message"])
+            for each in json_lines(root, *command, "--cache-dir", cache, *package.keep.split())
+            if each["severity"] == "error"
+        ]
+
+    yield check
 
 
 def typescript(package: Package, root: Path) -> AbstractContextManager[Check]:
