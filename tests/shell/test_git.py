@@ -61,6 +61,7 @@ def test_each_git_command_is_judged_by_the_files_that_it_reaches(both_edited, al
         "git stash -u": "left.py src/new.py fresh/one.py",
         "git clean -f": "src/new.py",
         "git clean -fd -e fresh": "src/new.py",
+        "git reset --hard && git clean -fd": "left.py src/new.py fresh/one.py",
         "git clean -fdX": "local/notes.txt",
         "git add -u": "left.py",
         "cd src && git add .": "src/new.py",

@@ -64,10 +64,11 @@ class GitGuard:
             reaches = await off_loop(reaches_of, root, operations)
         except GitError as error:
             return self.could_not_tell(caller, root, operations, str(error))
-        for reach in sorted(reaches, key=lambda it: _GRAVEST_FIRST.index(it.operation.action)):
-            theirs, own = await self._divide(caller, repository, reach)
-            if theirs:
-                return self._obstacle(caller, reach, theirs, own)
+        for action in _GRAVEST_FIRST:
+            alike = (it for it in reaches if it.operation.action == action)
+            divided = [(it, *await self._divide(caller, repository, it)) for it in alike]
+            if harmful := [each for each in divided if each[1]]:
+                return self._obstacle(caller, harmful)
         return None
 
     def could_not_tell(
@@ -170,9 +171,15 @@ class GitGuard:
             case "peer":
                 return True
 
-    def _obstacle(self, caller: Caller, reach: Reach, theirs: Owned, own: Status) -> Obstacle:
-        agent, operation = caller.agent, reach.operation
-        command, action = f"git {operation.subcommand}", operation.action
+    def _obstacle(self, caller: Caller, harmful: Sequence[tuple[Reach, Owned, Status]]) -> Obstacle:
+        """One for all of a line's commands, since a repeat lets them all through."""
+        agent, (reach, _, own) = caller.agent, harmful[0]
+        operation, action = reach.operation, reach.operation.action
+        command = " && ".join(dict.fromkeys(f"git {it.operation.subcommand}" for it, *_ in harmful))
+        theirs: dict[str, list[Location]] = defaultdict(list)
+        for _, owned, _ in harmful:
+            for owner, places in owned.items():
+                theirs[owner] = list(dict.fromkeys([*theirs[owner], *places]))
         for owner, places in theirs.items():
             for place in places[:20]:
                 self._agents.log(

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lain_server.agents.caller import Caller
+from lain_server.agents.identity import SHELL_AGENT
 from lain_server.breaks.records import Breaks
 from lain_server.changes.journal import Journal, Observed
 from lain_server.common.errors import LainError
@@ -360,10 +361,12 @@ class Forecasts:
         raise LainError(f"{plain(str(watch.checkout.root))} is no longer a git checkout.")
 
     def _report_of(self, forecast: Forecast) -> Report:
-        roots = (line.root for line in forecast.all_lines)
-        return report_of(
-            forecast, {it: [a.name for a in self.teller.agents_in(it)] for it in roots}
-        )
+        present = {line.root: self.teller.agents_in(line.root) for line in forecast.all_lines}
+        names = {
+            root: [it.name for it in agents if it.name != SHELL_AGENT]
+            for root, agents in present.items()
+        }
+        return report_of(forecast, names)
 
     def _publish(self, watch: _Watch) -> None:
         if watch.forecast:
