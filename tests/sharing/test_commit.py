@@ -101,6 +101,16 @@ def test_an_entry_under_a_peers_new_heading_is_pointed_out(alice, bob):
     assert "CHANGES.md:5 is under a heading that alice" in bob.output
 
 
+def test_blank_lines_that_a_peer_closed_up_are_still_committed(alice, bob, repo):
+    alice.edit("CHANGES.md", "- First", "## Next\n- Rounding\n\n\n## 1.0\n- First")
+    bob.edit("CHANGES.md", "## 1.0", "## Soon\n- Labels\n\n## 1.0")
+    bob.edit("CHANGES.md", "- Rounding\n\n\n## Soon\n", "- Rounding\n")
+    alice.bash("lain commit -m rounding")
+    assert "- Rounding\n\n\n## 1.0\n" in repo.git("show", "HEAD:CHANGES.md")
+    bob.bash("lain commit -m labels")
+    assert not repo.git("status", "--porcelain")
+
+
 def test_with_takes_the_peers_change_too(alice, bob, repo):
     alice.edit("pricing.py", "total(items)", "total(items, tax=0)")
     bob.edit("checkout.py", "total(cart)", "total(cart, tax=1)")

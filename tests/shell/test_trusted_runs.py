@@ -100,6 +100,12 @@ def test_59_an_error_that_the_test_caught_is_traced_by_its_missing_name(alice, b
         ) == is_told
 
 
+def test_a_peer_who_only_uses_the_decorator_that_an_error_names_is_not_blamed(alice, bob):
+    alice.write("tests/test_new.py", "@mark.parametrize(\n    'n', [1]\n)\ndef test_n(n): ...\n")
+    bob.before("Bash", command="pytest -q | tail -2")
+    assert "alice" not in bob.after(stdout="E  Bad iterable for parametrize\n1 error in 1s").text
+
+
 def test_59_an_agents_own_failure_is_nobody_elses(alice, bob):
     alice.edit("shop/price.py", "sum(items)", "sum(list(items))")
     bob.edit("shop/price.py", "name.upper()", "name.shout()")

@@ -158,7 +158,9 @@ def _in_blamed_functions(
     for index in sorted(changed):
         if index >= end:
             function = _function_at(lines, index)
-            names = (it.decode() for it in _DEFINED.findall(lines[function.start][:300]))
+            first = lines[function.start][:300]
+            is_decorator = first.lstrip().startswith(b"@")
+            names = (it.decode() for it in _DEFINED.findall(first) if not is_decorator)
             name, end = next((it for it in names if it not in _NO_NAMES), ""), function.stop
             if name and len(function) > 1 and output.blames(name):
                 found.append(Trace(changed[index], path, index + 1, is_sure=False))

@@ -166,17 +166,19 @@ class _Revising:
         return weave if self._hand.kind == "git" else _with_layouts_joined(_without_echoes(weave))
 
     def _replace(self, piece: Piece) -> None:
-        tags, hand = self._weave.tags, self._hand
+        lines, tags, hand = self._weave.lines, self._weave.tags, self._hand
         olds = {at: tags[at] for at in piece.olds if at not in self._lost.positions}
         pending = [tag for tag in olds.values() if tag.is_pending and not tag.by_git]
         if hand.kind != "git":
             # Someone else's layout is not worth waiting for, so it becomes this author's.
             self._taken_over |= {tag.hunk for tag in pending if tag.layout}
         own = (tag.hunk for tag in pending if tag.author == hand.author or tag.layout)
-        hunk = (next(own, 0) or self._next_hunk()) if piece.news else 0
+        hunk = next(own, 0) or (self._next_hunk() if piece.news else 0)
         for at in piece.olds:
             tag = self._flipped(at)
-            self._changed[at] = amended(tag, replaced_by=hunk) if at in olds and hunk else tag
+            # Blank lines that make way for one's own lines are still needed without those.
+            is_replaced = at in olds and (piece.news or (tag.covered and lines[at].isspace()))
+            self._changed[at] = amended(tag, replaced_by=hunk) if is_replaced and hunk else tag
         fresh = self._new_tag(hunk)
         if piece.kind == "alike":
             fresh = self._built_on(fresh, olds.values())
