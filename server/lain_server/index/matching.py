@@ -83,7 +83,7 @@ class Matcher:
                 self._has_all(type_, self._methods(each))
                 for each in filter(None, map(type_of, self._members.lineage(interface)))
             )
-            for type_ in self._heir_types
+            for type_ in map(self._project.symbol_at, self._heirs)  # There may be thousands.
         )
 
     def _methods(self, interface: Symbol) -> tuple[str, ...]:
@@ -141,10 +141,6 @@ class Matcher:
             return []
         parts = {each.address for each in self._members.parts(holder)}
         return self._around.hierarchy(holder).heirs(name, parts)
-
-    @lazy
-    def _heir_types(self) -> list[Symbol]:
-        return list(map(self._project.symbol_at, self._heirs))
 
     @lazy
     def _reached_through(self) -> set[Address]:
