@@ -16,7 +16,8 @@ from benchmarks.speed.figures import Figure, duration, in_turns, ratio, timed
 from benchmarks.speed.server import Server, cpu_seconds, disk_megabytes, resident_megabytes
 from tests.support.repo import Repo
 
-_LEAVES, _ROUNDS, _DOZEN, _LONG_RUN, _WORKTREES = 12, 7, 12, 60, 3
+_LEAVES, _ROUNDS, _DOZEN, _LONG_RUN, _WORKTREES = 12, 7, 12, 120, 3
+_STAGES = (_DOZEN, _LONG_RUN // 3, 2 * _LONG_RUN // 3, _LONG_RUN)
 _MEGABYTES = 400
 _WORKTREE_MEGABYTES, _WORKTREE_GREPS = 65 / 3, 2.3 / 0.08 / 3
 """A third of what a worktree cost in 0.1.0."""
@@ -138,7 +139,7 @@ class _Run:
                 )
 
     def memory(self) -> Iterator[Figure]:
-        corpus, peak = self._corpus, 0.0
+        corpus, peak, first = self._corpus, 0.0, 1
         paths = self._repo.git("ls-files", f"*{Path(corpus.hubs[0]).suffix}").splitlines()
         with self._fresh() as server:
             window = Window(server)
@@ -149,9 +150,10 @@ class _Run:
                 server.call("get_files_context", filepaths=other)
                 server.call("find_similar", code=corpus.draft)
                 peak = max(peak, resident_megabytes(server.process.pid))
-                if number + 1 in (_DOZEN, _LONG_RUN):
-                    name = f"most memory in {number + 1} rounds of an edit and questions"
+                if (last := number + 1) in _STAGES:
+                    name = f"most memory in rounds {first} to {last} of an edit and questions"
                     yield Figure(name, peak, " MB", at_most=_MEGABYTES)
+                    peak, first = 0.0, last + 1
 
     def worktrees(self) -> Iterator[Figure]:
         roots = [self._repo.worktree(f"w{number}").root for number in range(_WORKTREES)]
