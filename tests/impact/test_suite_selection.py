@@ -73,6 +73,11 @@ WAYS = {
         "cli.py": CLI,
         "tests/a/test_it.py": RUN.format('["shop", "--all"]'),
     },
+    "a console script's file, as it loads": {
+        "pyproject.toml": '[project.scripts]\nshop = "cli:start"\n',
+        "cli.py": "from core import fee\nfee()\ndef start(): ...\n",
+        "tests/a/test_it.py": RUN.format('["shop", "--all"]'),
+    },
     "python -m": {
         "shop/__main__.py": CLI + "if __name__ == '__main__':\n    main()\n",
         "tests/a/test_it.py": RUN.format('[sys.executable, "-m", "shop"]'),
@@ -96,6 +101,21 @@ WAYS = {
     "a name that it is registered under": {
         "filters.py": "from core import fee\n@register.filter\ndef money(n): fee()\n",
         "tests/a/test_it.py": "def test_it(render): render('{{ 1|money }}')",
+    },
+    "a test class's own value for its base's attribute": {
+        "tests/base.py": "class Case:\n    hooks = []\n    def check(self): run(self.hooks)\n",
+        "tests/a/test_it.py": """
+            from core import fee
+            from tests.base import Case
+            class TestIt(Case):
+                hooks = [fee]
+                def test_it(self): self.check()
+        """,
+        "tests/a/test_plain.py": """
+            from tests.base import Case
+            class TestPlain(Case):
+                def test_it(self): self.check()
+        """,
     },
     "an override, where the test makes that class": {
         "tax.py": """
@@ -226,6 +246,31 @@ def test_a_test_that_only_loads_the_file_is_left_out(repo, way):
 def test_what_loading_a_file_runs_counts_for_every_importer(repo, source):
     files = {"lib.py": source, "tests/test_it.py": READS, "tests/test_loads.py": "import lib"}
     assert sorted(selected(repo, files).tests) == ["tests/test_it.py", "tests/test_loads.py"]
+
+
+@pytest.mark.parametrize(
+    ("condition", "settings", "names"),
+    [
+        ("each.name == name", {}, ["it"]),
+        ("each", {}, ["it", "plain"]),
+        ("each.name == name", {"shop/defaults.yml": "plugins: [vat]"}, ["it", "plain"]),
+    ],
+    ids=["by name", "all of them", "named in settings"],
+)
+def test_a_plugin_counts_for_the_tests_that_may_load_it(repo, condition, settings, names):
+    files = settings | {
+        "pyproject.toml": '[project.entry-points.shop]\nvat = "tax:start"\n',
+        "tax.py": "from core import fee\ndef start(): fee()\n",
+        "host.py": f"""
+            from importlib.metadata import entry_points
+            def load(name):
+                return [each.load() for each in entry_points(group="shop") if {condition}]
+            def with_taxes(): load("vat")
+        """,
+        "tests/test_it.py": "import host\ndef test_it(): host.with_taxes()",
+        "tests/test_plain.py": "import host\ndef test_it(): host.load('other')",
+    }
+    assert sorted(selected(repo, files).tests) == [f"tests/test_{name}.py" for name in names]
 
 
 def test_a_call_traced_before_the_edit_counts(repo):

@@ -52,3 +52,8 @@ def tests_under(graph: Graph, path: str) -> list[SourceFile]:
     paths = [each for each in graph.files() if each.startswith(folder) and is_test_file(each)]
     files = filter(None, map(graph.file, sorted(paths)))
     return [each for each in files if own and each.language is own.language and is_collected(each)]
+
+
+def code_at(graph: Graph, path: str, line: int) -> list[Symbol]:
+    file = graph.file(path)
+    return [file.scope_at(line).carrier] if file else []

@@ -143,8 +143,8 @@ def _propagated(
     waiting: defaultdict[Symbol | None, list[tuple[Symbol | None, Step]]] = defaultdict(list)
     for symbol, its_steps in steps.items():
         for step in its_steps:
-            # A class that nothing is seen to make may be made anywhere.
-            is_known = complete and step.needs and steps.get(step.needs)
+            # A class that nothing is seen to make may be made anywhere, unless it is a test's own.
+            is_known = complete and step.needs and (steps.get(step.needs) or step.needs in own)
             step = step if is_known else step._replace(needs=None)
             for each in filter(None, (step.to, step.needs)):
                 waiting[each].append((symbol, step))

@@ -14,9 +14,9 @@ from lain_server.impact.edits.version import Version
 from lain_server.impact.rows import label
 from lain_server.impact.runtime.store import DURING, calls_into, has_traces
 from lain_server.impact.suite.exclusion import ruled_out
-from lain_server.impact.suite.files import is_in_test
+from lain_server.impact.suite.files import code_at, is_in_test
 from lain_server.impact.suite.reachability import Reached, reaching_tests
-from lain_server.impact.suite.steps import Step, code_at, steps_from
+from lain_server.impact.suite.steps import Step, steps_from
 from lain_server.impact.text_search import lines_with
 from lain_server.index.graph import Graph
 from lain_server.languages.extraction import is_code

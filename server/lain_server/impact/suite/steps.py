@@ -14,12 +14,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
-from lain_server.impact.dispatch.effort import spend
 from lain_server.impact.dispatch.links import heuristic_callers
 from lain_server.impact.rows import FILE_LEVEL
 from lain_server.impact.runtime.callers import runtime_callers
-from lain_server.impact.suite.files import is_in_test, sets_up_tests, tests_under
-from lain_server.impact.text_search import lines_with
+from lain_server.impact.suite.files import code_at, is_in_test, sets_up_tests, tests_under
+from lain_server.impact.suite.launching import entered_from, launchers, tests_with
 from lain_server.index.edges import Use
 from lain_server.index.graph import Graph
 from lain_server.languages.expressions import Attr, Special, last_name
@@ -29,7 +28,6 @@ from lain_server.languages.registry import is_test_file
 from lain_server.languages.symbols import DEFINES, USES, SourceFile, Symbol
 from lain_server.languages.values import UNKNOWN, Foreign
 
-_SEARCH_SECS_A_FILE = 2e-5
 _GUESS = 3
 """How many sure steps one guessed step counts for, in the order of tests."""
 _PLAIN_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "NamedTuple"})
@@ -38,7 +36,6 @@ _PLAIN_DECORATORS = re.compile(
 )
 _ASKS_FOR_FIXTURES = ("usefixtures", "getfixturevalue", "lazy_fixture", "lf", "fixture_ref")
 _MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
-_LOADS_PLUGINS = ("entry_points", "iter_entry_points", "load_setuptools_entrypoints")
 _ONLY_TESTS_TYPE = re.compile(r"\b(isinstance|issubclass|instanceof|except|rescue|is_a\?)\b")
 _DEFERRED = re.compile(r"=>|\b(lambda|function|func)\b")
 _GUARD = re.compile(r"if\s+(?:(?P<main>__name__\s*==)|(?:\w+\.)?TYPE_CHECKING)")
@@ -98,25 +95,21 @@ def dispatch_steps(graph: Graph, symbol: Symbol) -> list[Step]:
     holder = _holder(graph, symbol)
     found = [each._replace(needs=holder) for each in _dispatchers(graph, symbol)]
     if symbol.index == FILE or symbol.name == "main":
-        found += map(Step, _launchers(graph, symbol.path))
+        found += map(Step, launchers(graph, symbol.path))
     if not holder and _is_registered(symbol) and all(each.length == _GUESS for each in found):
         # Whatever took it may run it by its name, as a template does a filter.
         names = {symbol.name, symbol.name.replace("_", "-")}
         found += [] if found or graph.users(symbol) else [Step(symbol.file.top, _GUESS)]
-        quoting = _tests_with(graph, names, r"""["'`].*(?:NAME)""")
+        quoting = tests_with(graph, names, r"""["'`].*(?:NAME)""")
         found += (Step(each, 2) for each in quoting if not _has_namesake(each.file, symbol))
     return found
-
-
-def code_at(graph: Graph, path: str, line: int) -> list[Symbol]:
-    file = graph.file(path)
-    return [file.scope_at(line).carrier] if file else []
 
 
 def _steps_of_use(graph: Graph, use: Use) -> Iterator[Step]:
     graph.checkpoint()
     target = use.target
-    is_member = target.definition.kind != "constructor" and not target.definition.static
+    is_bound = not target.definition.static or use.confidence == "polymorphic"
+    is_member = target.definition.kind != "constructor" and is_bound
     is_sure = use.confidence == "resolved"
     needs = graph.resolver.members.holder(target) if is_member and not is_sure else None
     is_passed_on = use.kind == "value" and target.definition.kind in CALLABLES | TYPES
@@ -133,7 +126,7 @@ def _running(graph: Graph, use: Use) -> list[Step]:
     file, user = use.user.file, use.user.carrier
     definition, loading = user.definition, Step(file.top, when="loading")
     if definition.kind not in _HAS_BODY and (guard := _guard_around(graph, use.path, use.line)):
-        return [Step(each) for each in _launchers(graph, use.path)] if guard["main"] else []
+        return [Step(each) for each in launchers(graph, use.path)] if guard["main"] else []
     if definition.kind in _HAS_BODY | TYPES and use.line < definition.line and user.owner:
         if user.owner.definition.kind in CALLABLES:
             return [Step(user), Step(user.owner.carrier)]
@@ -332,7 +325,7 @@ def _dispatchers(graph: Graph, symbol: Symbol) -> Iterator[Step]:
         loads = row.target == FILE_LEVEL or row.detector in _LOADING
         if loads if symbol.index == FILE else row.target == symbol.qualified:
             is_manifest = not graph.file(row.filepath) or row.filepath.endswith("setup.py")
-            found = (_entered_from if is_manifest else code_at)(graph, row.filepath, row.line)
+            found = (entered_from if is_manifest else code_at)(graph, row.filepath, row.line)
             yield from (Step(each, _GUESS if row.match == "any" else 2) for each in found)
 
 
@@ -372,50 +365,3 @@ def _fixture_users(graph: Graph, fixture: Symbol, holder: Symbol | None) -> Iter
         for number, text in enumerate(graph.text(file.path).split("\n"), 1):
             if quoted.search(text):
                 yield from map(Step, code_at(graph, file.path, number))
-
-
-def _entered_from(graph: Graph, manifest: str, line: int) -> list[Symbol]:
-    """For `name = "pkg.cli:main"`: the tests that give that name, and code that loads plugins."""
-    key = re.search(r"""([\w.-]+)["']?\s*(?:=|:\s)""", graph.line(manifest, line))
-    loaders = [
-        file.scopes[each.scope].carrier
-        for word in _LOADS_PLUGINS
-        for file in graph.files_mentioning(word)
-        for each in file.references_by_name[word]
-        if each.kind == "call"
-    ]
-    return _tests_quoting(graph, {key[1]} if key else set()) + loaders
-
-
-def _launchers(graph: Graph, path: str) -> list[Symbol]:
-    """The tests that may start a file as a program, by its name or its module's or command's."""
-    *folders, name = path.split("/")
-    stem = name.rpartition(".")[0] or name
-    parts = [each for each in [*folders, stem] if each not in ("src", "__main__", "main", "bin")]
-    names = {name, ".".join(parts), *(parts[-1:] if "main" in stem or "bin" in folders else ())}
-    for manifest in filter(
-        None, (graph.project.nearest(path, e) for e in ("package.json", "Cargo.toml"))
-    ):
-        commands = r'"([\w.-]+)":\s*"(?:\./)?[\w/.-]*?' + re.escape(name)
-        crate = r'(?m)^name = "(.+)"' if name == "main.rs" else commands
-        names.update(
-            set(re.findall(crate, graph.text(manifest)))
-            - {"main", "module", "default", "import", "require", "types"}
-        )
-    return _tests_quoting(graph, names - {""})
-
-
-def _tests_quoting(graph: Graph, names: set[str]) -> list[Symbol]:
-    words = {*names, *(f"CARGO_BIN_EXE_{each}" for each in names)}
-    return _tests_with(graph, words, r"""(?:["'`]|-m |["'`][^"'`\s]*/)(?:NAME)["'`\s]""")
-
-
-def _tests_with(graph: Graph, words: set[str], shape: str) -> list[Symbol]:
-    spend(len(graph.files()) * _SEARCH_SECS_A_FILE + 0.005)
-    pattern = re.compile(shape.replace("NAME", "|".join(map(re.escape, words))))
-    return [
-        each
-        for path, line in lines_with(graph.root, words)
-        if is_test_file(path) and pattern.search(graph.line(path, line)[:500])
-        for each in code_at(graph, path, line)
-    ]
