@@ -147,6 +147,13 @@ def test_both_are_told_of_a_change_lost_while_a_write_waited_for_permission(wind
     assert "lain restore routes.py --agent bob" in bob.end_batch().context
 
 
+def test_a_write_that_changes_nothing_but_a_save_during_its_prompt_is_a_loss(window, repo):
+    alice = window("alice")
+    alice.read("routes.py")
+    alice.before("Write", file_path=str(repo / "routes.py"), content=ROUTES)
+    assert "+HELP = '/help'" in alice.after(originalFile=BOBS).context
+
+
 def test_a_peers_fresh_change_in_another_clone_gets_one_note(window, repo):
     clone = repo.clone("b")
     alice, bob = window("alice"), window("bob", repo=clone)

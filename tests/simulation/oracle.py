@@ -25,6 +25,7 @@ class Line:
     forerunner: "Line | None" = None
     """The line that it is a light rewrite of."""
     moved_from: "Line | None" = None
+    first_author: str = GIT
     doubtful: bool = False
     overwritten: bool = False
     """It was removed unseen, so to bring it back may be to mend that."""
@@ -140,7 +141,7 @@ class File:
         for line in self._flipped(written):
             owners = ({line.actor, *line.built_on}) - {GIT} - own
             is_clear = not (line.doubtful or line in shaky or line.flips > 1 or line.built_on)
-            if not is_clear:
+            if not is_clear or (line.moved_from and line.first_author in own):
                 verdict.undecided = True
             elif not line.text or not owners or spares(line):
                 continue
@@ -170,6 +171,7 @@ class File:
                 self._is_echo(line, it) for it in self.every_line if it not in self.now
             )
             line.doubtful |= line.moved_from is not None and line.moved_from not in self.now
+            line.first_author = line.moved_from.first_author if line.moved_from else actor
             line.actor, line.changed_at, line.flips = actor, at, 1
             known[line] = True
             if (old := line.forerunner) and old in self.now:
@@ -179,7 +181,7 @@ class File:
                     line.built_on = frozenset({old.actor, *old.built_on} - {actor})
         for line in self._flipped(written):
             line.overwritten = line in self.now and self._is_unseen(line, actor, started_at)
-            line.put_back = line in written or (actor == PERSON and line.flips > 1)
+            line.put_back = line in written or (actor in (PERSON, line.actor) and line.flips > 1)
             line.actor, line.changed_at, line.flips = actor, at, line.flips + 1
             known[line] = line in written
         self.every_line += [line for line in written if line not in self.every_line]

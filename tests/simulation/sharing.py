@@ -14,13 +14,20 @@ from tests.support.repo import GIT_ENV
 
 
 def share_out(world):
-    changes = world.coordinator.call("get_changes", workspace=str(world.repo.root))["changes"]
-    ids = [change["agent_id"] for change in changes]
+    ids, committed = _with_changes(world), set()
     world.random.shuffle(ids)
     world.story.append(f"{world.step} the end")
     for agent_id in ids:
         _undo_and_redo(world, agent_id)
-    _commit_all(world, ids)
+    _commit_all(world, ids, committed)
+    # To have deleted a peer's uncommitted line becomes a change once that line is committed.
+    _commit_all(world, _with_changes(world), committed)
+    if left := _with_changes(world):
+        world.fault("wrong commit", f"still uncommitted: {left}")
+
+
+def _with_changes(world):
+    return [change["agent_id"] for change in _Here(world).call("get_changes")["changes"]]
 
 
 def _undo_and_redo(world, agent_id):
@@ -44,9 +51,9 @@ def _undo_and_redo(world, agent_id):
     _expect_same_bytes(world, "wrong undo")
 
 
-def _commit_all(world, waiting):
+def _commit_all(world, waiting, committed):
     """Those who need each other's lines, or a person's, commit together."""
-    lain, root, committed = _Here(world), world.repo.root, set()
+    lain, root = _Here(world), world.repo.root
     while waiting:
         plans = [lain.call("plan_change", agent=each) for each in waiting]
         plan, others = min(plans, key=lambda it: bool(it["snags"])), []
@@ -64,7 +71,8 @@ def _commit_all(world, waiting):
             try:
                 commit_plan(lain, bench, {"agent": plan["agent_id"], "others": others}, plan, b"x")
             except Exception as error:
-                world.fault("wrong commit", error)
+                if "nothing to commit" not in str(error):
+                    world.fault("wrong commit", error)
         world.counts["commits"] += 1
         _expect_same_bytes(world, "wrong commit")
         for file in world.files:
@@ -76,8 +84,6 @@ def _commit_all(world, waiting):
                     allowed = {line in (file.now if line.actor in committed else file.head)}
                 if _has(text, line) not in allowed:
                     world.fault("wrong commit", f"{line.text} by {line.actor}")
-    if left := lain.call("get_changes")["changes"]:
-        world.fault("wrong commit", f"still uncommitted: {left}")
 
 
 class _Here:

@@ -59,6 +59,7 @@ def commit_plan(
                 raise LainError(f"The {refusal} hook refused, so nothing was committed.{again}")
             tree, message = hooks.staged_tree(tree, git), git("stripspace", stdin=hooks.message())
         if head and tree == git.word("rev-parse", f"{head}^{{tree}}"):
+            lain.call("note_commit", author_id=plan["agent_id"], commit="")
             raise LainError("As git stores it, the change is none, so there is nothing to commit.")
         subject = os.fsdecode(message.partition(b"\n")[0])
         commit = landing.new_commit(git, head, tree, message)

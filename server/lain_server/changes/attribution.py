@@ -104,7 +104,8 @@ def _around_an_edit(
         return []
     if found.after.mode == "link":  # What was foreseen is the text of the file that it points to.
         return []
-    if write.original and found.before == found.after:
+    was_watched = call.started_ns and found.last_revised_at < call.started_at
+    if write.original and found.before == found.after and not was_watched:  # It may be recorded.
         original = Content(write.original(found.after.data), found.after.mode)
         if _has_change(path, original, _result(write, original, found), found.after):
             return []

@@ -152,7 +152,9 @@ class _Revising:
             self._changed[position] = self._flipped(position)
         for region in self._rewrite.regions:
             for piece in region.pieces:
-                if piece.kind == "layout":
+                if piece.kind == "layout" and self._is_stashed_move(piece):
+                    self._replace(Piece("other", piece.olds, []))
+                elif piece.kind == "layout":
                     self._relay(piece, region)
                 elif piece.kind == "moved" and piece.olds[0] not in self._lost.positions:
                     self._move(piece)
@@ -165,6 +167,14 @@ class _Revising:
         weave = weave.retagged(self._take_over) if self._taken_over else weave
         return weave if self._hand.kind == "git" else _with_layouts_joined(_without_echoes(weave))
 
+    def _is_stashed_move(self, piece: Piece) -> bool:
+        """git swaps a moved line with HEAD's, and they must not become one line by that."""
+        back = list(map(self._rewrite.revived.get, piece.news))
+        if self._hand.kind != "git" or None in back:
+            return False
+        tags = (self._weave.tags[at] for at in [*piece.olds, *back] if at is not None)
+        return any(not (tag.layout or tag.in_head or tag.committed) for tag in tags)
+
     def _replace(self, piece: Piece) -> None:
         lines, tags, hand = self._weave.lines, self._weave.tags, self._hand
         olds = {at: tags[at] for at in piece.olds if at not in self._lost.positions}
@@ -175,7 +185,7 @@ class _Revising:
         own = (tag.hunk for tag in pending if tag.author == hand.author or tag.layout)
         hunk = next(own, 0) or (self._next_hunk() if piece.news else 0)
         for at in piece.olds:
-            tag = self._flipped(at)
+            tag = self._flipped(at, is_rewritten=bool(piece.news))
             # Blank lines that make way for one's own lines are still needed without those.
             is_replaced = at in olds and (piece.news or (tag.covered and lines[at].isspace()))
             self._changed[at] = amended(tag, replaced_by=hunk) if is_replaced and hunk else tag
@@ -276,7 +286,7 @@ class _Revising:
             revision=hand.revision,
         )
 
-    def _flipped(self, position: int) -> Tag:
+    def _flipped(self, position: int, *, is_rewritten: bool = False) -> Tag:
         old, hand = self._weave.tags[position], self._hand
         lost = self._hand.revision if position in self._lost.positions else 0
         flips = _with_flip(old, hand.at)
@@ -300,7 +310,7 @@ class _Revising:
             is_own = hand.viewer and hand.viewer.agent_id in (old.author, old.remover)
             return seen(tag, self._bit) if is_own else tag
         tag = amended(tag, by_git=False, actor=self._actor)
-        is_put_right = old.lost and not (old.committed or lost)
+        is_put_right = old.lost and not (old.committed or lost or is_rewritten)
         if is_put_right and not tag.live and not hand.is_lains:  # Or is it a new deletion?
             is_whole = not old.replaced_by or old.replaced_by in self._returning_hunks
             is_put_right = is_whole and hand.author in (OUTSIDER, old.actor, old.remover)

@@ -29,7 +29,9 @@ def lost_without_view(weave: Weave, rewrite: Rewrite, matters: Pick, *, is_retur
     for region in rewrite.regions:
         relaid = {j for piece in region.pieces if piece.kind == "layout" for j in piece.news}
         news = [j for j in region.news if j not in relaid]
-        successors = [rewrite.lines[j] for j in news if j not in rewrite.revived][:MAX_SUCCESSORS]
+        # A line that was committed before lain looked is in the weave, though it never came.
+        again = {j for j in news if j in rewrite.revived and weave.tags[rewrite.revived[j]].flips}
+        successors = [rewrite.lines[j] for j in news if j not in again][:MAX_SUCCESSORS]
         for at in (rewrite.revived[j] for j in news if j in rewrite.revived):
             tag = weave.tags[at]
             if not (tag.lost or tag.relaid) and matters(tag) and can_be_lost(weave.lines[at]):

@@ -107,12 +107,13 @@ async def take_fixes(
 
 
 async def committed(lain: Coordinator, root: str, agent_id: str, commit: str) -> None:
+    """`commit` is empty for a change that turned out to make no difference to HEAD."""
     everyone = await uncommitted_in(lain.agents, lain.journal, root)
     if owner := everyone.owner_of(agent_id):
         # Lines that it moved past others' uncommitted ones are in HEAD as they should be.
         places = [it.place for it in everyone.shares(owner.ids) if it.after == it.before]
         await lain.journal.weaves(places, then=lambda _, weave: absorbed(weave, owner.ids))
-    if checkout := checkout_at(root):
+    if commit and (checkout := checkout_at(root)):
         await lain.makers.credit(agent_id, checkout, lain.checkouts.repository(checkout), commit)
     lain.commit_waits.forget(agent_id)
     await lain.commit_waits.check()

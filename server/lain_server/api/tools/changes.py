@@ -139,7 +139,7 @@ async def take_fixes(call: Call, given: Fixing) -> dict[str, object]:
 
 @tool(listed=False, read_only=False)
 async def note_commit(call: Call, given: Committed) -> dict[str, object]:
-    """`lain commit` has moved HEAD."""
+    """`lain commit` has moved HEAD, or found that it has the change already."""
     call.require_token("record a commit")
     root = str(call.checkout().root)
     await committing.committed(call.lain, root, given.author_id, given.commit)
