@@ -151,6 +151,7 @@ def test_a_write_that_changes_nothing_but_a_save_during_its_prompt_is_a_loss(win
     alice = window("alice")
     alice.read("routes.py")
     alice.before("Write", file_path=str(repo / "routes.py"), content=ROUTES)
+    repo.write({"routes.py": ROUTES})
     assert "+HELP = '/help'" in alice.after(originalFile=BOBS).context
 
 
