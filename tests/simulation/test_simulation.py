@@ -17,9 +17,9 @@ def test_no_loss_is_silent_and_nothing_else_is_called_one(tmp_path, seed, agents
     assert (world.counts["losing writes"] > 10) == (agents > 1)
 
 
-@pytest.mark.parametrize(("seed", "agents"), [(180, 3), (281, 5), (401, 8)])
+@pytest.mark.parametrize(("seed", "agents"), [(180, 3), (281, 5), (401, 8), (556, 10)])
 def test_rare_histories_from_the_long_run(tmp_path, seed, agents):
-    """A restored line is rewritten, a move is stashed, and a change comes to nothing."""
+    """A restored line rewritten, a stashed move, a change to no effect, a rewind across layouts."""
     assert World(tmp_path, seed, agents).play(250, share_out).faults == []
 
 

@@ -52,7 +52,27 @@ def lost_without_view(weave: Weave, rewrite: Rewrite, matters: Pick, *, is_retur
                 if is_return or replaces_all or not successors or not lives_on(line, successors)
             ]
             lost.update(work if gone else ())
-    return Lost(lost, back.keys(), set(back.values()), is_whole=replaces_all or not rewrite.lines)
+    pairs = [(at, j) for j, at in back.items()]
+    if is_return:  # It is an old copy, so a line that is back anywhere is no chance.
+        deleted = weave.positions(lambda tag: tag.is_work and not tag.lost and matters(tag))
+        pairs += back_anywhere(weave, rewrite, set(deleted) - lost)
+    news, sources = {j for _, j in pairs}, {at for at, _ in pairs}
+    return Lost(lost, news, sources, is_whole=replaces_all or not rewrite.lines)
+
+
+def back_anywhere(weave: Weave, rewrite: Rewrite, deleted: set[int]) -> Iterator[tuple[int, int]]:
+    """Deleted lines whose words are nowhere in the file, and somewhere in the write.
+
+    A diff cannot see that of a line which the writer has moved or wrapped as well.
+    """
+    deleted = {at for at in deleted if not weave.tags[at].live and words_in(weave.lines[at])}
+    deleted = {at for at in deleted if not is_marker(weave.lines[at])}
+    if not deleted:
+        return
+    now, written = Wording(weave.live_lines), Wording(rewrite.lines)
+    for at in sorted(deleted)[:MAX_SUCCESSORS]:
+        if not now.lines_with(line := weave.lines[at]):
+            yield from ((at, j) for j in written.lines_with(line))
 
 
 def completed(weave: Weave, rewrite: Rewrite, lost: Lost) -> Lost:

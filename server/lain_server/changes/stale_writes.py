@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from lain_server.changes.authorship import Lost
 from lain_server.changes.diffs import distance, hunks_between
-from lain_server.changes.likeness import Wording, bare, in_layout_of, is_version_of, words_in
-from lain_server.changes.lines import can_be_lost, is_marker
-from lain_server.changes.losses import MAX_SUCCESSORS
+from lain_server.changes.likeness import bare, in_layout_of, is_version_of, words_in
+from lain_server.changes.lines import can_be_lost
+from lain_server.changes.losses import MAX_SUCCESSORS, back_anywhere
 from lain_server.changes.rewrites import (
     Piece,
     Region,
@@ -57,11 +57,13 @@ def lost_from_view(
     if matching:
         pairs += _back_in_place(weave, matching, relaid, unseen)
         lost |= _moved_back(weave, matching, relaid, unseen)
+    if not pairs and all(_is_stray_bracket(weave, at) for at in lost):
+        lost = set()
     if lost or pairs:  # It is from an old copy, and so is whatever else it brings back.
         deleted = set(weave.positions(lambda tag: _is_anothers_deletion(tag, viewer))) | unseen
     else:  # One that keeps a line which it was not shown knows the file from somewhere else.
         deleted = set() if any(_is_telling(weave, at) for at in unseen) else unseen
-    pairs += _back_anywhere(weave, rewrite, deleted - lost - {at for at, _ in pairs})
+    pairs += back_anywhere(weave, rewrite, deleted - lost - {at for at, _ in pairs})
     return rewrite, Lost(lost, {line for _, line in pairs}, {at for at, _ in pairs})
 
 
@@ -174,19 +176,11 @@ def _is_displaced(weave: Weave, matching: _Matching, piece: Piece, at: int) -> b
     )
 
 
-def _back_anywhere(weave: Weave, rewrite: Rewrite, deleted: set[int]) -> Iterator[tuple[int, int]]:
-    """Deleted lines whose words are nowhere in the file, and somewhere in the write.
-
-    A diff cannot see that of a line which the writer has moved or wrapped as well.
-    """
-    deleted = {at for at in deleted if not weave.tags[at].live and words_in(weave.lines[at])}
-    deleted = {at for at in deleted if not is_marker(weave.lines[at])}
-    if not deleted:
-        return
-    now, written = Wording(weave.live_lines), Wording(rewrite.lines)
-    for at in sorted(deleted)[:MAX_SUCCESSORS]:
-        if not now.lines_with(line := weave.lines[at]):
-            yield from ((at, j) for j in written.lines_with(line))
+def _is_stray_bracket(weave: Weave, at: int) -> bool:
+    """It closes a wrapped call. Without the rest of that call, a diff has only mixed up two."""
+    above, tag = weave.tags[at - 1], weave.tags[at]
+    is_one_change = (above.live, above.flips[-1:]) == (tag.live, tag.flips[-1:])
+    return is_one_change and not bare(weave.lines[at]) and bool(words_in(weave.lines[at - 1]))
 
 
 def _is_telling(weave: Weave, at: int) -> bool:
