@@ -120,3 +120,12 @@ def test_it_leaves_the_index_too_and_what_others_staged_stays(both, alice, repo)
     repo.git("add", "-A")
     alice.bash("lain undo")
     assert (changed_lines(repo.git("diff", "--cached")), repo.git("diff")) == (BOBS, "")
+
+
+def test_an_undo_that_would_leave_half_a_statement_stops(alice, bob, repo):
+    repo.commit({"calls.py": "start()\nfirst(\n    1,\n)\n"})
+    alice.edit("calls.py", "first(\n    1,", "other(\n    'b',")
+    bob.bash("python -c \"open('calls.py', 'w').write('start()\\n')\"")
+    alice.bash("lain undo")
+    assert "does not parse" in alice.output
+    assert (repo / "calls.py").read_text() == "start()\n"

@@ -85,7 +85,9 @@ def snags_alone(
     return Snags(found, caveats + gaps)
 
 
-def snags_without(graph: Graph, everyone: Uncommitted, files: Mapping[str, Share]) -> Snags:
+def snags_without(
+    graph: Graph, everyone: Uncommitted, files: Mapping[str, Share], authors: frozenset[str]
+) -> Snags:
     """What breaks when the checkout has these versions. An author is that of the broken line."""
     answer = breaks_between(graph, {}, {path: _data(it.after) for path, it in files.items()})
     weaves = {place.path: weave for place, weave in everyone.weaves.items()}
@@ -102,6 +104,7 @@ def snags_without(graph: Graph, everyone: Uncommitted, files: Mapping[str, Share
         snags.found.append(
             Snag(use.filepath, line, _reason(use), author, use.certainty == "broken")
         )
+    snags.found += (snag for share in files.values() for snag in _unparsable(graph, share, authors))
     return snags
 
 
@@ -159,7 +162,7 @@ def _unbound(graph: Graph, share: Share) -> list[BrokenUse]:
 
 
 def _unparsable(graph: Graph, share: Share, authors: frozenset[str]) -> list[Snag]:
-    """A file that parses only with others' lines in it."""
+    """A file that several have changed, and that parses only with all their lines in it."""
     path, after = share.place.path, _data(share.after)
     others = sorted(authors_of(share.weave) - authors)
     if not others or after is None or (now := _data(share.now)) is None:

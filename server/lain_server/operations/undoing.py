@@ -89,7 +89,7 @@ async def plan_undo(lain: Coordinator, chosen: Selection, *, turn: bool, breaks:
     )
     if breaks and not snags.found:
         files = {share.place.path: share for share in results}
-        question = partial(snags_without, everyone=everyone, files=files)
+        question = partial(snags_without, everyone=everyone, files=files, authors=chosen.authors)
         try:
             snags = await lain.checkouts.ask(everyone.root, question, _INDEX_WAIT_SECS)
         except LainError as error:
