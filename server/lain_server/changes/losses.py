@@ -56,8 +56,8 @@ def lost_without_view(weave: Weave, rewrite: Rewrite, matters: Pick, *, is_retur
     if is_return:  # It is an old copy, so a line that is back anywhere is no chance.
         deleted = weave.positions(lambda tag: tag.is_work and not tag.lost and matters(tag))
         pairs += back_anywhere(weave, rewrite, set(deleted) - lost)
-    news, sources = {j for _, j in pairs}, {at for at, _ in pairs}
-    return Lost(lost, news, sources, is_whole=replaces_all or not rewrite.lines)
+    come, sources = {j for _, j in pairs}, {at for at, _ in pairs}
+    return Lost(lost, come, sources, is_whole=replaces_all or not rewrite.lines)
 
 
 def back_anywhere(weave: Weave, rewrite: Rewrite, deleted: set[int]) -> Iterator[tuple[int, int]]:
