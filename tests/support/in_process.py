@@ -5,12 +5,14 @@ import logging
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from unittest import mock
 
 from lain_server.api import hook_route, http_server, singleton
 from lain_server.api.access import Access
 from lain_server.api.tools import catalog  # noqa: F401  A process loads it after starting.
+from lain_server.common import tasks
 from tests.support.coordinator import Coordinator
 
 _NEVER = 10**6
@@ -38,6 +40,9 @@ class InProcess(Coordinator):
         self.home.mkdir(0o700, exist_ok=True)
         for patch in self._patches:
             patch.start()
+        # Coverage stops following threads that were started before a test that it left out.
+        old, tasks._threads = tasks._threads, ThreadPoolExecutor(32, "lain-files")
+        old.shutdown(wait=False)
         logging.getLogger("lain_server").addHandler(self._failures)
         listener, ready = singleton.listen("127.0.0.1", self.port), threading.Event()
         self._thread = threading.Thread(target=asyncio.run, args=[self._serve(listener, ready)])
@@ -68,8 +73,8 @@ class InProcess(Coordinator):
         """Wait for the work that hooks have left behind."""
 
         async def finish(lain):
-            while tasks := [it for it in lain.background.tasks if "keep_tidy" not in repr(it)]:
-                await asyncio.wait(tasks)
+            while left := [it for it in lain.background.tasks if "keep_tidy" not in repr(it)]:
+                await asyncio.wait(left)
 
         self.run(finish)
 
