@@ -89,7 +89,8 @@ def measure(bench: Bench) -> Iterator[Figure]:
         runs = _play(players)
     if any(run.saw("<tool_use_error>") for run in runs):
         raise RuntimeError("a client refused an edit")
-    if not all(run.saw("your edit to") for run in runs[2:]):
+    reported = (run for run, it in zip(runs[2:], _WIRINGS.values(), strict=True) if not it[1])
+    if not all(run.saw("your edit to") for run in reported):  # A body's edit gets no report.
         raise RuntimeError("no report reached the model")
     no_ops, *ours = (_added(player, players[0]) for player in players[1:])
     for name, added in zip(_WIRINGS, ours, strict=True):
