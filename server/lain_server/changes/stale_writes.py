@@ -39,7 +39,7 @@ def lost_from_view(
 ) -> tuple[Rewrite, Lost]:
     """For a whole file that an agent wrote from what it had been shown."""
     unseen = set(unseen_positions(weave, viewer))
-    matching = _matched_by_view(path, weave, lines, viewer) if unseen else None
+    matching = _matched_by_view(path, weave, lines, viewer, unseen) if unseen else None
     rewrite = rewrite_of(path, weave, lines, viewer.agent_id, matching and matching.same)
     if not lines:
         deleted = {at for at in unseen if weave.tags[at].live and not weave.tags[at].by_git}
@@ -68,7 +68,7 @@ def lost_from_view(
 
 
 def _matched_by_view(
-    path: str, weave: Weave, lines: list[bytes], viewer: Viewer
+    path: str, weave: Weave, lines: list[bytes], viewer: Viewer, unseen: set[int]
 ) -> _Matching | None:
     """None if the write keeps every change: the file lies on the shortest way from the view."""
     view = _view_of(weave, viewer)
@@ -76,7 +76,7 @@ def _matched_by_view(
     as_believed, sources = in_layout_of(path, believed, lines)
     if distance(believed, now) + distance(now, as_believed) <= distance(believed, as_believed):
         return None
-    if _leaves_alone(path, weave, lines, unseen_positions(weave, viewer)):
+    if _leaves_alone(path, weave, lines, unseen):
         return None
     positions = positions_of(weave, as_believed, view)
     return _Matching(*positions_by_source(weave, lines, sources, positions))
@@ -93,7 +93,7 @@ def _view_of(weave: Weave, viewer: Viewer) -> list[int]:
     return weave.positions(lambda tag: believes(tag) and not is_superseded(tag))
 
 
-def _leaves_alone(path: str, weave: Weave, lines: list[bytes], unseen: list[int]) -> bool:
+def _leaves_alone(path: str, weave: Weave, lines: list[bytes], unseen: set[int]) -> bool:
     """Whether the write moves nothing, and no line like an unseen one comes or goes."""
     now, (as_now, _) = weave.live_lines, in_layout_of(path, weave.live_lines, lines)
     hunks = hunks_between(now, as_now)

@@ -14,25 +14,19 @@ from lain_server.clients.mcp_calls import call_key
 from lain_server.clients.patches import patched_files
 from lain_server.clients.replacing import replacement, whole_file
 from lain_server.clients.replies import hook_reply
-from lain_server.clients.sessions import session_event
+from lain_server.clients.sessions import EDIT_KINDS, session_event
 from lain_server.notices.reply import Reply
 from lain_server.operations.hook_events import (
     Command,
     Delivery,
     FileUse,
     HookEvent,
-    Kind,
     Outcome,
     Payload,
     table_at,
     text_at,
 )
 
-_EDITS: dict[str, Kind] = {
-    "PreToolUse": "before_edit",
-    "PostToolUse": "after_edit",
-    "PostToolUseFailure": "failed_edit",
-}
 _LAIN_TOOL = "lain-"
 _EXITED = re.compile(r"\n?<[^<>\n]*exit code (-?\d+)>\s*\Z")
 _GOES_ON = re.compile(r"^<command [^<>\n]*(in background|still running)", re.MULTILINE)
@@ -57,7 +51,7 @@ def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
     role = text_at(payload, "agent_type")
     window = Window("copilot", session_id, subagent_id, pid, follows_none=True, role=role)
     event = HookEvent("other", name, window, text_at(payload, "cwd"))
-    if name in _EDITS:
+    if name in EDIT_KINDS:
         return _tool_event(event, payload)
     if name == "PreCompact":
         event.kind, event.hears = "compacted", False
@@ -81,7 +75,7 @@ def _tool_event(event: HookEvent, payload: Payload) -> HookEvent:
     before, succeeded = event.name == "PreToolUse", event.name == "PostToolUse"
     if tool in ("Edit", "Write"):
         event.files = _written(given, text_at(payload, "tool_input") or text_at(given, "input"))
-        event.kind = _EDITS[event.name] if event.files else "other"
+        event.kind = EDIT_KINDS[event.name] if event.files else "other"
         event.text = str(hash(repr(payload.get("tool_input"))))
     elif tool == "Bash":
         event.kind = "before_command" if before else "after_command"

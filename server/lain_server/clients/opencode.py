@@ -11,7 +11,7 @@ from lain_server.clients.mcp_calls import call_key
 from lain_server.clients.patches import patched_files
 from lain_server.clients.replacing import replacement, whole_file
 from lain_server.clients.replies import hook_reply
-from lain_server.clients.sessions import session_event
+from lain_server.clients.sessions import EDIT_KINDS, session_event
 from lain_server.notices.reply import Reply
 from lain_server.operations.callers import client_pid
 from lain_server.operations.hook_events import (
@@ -19,18 +19,12 @@ from lain_server.operations.hook_events import (
     Delivery,
     FileUse,
     HookEvent,
-    Kind,
     Outcome,
     Payload,
     table_at,
     text_at,
 )
 
-_EDITS: dict[str, Kind] = {
-    "PreToolUse": "before_edit",
-    "PostToolUse": "after_edit",
-    "PostToolUseFailure": "failed_edit",
-}
 _LAIN_TOOL = "lain_"
 _NUMBERED = re.compile(r"(\d{1,9}): (.*)")
 _MATCH = re.compile(r"  Line (\d{1,9}): (.*)")
@@ -52,7 +46,7 @@ def parse(payload: Payload, delivery: Delivery) -> HookEvent | None:
     event = HookEvent(
         "other", name, window, text_at(payload, "cwd"), text_at(payload, "tool_use_id")
     )
-    if name in _EDITS:
+    if name in EDIT_KINDS:
         # A plugin can add to a result only when the tool has succeeded.
         event.hears = name == "PostToolUse"
         return _tool_event(event, payload)
@@ -72,7 +66,7 @@ def _tool_event(event: HookEvent, payload: Payload) -> HookEvent:
     path, shown = text_at(given, "filePath"), text_at(response, "output")
     before, succeeded = event.name == "PreToolUse", event.name == "PostToolUse"
     if files := _written(tool, given):
-        event.kind, event.files, event.text = _EDITS[event.name], files, str(hash(repr(given)))
+        event.kind, event.files, event.text = EDIT_KINDS[event.name], files, str(hash(repr(given)))
     elif tool == "bash":
         outcome: Outcome = "passed" if before or response.get("exit") == 0 else "failed"
         event.kind = "before_command" if before else "after_command"

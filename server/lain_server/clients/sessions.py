@@ -1,9 +1,14 @@
-"""The events around tool calls, which Claude Code and Codex name alike."""
+"""The events that several clients name alike."""
 
 from msgspec.structs import replace
 
 from lain_server.operations.hook_events import HookEvent, Kind, Payload, text_at
 
+EDIT_KINDS: dict[str, Kind] = {
+    "PreToolUse": "before_edit",
+    "PostToolUse": "after_edit",
+    "PostToolUseFailure": "failed_edit",
+}
 _KINDS: dict[str, Kind] = {
     "PostToolBatch": "batch_end",
     "UserPromptSubmit": "turn_end",
