@@ -95,6 +95,11 @@ def test_each_git_command_is_judged_by_the_files_that_it_reaches(both_edited, al
     assert found == expected
 
 
+def test_a_discard_after_more_git_commands_than_are_read_is_paused(both_edited, bob):
+    command = "git add right.py; " * 20 + "git reset --hard"
+    assert "could not check" in bob.before("Bash", command=command).denial
+
+
 def test_a_commit_takes_what_a_peer_has_staged(both_edited, alice, bob, project):
     alice.bash("git add left.py")
     said = bob.bash("git add right.py && git commit -m mine")

@@ -116,9 +116,12 @@ def _uses_with(
     tree = {**head, **{path: _data(share.after) for path, share in own.items()}}
     caused = breaks_between(graph, head, tree)
     lacking = {path: data for path, data in tree.items() if _differs(graph, path, data)}
+    needed = [breaks_between(graph, {}, lacking, doubts_too=False)] if lacking else []
+    caveats = dict.fromkeys(it for answer in [caused, *needed] for it in answer.caveats)
     missing = [
         use
-        for use in (breaks_between(graph, {}, lacking, doubts_too=False).uses if lacking else ())
+        for answer in needed
+        for use in answer.uses
         if use.filepath in own and own[use.filepath].adds_line(use.line)
     ]
     missing += (use for share in shares for use in _unbound(graph, share))
@@ -129,7 +132,7 @@ def _uses_with(
         found.setdefault(
             (use.filepath, share.line_in_checkout(use.line) if share else use.line), use
         )
-    return found, caused.caveats
+    return found, list(caveats)
 
 
 def _head_of_dirty_files(everyone: Uncommitted) -> tuple[dict[str, bytes | None], list[str]]:

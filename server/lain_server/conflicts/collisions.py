@@ -30,6 +30,7 @@ from lain_server.notices.outbox import Outbox, person_at
 from lain_server.repo.checkout import find_checkout
 from lain_server.repo.git import GitError
 from lain_server.repo.locations import Location
+from lain_server.repo.status import is_revision
 
 _FROM_OUTSIDE = "from outside your session (a person, a tool or git)"
 Diffs = dict[str, list[str]]
@@ -77,13 +78,18 @@ class Collisions:
         place, viewer = write.place, viewer_of(caller.agent)
         weave = (await self._journal.weaves([place], saves=caller.settings.undo))[place]
         current, diffs = self._journal.content_of(place) or ABSENT, {}
+        problem = self._journal.problems.get(place.root)
         if stale_writes.unseen_positions(weave, viewer):
             diffs = await off_loop(_undone, write, weave, current, viewer)
         elif first_head := self._first_head(caller, place, weave):
-            diffs = await off_loop(_undone_since, first_head, write, current, viewer, self._clock())
+            try:
+                now = self._clock()
+                diffs = await off_loop(_undone_since, first_head, write, current, viewer, now)
+            except GitError as error:
+                problem = str(error)
         elif write.result and _may_bring_back(weave, viewer):
             diffs = await off_loop(_undone, write, weave, current, viewer)
-        if problem := self._journal.problems.get(place.root):
+        if problem:
             words = (
                 f"{plain(place.path)} was not checked for a person's uncommitted work: "
                 f"{plain(problem, 300)}"
@@ -187,6 +193,8 @@ def _undone_since(commit: str, write: Write, current: Content, viewer: Viewer, n
             Path(write.place.root), commit, {path: Known(None, current, current)}
         )
     except GitError:
+        if is_revision(write.place.root, commit):
+            raise
         return {}  # The commit is gone, and with it whatever the agent could have known.
     if stands_for((content := then[path].content or ABSENT).data) or then[path].is_ignored:
         return {}

@@ -98,7 +98,8 @@ class Forecast:
 
     @property
     def is_complete(self) -> bool:
-        return not (self.failures or self.lines.is_partial or self._unchecked())
+        is_partial = self.lines.is_partial or any(it.is_partial for it in self.pairs.values())
+        return not (self.failures or is_partial or self._unchecked())
 
     def caveats(self) -> list[str]:
         caveats = [*self.failures, *self.lines.caveats, *self.notes]

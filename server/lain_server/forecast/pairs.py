@@ -56,6 +56,7 @@ class Pair:
         self.depth = Depth.MERGED
         self.is_partial = False
         """Some files could not be checked, so a finding that is missing may still stand."""
+        self._is_cut = False
         self._merge_findings = text_findings(meeting) + sequence_findings(meeting)
         self._merge_caveats = text_caveats(meeting)
         self._breaks: list[Finding] = []
@@ -114,7 +115,7 @@ class Pair:
         if (depth := Depth.FULL if is_whole else depth) >= self.depth:
             self._causes = causes
             self._breaks, self._use_caveats, self.interfaces = breaks, caveats, interfaces
-            self.depth, self.is_partial = depth, is_partial
+            self.depth, self.is_partial = depth, is_partial or self._is_cut
 
     def _inherited(self, earlier: "Pair | None", which: Which) -> set[_Key]:
         """They stay harmless for as long as this side stays as it is."""
@@ -154,6 +155,7 @@ class Pair:
                 f"{plain(other.name)} changes {len(paths)} files that {plain(side.name)} has yet "
                 f"to take in. Only {MAX_FILES_PER_MERGE} of them were checked for breaks."
             )
+            self.is_partial = self._is_cut = True
             paths = self._nearest_first(paths, which)[:MAX_FILES_PER_MERGE]
         known = self._memory.footprints
         found = {path: known.get(self._key(which, path)) for path in paths}

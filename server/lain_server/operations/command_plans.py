@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 
 from lain_server.agents.caller import Caller
@@ -35,10 +34,15 @@ async def plan_of(
     if folders := [write for write in effects.writes if write.below][:_MAX_FOLDERS]:
         plan.more_writes = lambda: _contested_below(lain, caller, folders)
     operations = effects.git[:_MAX_GIT_OPERATIONS]
+    if any(it.action == "discard" for it in effects.git[_MAX_GIT_OPERATIONS:]):
+        plan.unread = f"it has over {_MAX_GIT_OPERATIONS} git commands."
     spread = [(operation.folder, operation) for operation in operations]
     if any(operation.submodules != "no" for operation in operations):
-        with suppress(GitError):  # The guard meets the same failure, and pauses the command.
+        try:
             spread = await off_loop(lambda: list(in_each_checkout(operations)))
+        except GitError as error:
+            if any(it.action == "discard" for it in operations):
+                plan.unread = str(error)
     discarding, stashing = [], []
     for folder, operation in spread:
         if (place := located(lain, caller, folder)) and place.root:

@@ -60,6 +60,8 @@ class Plan:
     roots: list[str] = field(default_factory=list)
     """The checkouts where it may change files that it does not name."""
     reach: Reach = "anything"
+    unread: str = ""
+    """Why some of what it may discard could not be worked out."""
 
 
 @dataclass(slots=True)
@@ -188,6 +190,8 @@ async def _check(lain: Coordinator, caller: Caller, plan: Plan, found: _Findings
         obstacle = await lain.git_guard.obstacle_in(caller, root, repository, operations)
         found.obstacles[:0] = filter(None, [obstacle])
         found.checked.add(root)
+    if plan.unread and not found.obstacles:
+        found.obstacles.append(collisions.unchecked("this command", plan.unread))
     for key, changes in plan.state.items():
         operations = plan.git.get(key, [])
         shared = await lain.git_state.obstacles_in(caller, *key, changes, operations)
