@@ -1,11 +1,13 @@
 """Edits whose users are in components, notebooks, scripts, templates or a superproject."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lain_server.impact import superproject
 from lain_server.impact.edit_diff import edit_impact
 from lain_server.languages.extraction import code_in, extract
 from tests.support.graph import graph_of
@@ -90,6 +92,20 @@ def test_a_superproject_is_searched_for_a_submodules_names(repo, tmp_path):
     assert sites(optional) == {("../app.py", 3): True}
     repo.write({"app.py": None, "app.js": None})
     assert not edited(inner, "shop.py", ORDER, ORDER.replace("total", "amount")).caveats
+
+
+def test_git_is_asked_for_a_superproject_only_when_the_answer_may_be_new(repo, monkeypatch):
+    monkeypatch.setattr(superproject, "git", git := Mock(wraps=superproject.git))
+    inner = graph_of(Repo.create(repo / "lib", {"shop.py": ORDER}))
+    assert not superproject.superproject_of(graph_of(repo))
+    assert not superproject.superproject_of(inner)
+    assert git.call_count == 0
+    repo.write({".gitmodules": ""})
+    repo.git("add", ".gitmodules")
+    assert [superproject.superproject_of(inner) for _ in range(3)] == [None] * 3
+    repo.git("add", "lib")
+    assert [superproject.superproject_of(inner) for _ in range(3)] == [repo.root] * 3
+    assert git.call_count == 2
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from lain_server.common.text import counted, plain
@@ -24,10 +25,19 @@ def superproject_of(graph: Graph) -> Path | None:
     if not outer or not (outer.root / ".gitmodules").is_file():
         return None
     try:
-        found = git(graph.root, "rev-parse", "--show-superproject-working-tree")
-    except GitError:
+        status = os.stat(outer.git_dir / "index")
+        stamp = outer.root, status.st_ino, status.st_size, status.st_ctime_ns
+        return outer.root if _is_submodule(graph.root, stamp) else None
+    except FileNotFoundError:
+        return None
+    except (GitError, OSError):
         return outer.root
-    return outer.root if found.strip() else None
+
+
+@lru_cache(maxsize=256)
+def _is_submodule(root: Path, stamp: object) -> bool:
+    """Git tells by the outer checkout's index, so the answer holds until that is written."""
+    return bool(git(root, "rev-parse", "--show-superproject-working-tree").strip())
 
 
 def uses_in_superproject(graph: Graph, symbols: Sequence[Symbol]) -> tuple[list[Use], list[str]]:
