@@ -16,9 +16,8 @@ from lain_server.breaks.new_uses import Renamings, Written
 from lain_server.breaks.records import Break, Breaks
 from lain_server.breaks.standing import StandingBreaks, Uses
 from lain_server.changes.journal import Journal
-from lain_server.changes.lines import marker_count
 from lain_server.changes.revisions import Revision
-from lain_server.changes.weave import Tag, Weave
+from lain_server.changes.weave import Tag
 from lain_server.common.limits import LATE_ANSWER_SECS
 from lain_server.common.recent import Recent
 from lain_server.common.tasks import Background
@@ -150,7 +149,7 @@ class Alerts:
                 by_reader: dict[str, list[Caller]] = {}
                 for call in calls:
                     place = files.get(identity_in(root, call.filepath))
-                    tag = _tag_at(await self._journal.weave(place), call.line) if place else None
+                    tag = (await self._journal.weave(place)).work_at(call.line) if place else None
                     if tag and tag.author != row.agent_id and _is_at_risk(row, root, call, tag):
                         by_reader.setdefault(self._heir(tag.author), []).append(call)
                 hits += [
@@ -236,12 +235,6 @@ def _alert(hit: Hit) -> BreakAlert:
         all(call.fits is False for call in hit.calls),
         row.place.root if row.place.root != hit.root else "",
     )
-
-
-def _tag_at(weave: Weave, line: int) -> Tag | None:
-    """Only for a line that is someone's uncommitted work."""
-    at = weave.live[line - 1 + marker_count(weave.live_lines) :][:1]
-    return weave.tags[at[0]] if at and weave.tags[at[0]].is_work else None
 
 
 def _is_at_risk(row: Break, root: str, call: Caller, tag: Tag) -> bool:

@@ -12,7 +12,6 @@ import msgspec
 from lain_server.agents.relations import OUTSIDER
 from lain_server.breaks.unbound import unbound_uses
 from lain_server.changes.contents import Content, stands_for
-from lain_server.changes.lines import marker_count
 from lain_server.changes.owners import Uncommitted
 from lain_server.changes.selection import authors_of
 from lain_server.changes.shares import Share
@@ -98,9 +97,7 @@ def snags_without(
     ]:
         share, weave = files.get(use.filepath), weaves.get(use.filepath)
         line = share.line_in_checkout(use.line) if share else use.line
-        at = weave.live[line - 1 + marker_count(weave.live_lines) :][:1] if weave else []
-        tag = weave.tags[at[0]] if weave and at else None
-        author = tag.owner if tag and tag.is_work else None
+        author = tag.owner if weave and (tag := weave.work_at(line)) else None
         snags.found.append(
             Snag(use.filepath, line, _reason(use), author, use.certainty == "broken")
         )

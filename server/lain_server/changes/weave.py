@@ -14,6 +14,7 @@ from operator import attrgetter
 import msgspec
 
 from lain_server.agents.relations import OUTSIDER
+from lain_server.changes.lines import marker_count
 
 
 class Tag(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -126,6 +127,11 @@ class Weave:
 
     def lines_at(self, positions: Sequence[int]) -> list[bytes]:
         return list(map(self.lines.__getitem__, positions))
+
+    def work_at(self, line: int) -> Tag | None:
+        """The tag of a line of the file as it is, if that is someone's uncommitted work."""
+        at = self.live[line - 1 + marker_count(self.live_lines) :][:1]
+        return self.tags[at[0]] if at and self.tags[at[0]].is_work else None
 
     def bit_of(self, viewer: Viewer | None) -> int:
         """Zero for one who has seen nothing here."""

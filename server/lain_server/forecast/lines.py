@@ -10,6 +10,7 @@ from lain_server.common.limits import MAX_BRANCHES
 from lain_server.common.text import counted, listed, plain
 from lain_server.repo import worktrees
 from lain_server.repo.checkout import Checkout
+from lain_server.repo.refs import commit_named
 from lain_server.repo.worktrees import HEADS, REMOTES, Ref, Worktree, short_name
 
 
@@ -103,7 +104,7 @@ class _Finder:
         if ref:
             self._used_refs.add(ref)
             return Line(short_name(ref), self.branches[ref].commit)
-        if commit := worktrees.commit_named(self._root, name):
+        if commit := commit_named(self._root, name):
             return Line(name, commit)
         is_shallow = os.path.exists(self._checkout.common_dir / "shallow")
         hint = " This is a shallow clone: fetch it with its history." * is_shallow

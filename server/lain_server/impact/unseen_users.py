@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from lain_server.common.text import plain
-from lain_server.impact.edits.callers import judged
+from lain_server.impact.edits.callers import judged, symbols_named
 from lain_server.impact.edits.change import Change
 from lain_server.impact.superproject import uses_in_superproject
 from lain_server.index.graph import Graph
@@ -12,7 +12,7 @@ from lain_server.languages.symbols import SourceFile, Symbol
 
 def caveats_of_changes(graph: Graph, old: SourceFile, changes: list[Change]) -> list[str]:
     """What a tool would have said of each definition whose users may now be broken."""
-    symbols = [each for change in changes for each in _changed(old, change)[:1]]
+    symbols = _changed(old, changes)
     if not symbols:
         return []
     with graph.assuming(old):
@@ -25,7 +25,7 @@ def with_superproject(
     graph: Graph, old: SourceFile, changes: list[Change]
 ) -> tuple[list[Change], list[str]]:
     """The changes, with the callers to check in a superproject, and any caveat on those."""
-    symbols = [each for change in changes for each in _changed(old, change)[:1]]
+    symbols = _changed(old, changes)
     uses, caveats = uses_in_superproject(graph, symbols)
 
     def extended(change: Change) -> Change:
@@ -36,6 +36,6 @@ def with_superproject(
     return list(map(extended, changes)) if uses else changes, caveats
 
 
-def _changed(old: SourceFile, change: Change) -> list[Symbol]:
-    named = old.symbols_by_name.get(change.symbol.rpartition(".")[2], [])
-    return [each for each in named if change.may_break and each.qualified == change.symbol]
+def _changed(old: SourceFile, changes: list[Change]) -> list[Symbol]:
+    breaking = (change for change in changes if change.may_break)
+    return [each for change in breaking for each in symbols_named(old, change.symbol)[:1]]

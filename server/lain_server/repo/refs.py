@@ -52,10 +52,13 @@ def marks_of(checkout: Checkout) -> Marks:
     )
 
 
-def commit_named(root: Path, revision: str) -> str:
+def commit_named(root: Path, name: str) -> str:
     """Empty if there is none."""
-    asked = "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
-    return git(root, "rev-parse", *asked, also_fine=1).decode().strip()
+    if "\0" in name or "\n" in name:
+        return ""
+    asked = os.fsencode(f"{name}^{{commit}}\n")
+    answer = git(root, "cat-file", "--batch-check=%(objectname)", stdin=asked).split()
+    return answer[0].decode() if len(answer) == 1 else ""
 
 
 def branch_named(root: Path, revision: str) -> str:

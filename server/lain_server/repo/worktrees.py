@@ -78,15 +78,6 @@ def trunk_refs(branches: dict[str, Ref]) -> list[str]:
     return []
 
 
-def commit_named(root: Path, name: str) -> str:
-    """Empty if there is none."""
-    if "\0" in name or "\n" in name:
-        return ""
-    asked = os.fsencode(f"{name}^{{commit}}\n")
-    answer = git(root, "cat-file", "--batch-check=%(objectname)", stdin=asked).split()
-    return answer[0].decode() if len(answer) == 1 else ""
-
-
 def is_ancestor(root: Path, older: str, newer: str) -> bool:
     return older == newer or not git(root, "rev-list", "-n1", older, f"^{newer}", "--")
 

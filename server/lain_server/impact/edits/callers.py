@@ -115,7 +115,7 @@ def _suppliers(graph: Graph, path: str, change: Change) -> Iterator[Finding]:
         file and is_member and change.may_break and change.old_contracts + change.new_contracts
     ):
         return
-    named = _qualified(file, name) or graph.resolve(file.top, name)
+    named = symbols_named(file, name) or graph.resolve(file.top, name)
     # A constant or a variable may hold its members in a class that has no name.
     holders = filter(is_type, [*named, *(e for one in named for e in one.children.get("", ()))])
     if holder := next(holders, None):
@@ -135,7 +135,7 @@ def _present_uses(graph: Graph, path: str, change: Change, symbols: list[Symbol]
     if symbols or not file:
         return _users(graph, symbols)
     if change.symbol_kind == "constructor":
-        classes = _qualified(file, change.symbol.rpartition(".")[0])
+        classes = symbols_named(file, change.symbol.rpartition(".")[0])
         return [use for use in _users(graph, classes) if use.kind == "call"]
     return _users(graph, offered(graph, file, change.symbol) or [])
 
@@ -148,14 +148,14 @@ def _namers(graph: Graph, symbols: list[Symbol]) -> list[Use]:
     return [*_users(graph, symbols), *(use for each in symbols for use in graph.patchers(each))]
 
 
-def _qualified(file: SourceFile | None, qualified: str) -> list[Symbol]:
+def symbols_named(file: SourceFile | None, qualified: str) -> list[Symbol]:
     same_name = file.symbols_by_name.get(qualified.rpartition(".")[2], []) if file else []
     return [symbol for symbol in same_name if symbol.qualified == qualified]
 
 
 def _named(file: SourceFile | None, change: Change) -> list[Symbol]:
     """Without a field that merely shares a method's name, or the other way round."""
-    found = _qualified(file, change.symbol)
+    found = symbols_named(file, change.symbol)
     alike = [e for e in found if is_callable(e.definition.kind) == is_callable(change.symbol_kind)]
     return alike if alike or change.kind != "signature" else found
 
@@ -227,7 +227,7 @@ def with_stand_ins(path: str, file: SourceFile | None, changes: list[Change]) ->
     stand_ins = []
     for change in changes:
         holder = change.symbol.rpartition(".")[0]
-        owners = _qualified(file, holder) if holder else []
+        owners = symbols_named(file, holder) if holder else []
         stand_ins.append(
             Definition(
                 _last(change),
