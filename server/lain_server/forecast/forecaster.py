@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -16,7 +16,7 @@ from lain_server.forecast.lines import Line, Lines
 from lain_server.forecast.markers import Which
 from lain_server.forecast.merging import Branch, Meeting, Merger, Side
 from lain_server.forecast.pairs import Depth, Memory, Pair
-from lain_server.forecast.snapshots import Snapshot, snapshot_of
+from lain_server.forecast.snapshots import Snapshot, snapshot_of, written_since
 from lain_server.forecast.trees import Tree
 from lain_server.index.checkouts import Checkouts
 from lain_server.index.graph import Graph
@@ -40,6 +40,7 @@ class Host:
     tree: Tree
     version: int | None
     """Of its index, before `tree` was read."""
+    snapshot: Snapshot
 
 
 @dataclass(eq=False)
@@ -54,6 +55,7 @@ class Forecast:
     failures: list[str] = field(default_factory=list)
     """Merges that could not be made."""
     index_problem: str = ""
+    leaves_out_files: bool = False
 
     def line_in(self, root: str) -> Line | None:
         return next((line for line in self.all_lines if line.root == root), None) if root else None
@@ -99,7 +101,7 @@ class Forecast:
     @property
     def is_complete(self) -> bool:
         is_partial = self.lines.is_partial or any(it.is_partial for it in self.pairs.values())
-        return not (self.failures or is_partial or self._unchecked())
+        return not (self.failures or self.leaves_out_files or is_partial or self._unchecked())
 
     def caveats(self) -> list[str]:
         caveats = [*self.failures, *self.lines.caveats, *self.notes]
@@ -179,7 +181,8 @@ class Forecaster:
             for pair in pairs:
                 if pair.depth < depth:
                     question = partial(_check_uses, host=host, pair=pair, depth=depth)
-                    await self._checkouts.ask(host.root, question, wait, urgent=urgent)
+                    host = await self._checkouts.ask(host.root, question, wait, urgent=urgent)
+                    forecast.host = host
         except LainError as error:
             forecast.index_problem = plain(str(error), 300)
 
@@ -221,9 +224,9 @@ class Forecaster:
                 self._add(forecast, last, sides, partial(merger.between, *sides))
         trees = merger.trees(trunk.head)
         choices = [
-            Host(root, trees.named(self._snapshots[root].commit), self._versions.get(root))
+            Host(root, trees.named(snapshot.commit), self._versions.get(root), snapshot)
             for root in hosts
-            if root in self._snapshots
+            if (snapshot := self._snapshots.get(root))
         ]
         forecast.host = min(choices, key=lambda it: len(it.tree.changes), default=None)
         return forecast
@@ -243,6 +246,7 @@ class Forecaster:
         if not line.has_files or not (snapshot := self._snapshots.get(line.root)):
             return line.head
         forecast.notes += filter(None, [snapshot.caveat])
+        forecast.leaves_out_files |= bool(snapshot.caveat)
         return snapshot.commit
 
     def _add(
@@ -266,11 +270,23 @@ class Forecaster:
             forecast.failures.append(f"{both} could not be merged: {plain(str(error), 300)}")
 
 
-def _check_uses(graph: Graph, host: Host, pair: Pair, depth: Depth) -> None:
+def _check_uses(graph: Graph, host: Host, pair: Pair, depth: Depth) -> Host:
+    if not graph.complete:
+        raise LainError(" ".join(graph.gaps))
+    host = _caught_up(graph, host)
+    pair.check_uses(graph, host.tree, depth)
+    return host
+
+
+def _caught_up(graph: Graph, host: Host) -> Host:
     """The host's agent may have gone on writing, so its latest files are laid over as well."""
     late = graph.changed_since(host.version) if host.version is not None else None
-    unknown = dict.fromkeys(late if late and len(late) <= _MAX_LATE_FILES else (), "unknown")
-    pair.check_uses(graph, host.tree.changed(unknown), depth)
+    if late is None or len(late) > _MAX_LATE_FILES:
+        late = written_since(host.snapshot, host.root)
+    if len(late) > _MAX_LATE_FILES:
+        raise LainError(f"Over {_MAX_LATE_FILES} files in {host.root} are newer: ask again.")
+    tree = host.tree.changed(dict.fromkeys(late, "unknown")) if late else host.tree
+    return replace(host, tree=tree, version=graph.version)
 
 
 def _gist(finding: Finding) -> tuple[object, ...]:

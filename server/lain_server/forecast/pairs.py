@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import PurePosixPath
 
-from lain_server.common.errors import LainError
 from lain_server.common.limits import MAX_FILES_PER_MERGE
 from lain_server.common.recent import Recent
 from lain_server.common.text import plain
@@ -88,8 +87,6 @@ class Pair:
         return self.meeting.merger.blobs.one(blob), self.meeting.content(path, which)
 
     def check_uses(self, graph: Graph, on_disk: Tree, depth: Depth) -> None:
-        if not graph.complete:
-            raise LainError(" ".join(graph.gaps))
         breaks, caveats, interfaces = list[Finding](), list[str](), []
         is_whole, is_partial, causes = True, False, set[str]()
         for user in SIDES:
