@@ -1,5 +1,8 @@
 import pytest
 
+from lain_server.impact import reaching_tests
+from lain_server.impact.suite.reachability import Reached
+
 PRICE = """
 def total(items):
     return sum(items)
@@ -48,6 +51,16 @@ def test_a_signature_change_names_the_call_that_no_longer_fits_and_its_tests(win
     assert "total: added `tax`" in report
     assert "No longer fits: cart.py:5" in report
     assert "tests/test_cart.py" in report
+
+
+@pytest.mark.parametrize("found", [[], ["tests/test_cart.py"]])
+@pytest.mark.parametrize("complete", [True, False])
+def test_a_list_of_tests_that_was_cut_says_so(window, monkeypatch, found, complete):
+    reached = Reached(found, complete, set())
+    monkeypatch.setattr(reaching_tests, "reaching_tests", lambda *_, **__: reached)
+    said = window().edit("price.py", "total(items)", "total(items, tax)").context
+    for what in ("reach it", "reach this"):
+        assert any(what in it and "cut short" in it for it in said.split("\n")) != complete
 
 
 def test_a_compatible_signature_change_says_that_the_call_still_fits(window):

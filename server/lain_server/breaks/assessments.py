@@ -133,8 +133,8 @@ class Assessments:
         breaks = self._breaks.add(agent, revision, breaking, alerting=settings.break_alerts)
         remarks = (await self._alerts.affected_peers(breaks, (revision, impact)))[:3]
         findings = self._findings(agent, settings, place, impact) if reports else []
-        if findings and impact.tests and settings.report == "full":
-            remarks.append(f"Tests that reach this: {wording.paths(impact.tests)}.")
+        if findings and settings.report == "full":
+            remarks += wording.tests_reaching("this", impact.tests, is_whole=impact.has_all_tests)
         if reports and (breaking or findings or not impact.changes):
             remarks += self._new_caveats(agent, place, impact.caveats)
         return EditReport([place.path], findings, remarks)

@@ -37,7 +37,7 @@ async def analysis(checkouts: Checkouts, place: Location, *, full: bool) -> str:
     if survey.dependents and full:
         files = counted(len({row.filepath for row in survey.dependents}), "file")
         head = f"{path} is used by {files}: {wording.sites(survey.dependents, 5)}."
-        tests = [f"Tests that reach it: {wording.paths(survey.tests)}."] if survey.tests else []
+        tests = wording.tests_reaching("it", survey.tests, is_whole=survey.has_all_tests)
         return fitted(head, tests, "Keep those uses working.", _ADVICE_CHARS)
     if not survey.dependents and (signs := _other_signs(survey, full=full)):
         head = f"{path} has no static dependent, but it is not isolated."

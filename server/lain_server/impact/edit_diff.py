@@ -33,6 +33,8 @@ class EditImpact(msgspec.Struct, frozen=True):
     """Those with broken callers first, then others that may break one, then the rest."""
     tests: list[str] = []
     caveats: list[str] = []
+    has_all_tests: bool = True
+    """False if the search for them was cut short."""
 
 
 def edit_impact(
@@ -75,10 +77,11 @@ def edit_impact(
         changes += _with_new_callers(graph, path, lost, changes)
     changes, unseen = with_superproject(graph, old.file, changes)
     changes.sort(key=lambda each: (not each.broken_callers, not each.may_break, not each.callers))
-    tests = _tests(graph, path, changes, reaching) if any(map(needs_tests, changes)) else []
+    is_wanted = any(map(needs_tests, changes))
+    tests, has_all_tests = _tests(graph, path, changes, reaching) if is_wanted else ([], True)
     caveats = _caveats(graph, path, changes, old, new, bodies)
     caveats += (caveats_of_changes(graph, old.file, changes) if doubts_too else []) + unseen
-    return EditImpact(changes, tests, list(dict.fromkeys(caveats)))
+    return EditImpact(changes, tests, list(dict.fromkeys(caveats)), has_all_tests)
 
 
 def touched_symbols(
@@ -138,13 +141,15 @@ def _shows_outside(difference: Difference) -> bool:
     )
 
 
-def _tests(graph: Graph, path: str, changes: list[Change], reaching: list[Use]) -> list[str]:
+def _tests(
+    graph: Graph, path: str, changes: list[Change], reaching: list[Use]
+) -> tuple[list[str], bool]:
     """Only the nearest: on a cold graph, distant ones must not cost a hook its report."""
     code = [each for change in changes for each in graph.definitions(change.symbol, path)]
     code += [use.user.carrier for use in reaching if use.target.name and use.kind == "call"]
-    tests = tests_near(graph, code, reaching, HOOK_SECS).tests
+    found = tests_near(graph, code, reaching, HOOK_SECS)
     callers = (caller.filepath for change in changes for caller in change.broken_callers)
-    return list(dict.fromkeys([*filter(is_test_file, callers), *tests]))
+    return list(dict.fromkeys([*filter(is_test_file, callers), *found.tests])), found.complete
 
 
 def _caveats(

@@ -16,6 +16,7 @@ from lain_server.impact.dispatch.links import (
 from lain_server.impact.reaching_tests import HOOK_SECS, tests_of
 from lain_server.impact.rows import Row
 from lain_server.impact.runtime.callers import RuntimeCaller, runtime_callers
+from lain_server.impact.suite.reachability import Reached
 from lain_server.impact.targets import Target
 from lain_server.index.graph import Graph
 
@@ -36,6 +37,8 @@ class FileSurvey(Checks, frozen=True):
     dependents: list[Row]
     """Direct uses in other files: production code first, sure ones first."""
     tests: list[str]
+    has_all_tests: bool
+    """False if the search for them was cut short."""
 
 
 def survey_file(graph: Graph, path: str, *, checks: bool, with_tests: bool) -> FileSurvey:
@@ -43,8 +46,8 @@ def survey_file(graph: Graph, path: str, *, checks: bool, with_tests: bool) -> F
     target = Target(path)
     found = asdict(run_checks(graph, target) if checks else Checks())
     found["caveats"] = caveats_of(graph, target) + found["caveats"]
-    tests = tests_of(graph, target, HOOK_SECS).tests if with_tests else []
-    return FileSurvey(direct_users(graph, target), tests, **found)
+    reached = tests_of(graph, target, HOOK_SECS) if with_tests else Reached([], True, set())
+    return FileSurvey(direct_users(graph, target), reached.tests, reached.complete, **found)
 
 
 def run_checks(graph: Graph, target: Target) -> Checks:

@@ -26,6 +26,14 @@ def paths(files: Sequence[str], limit: int = 3) -> str:
     return few([_path(file) for file in files], limit)
 
 
+def tests_reaching(what: str, tests: Sequence[str], *, is_whole: bool) -> list[str]:
+    """One sentence, or none if no test does."""
+    if tests:
+        cut = "" if is_whole else " (the search was cut short, so there may be more)"
+        return [f"Tests that reach {what}: {paths(tests)}{cut}."]
+    return [] if is_whole else [f"The search for tests that reach {what} was cut short."]
+
+
 def what_changed(change: Change) -> str:
     name = plain(change.symbol, 240 if change.symbol_kind == "file" else 80)
     match change.kind:
