@@ -84,3 +84,33 @@ def test_a_csharp_interpolated_string_that_starts_with_a_word_is_a_key(repo):
     handler = 'class Post { void Ship() {} void Wire() { bus.Subscribe("paid.card", Ship); } }'
     graph = graph_of(repo, {"Shop.cs": sender, "Post.cs": handler})
     assert [row.key for row in heuristic_callers(graph, "Post.cs")] == ["paid.*"]
+
+
+@pytest.mark.parametrize(
+    "long", [f"# {'word ' * 40}\n" * 30, f"DATA = '{'ab12' * 900}'\n"], ids=["prose", "data"]
+)
+def test_a_file_with_long_lines_is_read(repo, long):
+    graph = graph_of(repo, {"h.py": long + HANDLER, "p.py": long + 'bus.publish("paid")'})
+    assert [row.filepath for row in heuristic_callers(graph, "h.py")] == ["p.py"]
+    assert blind_spots(graph, "h.py") == []
+
+
+def test_a_bundle_is_a_blind_spot_where_it_may_reach(repo):
+    files = {
+        "bundle.js": "function t(e){a(e);b(e)}" * 100 + 'bus.publish("paid")\n',
+        "h.js": 'function ship() {}\nbus.subscribe("paid", ship)\n',
+        "packed.py": "a=1;" * 500 + 'load("jobs.nightly.run")\n',
+        "jobs/nightly.py": "def run(): ...\n",
+        "plain.js": "function idle() {}\n",
+    }
+    graph = graph_of(repo, files)
+    assert heuristic_callers(graph, "h.js") == []
+    assert {path: [it.filepath for it in blind_spots(graph, path)] for path in files} == {
+        "bundle.js": ["bundle.js"],
+        "h.js": ["bundle.js"],
+        "packed.py": ["packed.py"],
+        "jobs/nightly.py": ["packed.py"],
+        "plain.js": [],
+    }
+    (spot,) = blind_spots(graph, "bundle.js", "t")
+    assert spot.expression == "a bundle, which is not read"

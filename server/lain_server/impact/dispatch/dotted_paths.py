@@ -1,15 +1,15 @@
 """Strings and configuration values that spell out where a definition lives."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lain_server.impact.dispatch.config_files import config_values
 from lain_server.impact.dispatch.dialects import patterns_matching
 from lain_server.impact.dispatch.forms import Pair, label
 from lain_server.impact.dispatch.modules import as_dotted, is_package_file, module_names
 from lain_server.impact.dispatch.reading import calls_on_line, lines_with_value
-from lain_server.impact.dispatch.sites import Link, Site
-from lain_server.impact.dispatch.source import files_quoting, source_of
+from lain_server.impact.dispatch.sites import Link, Site, unread_site
+from lain_server.impact.dispatch.source import files_quoting, source_of, why_passed_over
 from lain_server.impact.rows import NAMING_ONLY, is_local
 from lain_server.index.graph import Graph
 from lain_server.languages.dispatching.patterns import Detector, Pattern
@@ -43,6 +43,15 @@ def dotted_path_links(graph: Graph, file: SourceFile, handlers: list[Site]) -> I
             if (name := as_dotted(string)) in named:
                 for line in _lines_that_load(graph, path, string):
                     yield Link(path, line, named[name], "dotted_path", string, "exact")
+
+
+def unread_loaders(graph: Graph, path: str, names: Iterable[str]) -> list[Site]:
+    """Files that were passed over, and have a dotted string that ends in one of these names."""
+    return [
+        unread_site(other, "dotted_path")
+        for other in files_quoting(graph, {LAST + name for name in names})
+        if language_name(other) == language_name(path) and why_passed_over(graph, other)
+    ]
 
 
 def _dotted_names(graph: Graph, file: SourceFile) -> dict[str, Symbol]:

@@ -9,11 +9,13 @@ import msgspec
 
 from lain_server.common.text import plain
 from lain_server.impact.dispatch.blind_spots import blind_lookups, blind_senders, blind_sites_in
+from lain_server.impact.dispatch.dotted_paths import unread_loaders
 from lain_server.impact.dispatch.effort import QUESTION_SECS, within
 from lain_server.impact.dispatch.keys import Match
 from lain_server.impact.dispatch.linking import links_into, registrations_in
 from lain_server.impact.dispatch.names import scope_at
 from lain_server.impact.dispatch.sites import Link, Site
+from lain_server.impact.dispatch.source import why_passed_over
 from lain_server.impact.rows import FILE_LEVEL, Row, label
 from lain_server.index.graph import Graph
 from lain_server.languages.dispatching.patterns import Detector
@@ -91,7 +93,7 @@ def _blind_spots(graph: Graph, path: str, symbol: str | None) -> list[BlindSpot]
     sites = [
         site
         for site in blind_sites_in(graph, path)
-        if not symbol or _overlaps(holder_at(graph, path, site.call.line), symbol)
+        if not symbol or site.is_unread or _overlaps(holder_at(graph, path, site.call.line), symbol)
     ]
     registered = [
         each
@@ -102,13 +104,19 @@ def _blind_spots(graph: Graph, path: str, symbol: str | None) -> list[BlindSpot]
         sites += blind_lookups(graph, table)
     for detector in sorted({each.site.detector for each in registered}):
         sites += blind_senders(graph, detector)
+    file = graph.file(path)
+    names = symbol.split(".") if symbol else filter(None, file.top.children if file else ())
+    sites += unread_loaders(graph, path, names)
     spots = {(site.call.path, site.call.line): _blind_spot(graph, site) for site in sites}
     return list(spots.values())
 
 
 def _blind_spot(graph: Graph, site: Site) -> BlindSpot:
     path, line = site.call.path, site.call.line
-    code = "too costly to read" if site.is_unread else plain(graph.line(path, line).strip(), 120)
+    if site.is_unread:
+        why = why_passed_over(graph, path) or "too costly to read"
+        return BlindSpot(path, FILE_LEVEL, line, site.detector, why)
+    code = plain(graph.line(path, line).strip(), 120)
     return BlindSpot(path, holder_at(graph, path, line), line, site.detector, code)
 
 

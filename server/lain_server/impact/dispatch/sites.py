@@ -16,7 +16,7 @@ from lain_server.impact.dispatch.keys import UNKNOWN, Key, Match, with_arguments
 from lain_server.impact.dispatch.names import Parameter, definitions_of
 from lain_server.impact.dispatch.reading import calls_for, calls_on_line
 from lain_server.impact.dispatch.selectors import selected_keys, selected_targets
-from lain_server.impact.dispatch.source import files_quoting
+from lain_server.impact.dispatch.source import files_quoting, why_passed_over
 from lain_server.index.graph import Graph
 from lain_server.languages.dispatching.patterns import Detector, Pattern, Role, dialect_named
 from lain_server.languages.dispatching.quoting import ENTRY
@@ -43,7 +43,7 @@ class Site(msgspec.Struct, frozen=True):
 
     @property
     def is_unread(self) -> bool:
-        """It stands for all the senders of a file that took too long to read."""
+        """It stands for all the senders of a file that was passed over, or took too long."""
         return self.call.name == _UNREAD
 
 
@@ -91,11 +91,16 @@ def sites_in(graph: Graph, path: str, role: Role, detector: Detector | None = No
         return sites_among(graph, calls, role, detector)
 
     def read_or_give_up() -> list[Site]:
-        sites = within(FILE_SECS, read) if role == "sends" else read()
-        unread = Site(detector or "reflection", Call(Name(_UNREAD, path, 1, 0), (), 1), (UNKNOWN,))
-        return [unread] if sites is None else sites
+        if role != "sends":
+            return read()
+        sites = None if why_passed_over(graph, path) else within(FILE_SECS, read)
+        return [unread_site(path, detector or "reflection")] if sites is None else sites
 
     return graph.remember(("dispatch.sites", path, role, detector), read_or_give_up)
+
+
+def unread_site(path: str, detector: Detector) -> Site:
+    return Site(detector, Call(Name(_UNREAD, path, 1, 0), (), 1), (UNKNOWN,))
 
 
 def all_sites(graph: Graph, role: Role, detector: Detector) -> list[Site]:

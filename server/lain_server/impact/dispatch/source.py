@@ -1,5 +1,6 @@
 """A file's bytes as the grammars read them, and where a word stands in them."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from lain_server.common.errors import LainError
@@ -9,17 +10,19 @@ from lain_server.languages.symbols import SourceFile
 
 Span = tuple[int, int]
 WHOLE_FILE: Span = (0, 1 << 31)
-_BUNDLED_LINE = 100
-"""The mean length of a line beyond which a bundler wrote the file, and names mean nothing."""
+_LONG_LINE, _MANY_STATEMENTS = 500, 10
+_PACKED_STATEMENT = re.compile(rb"[;{}][A-Za-z_$]")
 _WORD_BYTES = frozenset(b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
 
 
 def source_of(graph: Graph, path: str) -> bytes:
-    """Empty for a file that the index skipped, so that one which hangs a parser is left alone."""
-    file = graph.file(path)
-    if not file or file.packed.skipped:
-        return b""
-    return graph.remember(("dispatch.source", file), lambda: _read(graph, file))
+    """Empty for a file that is passed over, or that the index skipped: it may hang a parser."""
+    return _source_and_excuse(graph, path)[0]
+
+
+def why_passed_over(graph: Graph, path: str) -> str:
+    """Empty if the file is read, or if the index skipped it, which has caveats of its own."""
+    return _source_and_excuse(graph, path)[1]
 
 
 def files_quoting(graph: Graph, keys: Iterable[str]) -> list[str]:
@@ -37,10 +40,25 @@ def find_word(source: bytes, word: str, span: Span = WHOLE_FILE) -> Iterator[int
         at = source.find(needle, end, span[1])
 
 
-def _read(graph: Graph, file: SourceFile) -> bytes:
+def _source_and_excuse(graph: Graph, path: str) -> tuple[bytes, str]:
+    file = graph.file(path)
+    if not file or file.packed.skipped:
+        return b"", ""
+    return graph.remember(("dispatch.source", file), lambda: _read(graph, file))
+
+
+def _read(graph: Graph, file: SourceFile) -> tuple[bytes, str]:
     try:
         code = code_in(file.path, graph.source(file.path))
     except LainError:
-        return b""
-    is_bundle = len(code.text) > _BUNDLED_LINE * (code.text.count(b"\n") + 10)
-    return b"" if code.lines or is_bundle else code.text  # a notebook's lines are its JSON's
+        return b"", "could not be read"
+    if code.lines:  # A notebook, whose lines are its JSON's, has no dialect.
+        return b"", ""
+    return (b"", "a bundle, which is not read") if _is_bundle(code.text) else (code.text, "")
+
+
+def _is_bundle(text: bytes) -> bool:
+    """Mostly long lines of statements with no space between them, where names mean nothing."""
+    long = (line for line in text.split(b"\n") if len(line) > _LONG_LINE)
+    packed = (line for line in long if len(_PACKED_STATEMENT.findall(line)) > _MANY_STATEMENTS)
+    return 2 * sum(map(len, packed)) > len(text)
