@@ -20,7 +20,7 @@ from lain_server.repo.locations import Location, locations_in
 from lain_server.shell import effects as shell
 from lain_server.shell.effects import Effects
 
-_MAX_GIT_OPERATIONS = _MAX_FOLDERS = 20
+_MAX_GIT_OPERATIONS = _MAX_FOLDERS = _MAX_CHECKOUTS = 20
 _MAX_PLAIN_TARGETS = 200
 _MAX_FILES_BELOW = 20
 """Enough to stop the command. If it goes ahead, the rest are found afterwards."""
@@ -31,18 +31,26 @@ async def plan_of(
     lain: Coordinator, caller: Caller, call_id: str, text: str, effects: Effects
 ) -> Plan:
     plan = Plan(call_id, text, _named_writes(lain, caller, effects.writes), is_command=True)
-    if folders := [write for write in effects.writes if write.below][:_MAX_FOLDERS]:
-        plan.more_writes = lambda: _contested_below(lain, caller, folders)
+    if folders := [write for write in effects.writes if write.below]:
+        plan.more_writes = lambda: _contested_below(lain, caller, folders[:_MAX_FOLDERS])
+    late = [write for write in folders[_MAX_FOLDERS:] if os.path.lexists(write.path)]
+    if late and _others_have_work(lain, caller):
+        why = f"it has over {_MAX_FOLDERS} folders. The first one left out is {late[0].path}."
+        plan.leave_out(why, may_discard=any(it.how in ("delete", "overwrite") for it in late))
     operations = effects.git[:_MAX_GIT_OPERATIONS]
-    if any(it.action == "discard" for it in effects.git[_MAX_GIT_OPERATIONS:]):
-        plan.unread = f"it has over {_MAX_GIT_OPERATIONS} git commands."
+    late_git: list[shell.GitOperation | shell.StateChange] = [
+        *effects.git[_MAX_GIT_OPERATIONS:],
+        *effects.state[_MAX_GIT_OPERATIONS:],
+    ]
+    if late_git:
+        why = f"it has over {_MAX_GIT_OPERATIONS} git commands."
+        plan.leave_out(why, may_discard=any(map(_may_discard, late_git)))
     spread = [(operation.folder, operation) for operation in operations]
     if any(operation.submodules != "no" for operation in operations):
         try:
             spread = await off_loop(lambda: list(in_each_checkout(operations)))
         except GitError as error:
-            if any(it.action == "discard" for it in operations):
-                plan.unread = str(error)
+            plan.leave_out(str(error), may_discard=any(map(_may_discard, operations)))
     discarding, stashing = [], []
     for folder, operation in spread:
         if (place := located(lain, caller, folder)) and place.root:
@@ -55,11 +63,29 @@ async def plan_of(
     unnamed = [*effects.opaque_in, *discarding, *(write.path for write in folders)]
     places = (
         located(lain, caller, it)
-        for it in list(dict.fromkeys([*unnamed, *stashing, *effects.moved_trees]))[:_MAX_FOLDERS]
+        for it in dict.fromkeys([*unnamed, *stashing, *effects.moved_trees])
     )
-    plan.roots = list(dict.fromkeys(place.root for place in places if place and place.root))
+    roots = list(dict.fromkeys(place.root for place in places if place and place.root))
+    plan.roots = roots[:_MAX_CHECKOUTS]
+    if late_roots := roots[_MAX_CHECKOUTS:]:
+        why = f"it runs in over {_MAX_CHECKOUTS} checkouts. The first left out is {late_roots[0]}."
+        plan.leave_out(why, may_discard=False)
     plan.reach = _reach(effects, writes_more=bool(unnamed), only_runs=not (discarding or folders))
     return plan
+
+
+def _may_discard(step: shell.GitOperation | shell.StateChange) -> bool:
+    if isinstance(step, shell.GitOperation):
+        return step.action == "discard"
+    return step.action in ("move", "delete", "drop", "clear") or "forced" in step.flags
+
+
+def _others_have_work(lain: Coordinator, caller: Caller) -> bool:
+    """If not, `_contested_below` would find nothing in any folder."""
+    histories, own = lain.journal.histories, {caller.agent.id, ""}
+    return any(claim.agent_id not in own for claim in lain.claims.standing()) or any(
+        it.workers - own for root in histories.watched_roots() for it in histories.watched(root)
+    )
 
 
 def _reach(effects: Effects, *, writes_more: bool, only_runs: bool) -> Reach:

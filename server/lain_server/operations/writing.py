@@ -62,6 +62,14 @@ class Plan:
     reach: Reach = "anything"
     unread: str = ""
     """Why some of what it may discard could not be worked out."""
+    left_out: list[str] = field(default_factory=list)
+    """Why other parts of it, which discard nothing, are not checked."""
+
+    def leave_out(self, why: str, *, may_discard: bool) -> None:
+        if may_discard:
+            self.unread = self.unread or why
+        else:
+            self.left_out.append(why)
 
 
 @dataclass(slots=True)
@@ -85,6 +93,8 @@ async def before_write(
             await _check(lain, caller, plan, found)
     except TimeoutError:
         found.obstacles += _left_unchecked(lain, caller, plan, found)
+    if plan.unread:
+        found.obstacles.append(collisions.unchecked("this command", plan.unread))
     if clashes := [clash for obstacle in found.obstacles for clash in obstacle.clashes]:
         reply.conflict = claiming.claim_result(
             lain, found.wanted, Verdict(clashes, found.verdict.advisories)
@@ -95,6 +105,9 @@ async def before_write(
         claiming.give_back(lain, agent, [write.place for write in plan.writes])
         return None if denial else steering.spend_once(lain.gate, agent)
     lain.pauses.let_through(caller, found.obstacles, plan.attempt, exact=plan.is_command)
+    for why in plan.left_out:
+        words = f"part of this command was not checked: {plain(why, 300)}"
+        lain.outbox.send(agent.id, Note(f"unchecked:{why}", words))
     if contested := {clash.wanted.place for clash in found.verdict.conflicts}:
         # It goes ahead regardless, so protect the files that are free.
         await claiming.request(lain, [it for it in found.wanted if it.place not in contested])
@@ -190,8 +203,6 @@ async def _check(lain: Coordinator, caller: Caller, plan: Plan, found: _Findings
         obstacle = await lain.git_guard.obstacle_in(caller, root, repository, operations)
         found.obstacles[:0] = filter(None, [obstacle])
         found.checked.add(root)
-    if plan.unread and not found.obstacles:
-        found.obstacles.append(collisions.unchecked("this command", plan.unread))
     for key, changes in plan.state.items():
         operations = plan.git.get(key, [])
         shared = await lain.git_state.obstacles_in(caller, *key, changes, operations)
@@ -202,7 +213,7 @@ async def _check(lain: Coordinator, caller: Caller, plan: Plan, found: _Findings
     for write in named:
         if denial := await checking.denial_of(lain.gate, caller, write, by_command=plan.is_command):
             found.gate_denials.append(denial)
-        elif not found.obstacles:
+        elif not (found.obstacles or plan.unread):
             advisories = [it for it in found.verdict.advisories if it.wanted.place == write.place]
             await lain.neighbours.on_edit(agent, write, advisories)
 
