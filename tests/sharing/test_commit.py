@@ -5,6 +5,7 @@ import json
 import os
 import random
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -181,6 +182,28 @@ def test_hooks_see_the_branch_and_keep_their_stash_to_themselves(both, alice, re
     assert repo.git("stash", "list") == ""
 
 
+def test_a_post_commit_hook_in_the_settings_is_run(both, shell, repo, tmp_path):
+    """Few releases of git run such hooks, so this looks at what git is asked."""
+    spy, log = tmp_path / "spy/git", tmp_path / "asked"
+    spy.parent.mkdir()
+    spy.write_text(f'#!/bin/sh\necho "$*" >> {log}\nexec {shutil.which("git")} "$@"\n')
+    spy.chmod(0o755)
+    repo.git("config", "hook.tell.event", "post-commit")
+    repo.git("config", "hook.tell.command", "true")
+    shell.run("sh", "-c", f"PATH={spy.parent}:$PATH '{LAIN}' commit -m Round --agent alice")
+    asked = log.read_text()
+    assert "hook run --ignore-missing post-commit" in asked
+    assert asked.count("--get-regexp ^hook") == 2  # in the checkout, and in the copy
+
+
+def test_what_could_not_be_checked_of_the_others_changes_is_said(alice, bob, repo):
+    repo.commit({"tax.py": "def tax(:\n    pass\n"})
+    bob.write("tax.py", "def tax(n):\n    return n\n")
+    alice.edit("pricing.py", "sum(items)", "round(sum(items), 2)")
+    alice.bash("lain commit -m Round")
+    assert "tax.py has a syntax error" in alice.output
+
+
 @pytest.mark.parametrize("ending", ["git add pricing.py", "exit 1"])
 def test_a_hooks_fixes_come_back(both, alice, bob, repo, git_hook, ending):
     fix = "sed 's/, 2)/, ndigits=2)/' pricing.py > fixed && mv fixed pricing.py"
@@ -240,6 +263,7 @@ def test_head_may_move_while_the_hooks_run(both, alice, repo, git_hook):
     [
         ("git rev-parse HEAD > .git/MERGE_HEAD", "merge is under way"),
         ("mkdir .git/rebase-merge", "rebase is under way"),
+        ("git bisect start", "bisection is under way"),
         ("git config commit.gpgSign true; git config gpg.program false", "sign"),
         ("printf '#!/bin/sh\\nexit 1' > .git/hooks/commit-msg", "commit-msg hook refused"),
         ("printf '#!/bin/sh\\nexit 1' > .git/hooks/reference-transaction", "update-ref failed"),

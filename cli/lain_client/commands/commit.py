@@ -45,7 +45,7 @@ def commit(
     with workbench() as bench, one_at_a_time(bench):
         lain, text = Coordinator(), bench.git("stripspace", stdin=text)
         for _ in range(_ATTEMPTS):
-            refuse_if_under_way(bench.checkout)
+            refuse_if_under_way(bench.checkout, moves_head=True)
             plan = lain.call("plan_change", **choice, checks_breaks=not force, waits=not dry_run)
             _refuse_unless_sound(plan, paths or [], as_json)
             if dry_run:

@@ -29,7 +29,7 @@ def undo(
     """Take your uncommitted change out of the checkout, and keep everyone else's."""
     root = root_here()
     if checkout := checkout_at(str(root)):
-        refuse_if_under_way(checkout)
+        refuse_if_under_way(checkout, moves_head=False)
     done = Coordinator().call(
         "undo_change",
         agent=agent,

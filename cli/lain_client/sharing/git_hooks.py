@@ -31,6 +31,7 @@ class Hooks:
         is_there = folder.is_relative_to(copy.original) and in_copy.is_dir()
         self._copy, self._folder = copy, in_copy if is_there else folder
         self._message = copy.root / ".git" / "COMMIT_EDITMSG"
+        self._has_some_in_settings = _has_hooks_in_settings(copy.git)
 
     def refusal(self, message: bytes) -> str:
         """Runs those that come before a commit. Gives the one that refused, if any."""
@@ -61,13 +62,13 @@ class Hooks:
         return tree
 
     def after(self, commit: str) -> None:
-        if os.access(self._folder / "post-commit", os.X_OK):
+        if self._has_some_in_settings or os.access(self._folder / "post-commit", os.X_OK):
             self._copy.git("-c", f"core.hooksPath={os.devnull}", "update-ref", "HEAD", commit)
             self._run("post-commit")
 
     def _run(self, name: str, *arguments: str) -> int:
         """`git hook run` is missing before git 2.36, and needed only for hooks in the settings."""
-        if _has_hooks_in_settings(self._copy.git):
+        if self._has_some_in_settings:
             folder = f"core.hooksPath={self._folder}"
             command = ["git", "-c", folder, "hook", "run", "--ignore-missing", name, "--"]
         else:

@@ -25,8 +25,10 @@ Merge = Callable[[list[FileVersion]], list[FileVersion]]
 """Staged files, with the change made to them too."""
 
 
-def refuse_if_under_way(checkout: Checkout) -> None:
-    for name, operation in _UNDER_WAY.items():
+def refuse_if_under_way(checkout: Checkout, *, moves_head: bool) -> None:
+    """A bisection leaves the files alone, but its next step would strand a new commit."""
+    marks = _UNDER_WAY | ({"BISECT_START": "bisection"} if moves_head else {})
+    for name, operation in marks.items():
         if (checkout.git_dir / name).exists():
             raise LainError(
                 f"A {operation} is under way in this checkout. Finish or abort it first."
