@@ -3,6 +3,8 @@ import stat
 
 import pytest
 
+from lain_server.conflicts import collisions
+from lain_server.repo.git import GitError
 from tests.support.coordinator import ToolError
 
 ROUTES = "HOME = '/'\nABOUT = '/about'\n"
@@ -87,6 +89,19 @@ def test_an_exited_peers_change_counts_while_uncommitted_or_newer_than_the_last_
         repo.commit()
     coordinator.restart()
     assert bool(alice.write("routes.py", ALICES).denial) == denied
+
+
+def test_a_write_says_so_if_git_cannot_tell_what_was_committed_since(window, repo, monkeypatch):
+    def time_out(*_):
+        raise GitError("git cat-file did not finish")
+
+    alice = window("alice")
+    alice.read("routes.py")
+    repo.commit({"help.py": BOBS})
+    monkeypatch.setattr(collisions, "committed_files", time_out)
+    said = alice.write("help.py", ALICES)
+    assert not said.denial
+    assert "help.py was not checked" in said.context and "did not finish" in said.context
 
 
 def test_a_change_from_an_earlier_turn_gets_no_note(window):

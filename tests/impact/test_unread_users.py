@@ -1,6 +1,8 @@
 """Edits whose users are in components, notebooks, scripts, templates or a superproject."""
 
 import json
+import os
+import shutil
 from unittest.mock import Mock
 
 import pytest
@@ -106,6 +108,20 @@ def test_git_is_asked_for_a_superproject_only_when_the_answer_may_be_new(repo, m
     repo.git("add", "lib")
     assert [superproject.superproject_of(inner) for _ in range(3)] == [repo.root] * 3
     assert git.call_count == 2
+
+
+def test_a_search_of_the_superproject_that_is_killed_is_a_caveat(repo, tmp_path, monkeypatch):
+    inner = Repo.create(repo / "lib", {"shop.py": ORDER})
+    repo.write({".gitmodules": ""})
+    repo.git("add", "lib")
+    dying = tmp_path / "dying/git"
+    dying.parent.mkdir()
+    dying.write_text(f"""#!/bin/sh
+        case " $* " in *" grep "*) kill -9 $$ ;; *) exec {shutil.which("git")} "$@" ;; esac""")
+    dying.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{dying.parent}{os.pathsep}{os.environ['PATH']}")
+    impact = edited(inner, "shop.py", ORDER, ORDER.replace("total", "amount"))
+    assert "The superproject was not searched" in " ".join(impact.caveats)
 
 
 @pytest.mark.parametrize(
