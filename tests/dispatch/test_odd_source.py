@@ -87,7 +87,9 @@ def test_a_csharp_interpolated_string_that_starts_with_a_word_is_a_key(repo):
 
 
 @pytest.mark.parametrize(
-    "long", [f"# {'word ' * 40}\n" * 30, f"DATA = '{'ab12' * 900}'\n"], ids=["prose", "data"]
+    "long",
+    [f"# {'word ' * 40}\n" * 30, f"DATA = '{'ab12' * 900}'\n", "a=1;" * 150 + "\n"],
+    ids=["prose", "data", "packed but small"],
 )
 def test_a_file_with_long_lines_is_read(repo, long):
     graph = graph_of(repo, {"h.py": long + HANDLER, "p.py": long + 'bus.publish("paid")'})

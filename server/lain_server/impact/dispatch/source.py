@@ -10,7 +10,7 @@ from lain_server.languages.symbols import SourceFile
 
 Span = tuple[int, int]
 WHOLE_FILE: Span = (0, 1 << 31)
-_LONG_LINE, _MANY_STATEMENTS = 500, 10
+_MEAN_LINE, _LONG_LINE, _MANY_STATEMENTS = 100, 500, 10
 _PACKED_STATEMENT = re.compile(rb"[;{}][A-Za-z_$]")
 _WORD_BYTES = frozenset(b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
 
@@ -59,6 +59,8 @@ def _read(graph: Graph, file: SourceFile) -> tuple[bytes, str]:
 
 def _is_bundle(text: bytes) -> bool:
     """Mostly long lines of statements with no space between them, where names mean nothing."""
+    if len(text) <= _MEAN_LINE * (text.count(b"\n") + 10):
+        return False
     long = (line for line in text.split(b"\n") if len(line) > _LONG_LINE)
     packed = (line for line in long if len(_PACKED_STATEMENT.findall(line)) > _MANY_STATEMENTS)
     return 2 * sum(map(len, packed)) > len(text)
