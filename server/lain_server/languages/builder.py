@@ -77,12 +77,14 @@ class FactsBuilder:
         body: Node | None = None,
         receiver: Expr = None,
         owner: int | None = None,
+        signature: str | None = None,
     ) -> int:
-        """Add a definition that spans `node`. Its signature is the text before `body`."""
+        """Add a definition that spans `node`. By default, its signature is what precedes `body`."""
         owner = self.scope if owner is None else owner
-        line = syntax.line(node if isinstance(name, str) else name)
-        name = name if isinstance(name, str) else syntax.text(name)
-        holder = "" if kind == "extension" else last_name(receiver)
+        line = start_line = syntax.line(node)
+        if not isinstance(name, str):
+            line, name = syntax.line(name), syntax.text(name)
+        holder = last_name(receiver) if receiver and kind != "extension" else ""
         holder = holder or self.facts.definitions[owner].qualified
         end_row, end_column = node.end_point
         self.facts.definitions.append(
@@ -92,20 +94,25 @@ class FactsBuilder:
                 owner,
                 f"{holder}.{name}" if holder else name,
                 line,
-                syntax.line(node),
+                start_line,
                 max(end_row + bool(end_column), line),
-                (node.start_byte, node.end_byte),
-                self.header(node, body),
+                node.byte_range,
+                self.header(node, body) if signature is None else signature,
                 namespace=self.namespace if owner == FILE else "",
                 receiver=receiver,
             )
         )
         return len(self.facts.definitions) - 1
 
+    def text(self, node: Node) -> str:
+        """Quicker than `syntax.text`, for a node that was parsed from `source` as it stands."""
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+
     def header(self, node: Node, body: Node | None) -> str:
         """The text of `node` before `body`, on one line."""
-        end = min(body.start_byte if body else node.end_byte, node.start_byte + _MAX_SIGNATURE)
-        return " ".join(self.source[node.start_byte : end].decode("utf-8", "replace").split())
+        start = node.start_byte
+        end = min(body.start_byte if body else node.end_byte, start + _MAX_SIGNATURE)
+        return " ".join(self.source[start:end].decode("utf-8", "replace").split())
 
     def inside(self, index: int) -> AbstractContextManager[Definition, None]:
         """Walk a definition's header and body, in a block of their own."""
@@ -135,10 +142,15 @@ class FactsBuilder:
         return self.refer(name, node, kind, arguments)
 
     def member(
-        self, base: Expr, node: Node, kind: UseKind = "value", arguments: Arguments | None = None
+        self,
+        base: Expr,
+        node: Node,
+        kind: UseKind = "value",
+        arguments: Arguments | None = None,
+        name: str = "",
     ) -> Expr:
-        """Record `base.name`, where `node` is the name."""
-        name = syntax.text(node)
+        """Record `base.name`, where `node` is the name. Pass its text if that is at hand."""
+        name = name or syntax.text(node)
         expr = Attr(self.shared(base) if type(base) is Call else base, name)
         line = node.start_point[0] + 1
         self.facts.references.append(Reference(name, expr, line, self.scope, kind, arguments))
@@ -163,13 +175,15 @@ class FactsBuilder:
 
     def call(self, callee: Expr, arguments: Arguments) -> Expr:
         """A call's result. Record the callee with `name` or `member`, as a `call`."""
-        result = self.result(Call(callee, arguments), arguments)
-        # A variable that is called leaves no reference.
-        last = self.facts.references[-1] if self.facts.references else None
-        is_named = last and last.arguments is arguments
-        if not is_named and type(self.held(callee)) not in _SETTLED:
+        facts = self.facts
+        result = Local(len(facts.locals))
+        facts.locals.append((self.scope, Call(callee, arguments)))
+        last = facts.references[-1] if facts.references else None
+        if last is not None and last.arguments is arguments:
+            last.result = result.index
+        elif type(self.held(callee)) not in _SETTLED:  # A variable leaves no reference.
             line = max(last.line if last else 0, self.current.line)
-            self.facts.demands.append(Demand(CALLED, callee, line, self.scope, result))
+            facts.demands.append(Demand(CALLED, callee, line, self.scope, result))
         return result
 
     def result(self, value: Expr, arguments: Arguments, own: Reference | None = None) -> Expr:
@@ -183,11 +197,13 @@ class FactsBuilder:
 
     def demand(self, form: str, value: Expr, node: Node, other: Expr = None) -> Expr:
         """Note what is done with a value, unless no edit elsewhere could upset it."""
-        if value is NULL and form != GIVEN:
+        if value is None or (value is NULL and form != GIVEN):
             return value
-        is_typed = form in (GIVEN, RETURNED) and value and other and _may_be_ours(other)
-        if is_typed or type(self.held(value)) not in _SETTLED:
-            self.facts.demands.append(Demand(form, value, syntax.line(node), self.scope, other))
+        if type(self.held(value)) not in _SETTLED or (
+            other and form in (GIVEN, RETURNED) and _may_be_ours(other)
+        ):
+            line = node.start_point[0] + 1
+            self.facts.demands.append(Demand(form, value, line, self.scope, other))
         return value
 
     def held(self, value: Expr) -> Expr:
@@ -254,7 +270,7 @@ class _Inside:
     def __enter__(self) -> Definition:
         self._builder.scope = self._index
         self._builder.variables.maps.insert(0, {})
-        return self._builder.current
+        return self._builder.facts.definitions[self._index]
 
     def __exit__(self, *_: object) -> None:
         self._builder.scope = self._outer

@@ -196,7 +196,8 @@ def either(*options: Expr) -> Expr:
     flat: dict[Expr, None] = {}
     for option in options:
         if type(option) is Either:
-            flat.update(dict.fromkeys(option.options))
+            for inner in option.options:
+                flat[inner] = None
         else:
             flat[option] = None
     return next(iter(flat)) if len(flat) == 1 else Either(tuple(flat))
@@ -218,11 +219,10 @@ def dotted(name: str, separator: str = ".") -> Expr:
 
 def last_name(expr: Expr) -> str:
     """The name that an expression ends in: `c` for `a.b.c`, `a.b.c()` and `c<T>`."""
-    match expr:
-        case str():
-            return expr.partition(MARK)[0]
-        case Attr(name=name) | Builtin(name=name) | Opaque(name=name):
-            return name.partition(MARK)[0]
-        case Call(callee=inner) | Instance(type=inner):
-            return last_name(inner)
-    return ""
+    if type(expr) is str:
+        return expr.partition(MARK)[0]
+    if type(expr) is Attr or type(expr) is Builtin or type(expr) is Opaque:
+        return expr.name.partition(MARK)[0]
+    if type(expr) is Call:
+        return last_name(expr.callee)
+    return last_name(expr.type) if type(expr) is Instance else ""

@@ -121,7 +121,7 @@ class Stored(Mapping[str, list[Reference]]):
 @lru_cache(maxsize=4)  # An edit often leaves some of a file's parts as they were.
 def _compressed(data: bytes) -> bytes:
     """Most parts are small, and setting up zlib's usual tables would take longer than the work."""
-    compressor = zlib.compressobj(1, wbits=13, memLevel=5)
+    compressor = zlib.compressobj(1, wbits=13, memLevel=7)
     return compressor.compress(data) + compressor.flush()
 
 

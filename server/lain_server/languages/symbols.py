@@ -56,14 +56,17 @@ def skipped(reason: str) -> Packed:
 
 
 def pack(facts: FileFacts, other_keys: Iterable[str] = ()) -> Packed:
-    keys = {USES + reference.name for reference in facts.references}.union(other_keys)
+    keys = {USES + name for name in {each.name for each in facts.references}}
+    keys.update(other_keys)
     keys.update(UNPARSED + word for word in facts.unparsed_words)
     keys.update(NOTE + note for note in facts.notes)
     for each in facts.imports:
-        words = _WORD.findall(each.module)
-        keys.update(IMPORTS + word for word in [*(words[-3:] or ["."]), each.name] if word)
+        if each.name:
+            keys.add(IMPORTS + each.name)
         if each.exported and each.alias not in ("", each.name):
             keys.add(TOP_LEVEL + each.alias)
+    for module in {each.module for each in facts.imports}:
+        keys.update(IMPORTS + word for word in _WORD.findall(module)[-3:] or ["."])
     keys.update(TOP_LEVEL + name for name in facts.exports)
     for definition in facts.definitions:
         keys.add(DEFINES + definition.name)

@@ -3,12 +3,8 @@
 import importlib
 from collections.abc import Iterator
 from functools import cache
-from itertools import filterfalse
-from operator import attrgetter
 
 from tree_sitter import Language, Node, Parser
-
-_is_extra = attrgetter("is_extra")
 
 
 @cache
@@ -39,7 +35,11 @@ def child(node: Node | None, *types: str) -> Node | None:
 
 def parts(node: Node | None) -> list[Node]:
     """The named children, without comments."""
-    return [*filterfalse(_is_extra, node.named_children)] if node else []
+    named = node.named_children if node else []
+    for each in named:
+        if each.is_extra:  # Rare, and a second list takes longer than looking.
+            return [each for each in named if not each.is_extra]
+    return named
 
 
 def left_chain(node: Node) -> list[Node]:

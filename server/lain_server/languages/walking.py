@@ -1,7 +1,7 @@
 """A walk over a syntax tree whose stack stays shallow, however deeply the source nests."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from types import MethodType
 from typing import Any
 
 from tree_sitter import Node
@@ -33,7 +33,7 @@ class Walker:
         self.readers.update(dict.fromkeys(types.split(), read))
 
     def adopt(self, handlers: Handlers) -> None:
-        self.readers.update({kind: partial(read, self) for kind, read in handlers.items()})
+        self.readers.update({kind: MethodType(read, self) for kind, read in handlers.items()})
 
     def value(self, node: Node | None) -> Expr:
         """Records the references in `node`, and returns what it is."""
@@ -43,7 +43,7 @@ class Walker:
             self.mentions(node)
             return None
         self._depth += 1
-        value = self.readers.get(node.type, self.walk)(node)
+        value = (self.readers.get(node.type) or self.walk)(node)
         self._depth -= 1
         return value
 

@@ -104,12 +104,15 @@ class Annotations:
         content = syntax.child(node, "string_content")
         if content is None:
             return None
-        root = syntax.parse(b"(%b)" % (content.text or b""), GRAMMAR)
+        root = syntax.parse(quoted := b"(%b)" % (content.text or b""), GRAMMAR)
         if root.has_error or not (inner := parts(root.child(0))):
             return None
         references, demands = self._builder.facts.references, self._builder.facts.demands
         count, demanded = len(references), len(demands)
+        # The readers take a node's text from the builder's source.
+        whole, self._builder.source = self._builder.source, quoted
         found = self.read(inner[0])
+        self._builder.source = whole
         del demands[demanded:]  # Quoted code does not run.
         for reference in references[count:]:
             reference.line += content.start_point[0]

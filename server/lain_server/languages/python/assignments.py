@@ -3,6 +3,7 @@
 import re
 from collections.abc import MutableMapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from tree_sitter import Node
 
@@ -22,6 +23,7 @@ from lain_server.languages.python.reader import Reader
 from lain_server.languages.syntax import parts, text
 
 PUBLIC_NAMES = "__all__"
+_ADDS_PUBLIC = re.compile(rb"__all__\.(?:extend|append)")
 _TYPE_EXPRESSION = re.compile(
     rb"(?:\w+\.)*(?:Union|Optional|Callable|Annotated|List|Dict|Tuple|Type|Set|Sequence|Iterable"
     rb"|Mapping|list|dict|tuple|type|set)\[|[A-Z]\w*[a-z]\w* \| (?:None|[A-Z]\w*[a-z])"
@@ -58,44 +60,52 @@ class Assignments:
 
     def finish(self) -> None:
         """An `__all__` that is computed says nothing sure about what is public."""
-        source = self._builder.source
-        if self._computes_public or b"__all__.extend" in source or b"__all__.append" in source:
-            self._builder.facts.notes.pop(PUBLIC_NAMES, None)
+        source, notes = self._builder.source, self._builder.facts.notes
+        if PUBLIC_NAMES in notes and (self._computes_public or _ADDS_PUBLIC.search(source)):
+            del notes[PUBLIC_NAMES]
 
     def declare(self, name: str, index: int) -> None:
         if self._builder.scope != FILE:
-            self._builder.variables[name] = Declared(index)
+            self._builder.variables.maps[0][name] = Declared(index)
         else:
-            self._builder.variables.pop(name, None)
+            self._builder.variables.maps[0].pop(name, None)
 
     def assignment(self, node: Node) -> Expr:
+        reader, builder = self._reader, self._builder
         left, right = node.child(0), node.child_by_field_name("right")
+        if left is None:
+            return None
         annotation = node.child_by_field_name("type")
-        if left and right and self._is_alias(left, annotation, right):
-            self._reader.annotations.read(annotation)
+        declared = annotation and reader.annotations.read(annotation)
+        if builder.scope == FILE and right and _is_alias(left, annotation, right):
             self._alias(left, node, right)
             return None
-        declared = self._reader.annotations.read(annotation)
-        chained = right is not None and right.type == "assignment"
-        value = (
-            self.assignment(right) if right and chained else self._reader.value_as(right, declared)
-        )
-        if left and self._builder.scope == FILE:
-            self._note_module_variable(left, right)
-        if left and right and left.type in ("identifier", "attribute"):
-            self._given(value, left, declared)
-        if left and declared:
-            self.assign(left, declared, node, annotated=True)
+        if right is not None and right.type == "assignment":
+            value = self.assignment(right)
         else:
-            value = self._builder.shared(value)
-            self._reader.bind(left, value, lambda target, part: self.assign(target, part, node))
+            value = reader.value_as(right, declared) if declared else reader.value(right)
+        if builder.scope == FILE:
+            self._note_module_variable(left, right)
+        form = left.type
+        if right and form == "identifier":
+            self._given(value, left, declared)
+        elif right and form == "attribute" and declared:
+            builder.demand(GIVEN, value, left, declared)
+        if declared:
+            self.assign(left, declared, node, annotated=True)
+            return value
+        value = builder.shared(value)
+        if form in ("identifier", "attribute"):
+            self.assign(left, value, node)
+        else:
+            reader.bind(left, value, partial(self.assign, node=node))
         return value
 
-    def _given(self, value: Expr, target: Node, declared: Expr) -> None:
-        if target.type == "identifier":
-            declared = declared or self.body.declared.get(text(target))
-        if declared or (target.type == "identifier" and isinstance(value, Local)):
-            self._builder.demand(GIVEN, value, target, declared)
+    def _given(self, value: Expr, name: Node, declared: Expr) -> None:
+        if not declared and self.body.declared:
+            declared = self.body.declared.get(text(name))
+        if declared or type(value) is Local:
+            self._builder.demand(GIVEN, value, name, declared)
 
     def augmented(self, node: Node) -> None:
         left, right = node.child(0), node.child_by_field_name("right")
@@ -120,14 +130,6 @@ class Assignments:
             ]
             notes.setdefault(PUBLIC_NAMES, []).extend(names)
 
-    def _is_alias(self, left: Node, annotation: Node | None, right: Node) -> bool:
-        if self._builder.scope != FILE or left.type != "identifier":
-            return False
-        if annotation:
-            return text(annotation).endswith("TypeAlias")
-        is_type_form = right.type in ("subscript", "binary_operator")
-        return is_type_form and bool(_TYPE_EXPRESSION.match(right.text or b""))
-
     def type_alias(self, node: Node) -> None:
         name, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         while name and name.named_child_count:
@@ -144,12 +146,12 @@ class Assignments:
     def assign(
         self, target: Node, value: Expr, node: Node | None = None, *, annotated: bool = False
     ) -> None:
-        builder, body = self._builder, self.body
-        if target.type == "attribute":
+        builder, body, form = self._builder, self.body, target.type
+        if form == "attribute":
             self._assign_attribute(target, value, node or target, annotated)
-        elif target.type != "identifier":
+        elif form != "identifier":
             self._reader.value(target)
-        elif (name := text(target)) in body.globals:
+        elif (name := builder.text(target)) in body.globals:
             builder.refer(name, target, "write")
             self._store(FILE, target, value, node or target, annotated)
         elif builder.scope == body.scope != FILE or (node is None and builder.scope != FILE):
@@ -164,26 +166,26 @@ class Assignments:
         written = self._reader.named(target, "write")
         if not annotated:
             self._builder.demand(GIVEN, value, target, written)
-        holder, name = self.body.holder, target.child_by_field_name("attribute")
-        is_own = isinstance(written, Attr) and isinstance(written.base, This)
-        if is_own and holder and name and (holder, text(name)) not in self.members:
-            self._store(holder, name, value, node, annotated)
+        if type(written) is Attr and type(written.base) is This:
+            holder, name = self.body.holder, target.child_by_field_name("attribute")
+            if holder and name and (holder, written.name) not in self.members:
+                self._store(holder, name, value, node, annotated)
 
     def _store(self, owner: int, name: Node, value: Expr, node: Node, annotated: bool) -> int:
         """Define a module's variable or a class's field, or add to what it may hold."""
-        builder, key = self._builder, (owner, text(name))
+        builder, key = self._builder, (owner, self._builder.text(name))
         value = builder.shared(value)
-        if owner == builder.scope != FILE and isinstance(value, Local):
+        if owner == builder.scope != FILE and type(value) is Local:
             value = Special("field", (value,))
         if owner == builder.scope and any(map(_is_enum, builder.current.bases)):
             value = either(This(), value)
         if key not in self._variables:
             kind: Kind = "variable" if owner == FILE else "field"
-            self._variables[key] = index = builder.define(name, kind, node, owner=owner)
-            self._definitions[index].static = owner == builder.scope != FILE
             annotation = node.child_by_field_name("type")
             shown = f"{key[1]}: {builder.header(annotation, None)}" if annotation else key[1]
-            self._definitions[index].signature, self._definitions[index].type = shown, NULL
+            index = builder.define(name, kind, node, owner=owner, signature=shown)
+            self._definitions[index].static = owner == builder.scope != FILE
+            self._variables[key], self._definitions[index].type = index, NULL
         index = self._variables[key]
         definition = self._definitions[index]
         if index not in self._annotated:
@@ -191,6 +193,15 @@ class Assignments:
         if annotated:
             self._annotated.add(index)
         return index
+
+
+def _is_alias(left: Node, annotation: Node | None, right: Node) -> bool:
+    if left.type != "identifier":
+        return False
+    if annotation:
+        return text(annotation).endswith("TypeAlias")
+    is_type_form = right.type in ("subscript", "binary_operator")
+    return is_type_form and bool(_TYPE_EXPRESSION.match(right.text or b""))
 
 
 def _is_enum(base: Expr) -> bool:

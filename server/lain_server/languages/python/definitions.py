@@ -41,9 +41,10 @@ def function_kind(name: str, decorators: list[str], in_class: bool) -> Kind:
     return "property" if reads_as_field else "method"
 
 
-def read_function(reader: Reader, node: Node, definition: Definition) -> dict[str, Expr]:
+def read_function(
+    reader: Reader, node: Node, definition: Definition, decorators: list[str]
+) -> dict[str, Expr]:
     """Fills in `definition`, which is the current scope. Returns its parameters' values."""
-    decorators = [last_name(each) for each in definition.decorators]
     takes_class = "classmethod" in decorators or definition.name in _IMPLICIT_CLASS_METHODS
     definition.static = takes_class or "staticmethod" in decorators
     definition.type_parameters = _type_parameters(reader, node)
@@ -56,10 +57,10 @@ def read_function(reader: Reader, node: Node, definition: Definition) -> dict[st
         variables[receiver.name] = This(static=takes_class)
         if receiver.type and definition.type in (receiver.type, Instance(receiver.type)):
             definition.type = This()
-    definition.parameters = tuple(parameter for parameter, _, _ in read)
+    definition.parameters = tuple([parameter for parameter, _, _ in read])
     takes_fixtures = definition.name.startswith("test") or is_fixture(definition)
     for parameter, default, place in read:
-        value = parameter.type or either(None, default)
+        value = parameter.type or (None if default is None else either(None, default))
         if parameter.kind == "variadic":
             value = Builtin("list", (parameter.type,))
         elif parameter.kind == "keywords":
@@ -160,15 +161,18 @@ def _type_parameters(reader: Reader, node: Node) -> tuple[tuple[str, Expr], ...]
 def _parameters(reader: Reader, node: Node | None) -> Iterator[tuple[Parameter, Expr, Node]]:
     """Each parameter with its default value and its place."""
     written = parts(node)
-    has_slash = any(each.type == "positional_separator" for each in written)
-    kind: ParameterKind = "positional" if has_slash else "either"
-    for each in written:
-        if each.type in ("positional_separator", "keyword_separator"):
-            kind = "either" if each.type == "positional_separator" else "keyword"
+    forms = [each.type for each in written]
+    kind: ParameterKind = "positional" if "positional_separator" in forms else "either"
+    for each, form in zip(written, forms, strict=True):
+        if form == "identifier":
+            yield Parameter(reader.builder.text(each), kind), None, each
+            continue
+        if form in ("positional_separator", "keyword_separator"):
+            kind = "either" if form == "positional_separator" else "keyword"
             continue
         annotation = reader.annotations.read(each.child_by_field_name("type"))
         default = each.child_by_field_name("value")
-        name = text(each.child(0) if "parameter" in each.type else each)
+        name = text(each.child(0) if "parameter" in form else each)
         if name.startswith("*"):
             collects: ParameterKind = "keywords" if name.startswith("**") else "variadic"
             yield Parameter(name.lstrip("* "), collects, True, annotation), None, each

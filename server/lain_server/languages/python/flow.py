@@ -44,7 +44,8 @@ class Flow:
         """The variables after `body`, unless it always leaves."""
         variables = self._variables
         variables.clear()
-        variables.update(start, **known)
+        variables |= start
+        variables |= known
         if body is None:
             return [dict(variables)]
         self._walk(body)
@@ -52,13 +53,11 @@ class Flow:
         return [] if last and last[0].type in _EXITS else [dict(variables)]
 
     def _join(self, outcomes: list[Variables]) -> None:
-        joined = outcomes[0] if outcomes else {}
+        joined = dict(outcomes[0]) if outcomes else {}
         for outcome in outcomes[1:]:
-            joined = joined | {
-                name: self._builder.shared(either(joined[name], value)) if name in joined else value
-                for name, value in outcome.items()
-                if name not in joined or joined[name] is not value
-            }
+            for name, value in outcome.items():
+                if (earlier := joined.setdefault(name, value)) is not value:
+                    joined[name] = self._builder.shared(either(earlier, value))
         self._variables.update(joined)
 
     def _if(self, node: Node) -> None:
@@ -76,12 +75,12 @@ class Flow:
                 self._branch(start, ruled_out, None)
             self._reader.tested(condition)
             start = dict(self._variables)
-            checks_type = b"isinstance" in (condition.text or b"")
+            checks_type = self._reader.checks_type(condition)
             narrowed.append(self._reader.narrowed(condition, True) if checks_type else {})
             ruled_out = self._reader.narrowed(condition, False) if checks_type else {}
             outcomes += self._branch(start, narrowed[-1], clause.child_by_field_name("consequence"))
         outcomes += self._branch(start, ruled_out, otherwise)
-        if len(outcomes) > 1:  # what one branch knew of a type ends with that branch
+        if len(outcomes) > 1 and any(narrowed):  # what a branch knew of a type ends with it
             for outcome in outcomes:
                 for name, type_ in (pair for known in narrowed for pair in known.items()):
                     if outcome.get(name) is type_ and name in start:
@@ -140,7 +139,7 @@ class Flow:
     def _assert(self, node: Node) -> None:
         for each in parts(node):
             self._reader.tested(each)
-            if b"isinstance" in (each.text or b""):
+            if self._reader.checks_type(each):
                 self._variables.update(self._reader.narrowed(each, True))
 
     def _match(self, node: Node) -> None:

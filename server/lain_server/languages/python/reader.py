@@ -1,7 +1,7 @@
 """Reads Python's expressions."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
@@ -44,6 +44,8 @@ _PATTERNS = frozenset(
     ["pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"],
 )
 _PATCHES = (b"patch", b"patch.object", b"monkeypatch.setattr", b"monkeypatch.delattr", b".spy")
+_SPECIAL_CALLS = (b"super", b"cast", b"TypeVar", *_PATCHES)
+"""Endings of the few names that change how a call is read."""
 _DOTTED = re.compile(r"\w+(\.\w+)+")
 _TYPE_ARGUMENTS = {"list": 1, "set": 1, "dictionary": 2}
 _MAX_TEXT = 200
@@ -57,8 +59,8 @@ class Reader:
         self.yielded: list[Expr] = []
         """What the function being walked has yielded so far."""
         self._readers: dict[str, Callable[[Node], Expr]] = {
-            "attribute": self.named,
-            "call": self._call,
+            "attribute": self._attribute,
+            "call": self.call,
             "string": self._string,
             "subscript": self._subscript,
             "await": lambda node: self.awaited(self._last(node), node),
@@ -103,7 +105,7 @@ class Reader:
 
     def value_as(self, node: Node | None, declared: Expr) -> Expr:
         """`value`, but each element of a literal is given to the declared type on its own line."""
-        wanted = declared.arguments if isinstance(declared, Instance) else ()
+        wanted = declared.arguments if type(declared) is Instance else ()
         if node is None or len(wanted) != _TYPE_ARGUMENTS.get(node.type):
             return self.value(node)
         for part in parts(node):
@@ -117,17 +119,25 @@ class Reader:
     def named(
         self, node: Node, kind: UseKind = "value", arguments: Arguments | None = None
     ) -> Expr:
-        builder, form = self.builder, node.type
+        form = node.type
         if form == "attribute":
-            receiver, name = node.child(0), node.child_by_field_name("attribute")
-            base = self.value(receiver)
-            if base is None and receiver and receiver.type == "identifier":
-                base = Opaque(text(receiver))
-            return builder.member(base, name, kind, arguments) if name else None
+            return self._attribute(node, kind, arguments)
         return self._identifier(node, kind, arguments) if form == "identifier" else self.value(node)
 
+    def _attribute(
+        self, node: Node, kind: UseKind = "value", arguments: Arguments | None = None
+    ) -> Expr:
+        builder = self.builder
+        receiver, name = node.child(0), node.child_by_field_name("attribute")
+        if receiver is None or receiver.type != "identifier":
+            base = self.value(receiver)
+        elif (base := self._identifier(receiver, "value", None)) is None:
+            base = Opaque(builder.text(receiver))
+        return name and builder.member(base, name, kind, arguments, builder.text(name))
+
     def _identifier(self, node: Node, kind: UseKind, arguments: Arguments | None) -> Expr:
-        builder, name_text = self.builder, text(node)
+        builder = self.builder
+        name_text = builder.text(node)
         for block in builder.variables.maps:
             if name_text in block:
                 local = block[name_text]
@@ -135,6 +145,33 @@ class Reader:
                     builder.refer(local, node, kind, arguments, name=name_text)
                 return local
         return builder.refer(name_text, node, kind, arguments, name=name_text)
+
+    def call(self, node: Node) -> Expr:
+        function, given = node.child(0), node.child_by_field_name("arguments")
+        if function is None or given is None:
+            return None
+        is_special = self.builder.source.endswith(_SPECIAL_CALLS, 0, function.end_byte)
+        special = (function.text or b"") if is_special else b""
+        if special == b"super":
+            self.value(given)
+            return Super()
+        is_cast = special and special.rpartition(b".")[2] == b"cast"
+        if is_cast and len(pair := parts(given)) == 2:
+            self.named(function)
+            self.value(pair[1])
+            return self.annotations.read(pair[0])
+        arguments = self._arguments(given)
+        if special and special.endswith(_PATCHES):
+            self._patched(special, arguments, given)
+        if function.type == "attribute":
+            callee = self._attribute(function, "call", arguments)
+        else:
+            callee = self.named(function, "call", arguments)
+        if type(callee) is This and callee.static and (owner := self._enclosing_class()):
+            self.builder.refer(callee, function, "call", arguments, name=owner)
+        if special and special.endswith(b"TypeVar"):
+            arguments = self.annotations.type_variable(arguments, given)
+        return self.builder.call(callee, arguments) if callee is not None else None
 
     def bind(self, target: Node | None, value: Expr, name: Callable[[Node, Expr], None]) -> None:
         """Take `value` apart as a pattern says, and hand each plain name or attribute to `name`."""
@@ -145,7 +182,7 @@ class Reader:
             name(target, value)
         elif kind in _PATTERNS:
             value, inner = self.builder.shared(value), parts(target)
-            if b"*" not in (target.text or b""):
+            if "*" not in text(target):
                 self.builder.unpack(value, len(inner), target)
             for position, part in enumerate(inner):
                 self.bind(part, value and Item(value, position), name)
@@ -164,6 +201,11 @@ class Reader:
 
     def tested(self, node: Node | None) -> Expr:
         return node and self.builder.demand(TESTED, self.value(node), node)
+
+    def checks_type(self, condition: Node) -> bool:
+        """False where `narrowed` has nothing to say."""
+        source = self.builder.source
+        return source.find(b"isinstance", condition.start_byte, condition.end_byte) >= 0
 
     def elements(self, loop: Node) -> Expr:
         """What a `for` statement or clause yields."""
@@ -192,7 +234,10 @@ class Reader:
         return {}
 
     def _last(self, node: Node) -> Expr:
-        return [None, *map(self.value, parts(node))][-1]
+        value = None
+        for each in parts(node):
+            value = self.value(each)
+        return value
 
     def _options(self, node: Node) -> Expr:
         left, operator = node.child_by_field_name("left"), node.child_by_field_name("operator")
@@ -222,7 +267,7 @@ class Reader:
         return BOOL
 
     def _given(self, condition: Node | None, holds: bool, node: Node | None) -> Expr:
-        if condition is None or b"isinstance" not in (condition.text or b""):
+        if condition is None or not self.checks_type(condition):
             return self.value(node)
         known = self.narrowed(condition, holds)
         with self.builder.block():
@@ -239,31 +284,9 @@ class Reader:
         operands += [node] if operands else reversed(parts(node))
         first, second, *_ = [*map(self.value, reversed(operands)), None, None]
         result = self.builder.operate(operator, first, second, node) if operator else None
-        if isinstance(first, Text):
+        if type(first) is Text:
             return STR
-        return first if isinstance(first, Builtin) and first.name in ("str", "list") else result
-
-    def _call(self, node: Node) -> Expr:
-        function, given = node.child(0), node.child_by_field_name("arguments")
-        if function is None or given is None:
-            return None
-        name = function.text or b""
-        if name == b"super":
-            self.value(given)
-            return Super()
-        if (name == b"cast" or name.endswith(b".cast")) and len(pair := parts(given)) == 2:
-            self.named(function)
-            self.value(pair[1])
-            return self.annotations.read(pair[0])
-        arguments = self._arguments(given)
-        if name.endswith(_PATCHES):
-            self._patched(name, arguments, given)
-        callee = self.named(function, "call", arguments)
-        if isinstance(callee, This) and callee.static and (owner := self._enclosing_class()):
-            self.builder.refer(callee, function, "call", arguments, name=owner)
-        if name.endswith(b"TypeVar"):
-            arguments = self.annotations.type_variable(arguments, given)
-        return self.builder.call(callee, arguments) if callee is not None else None
+        return first if type(first) is Builtin and first.name in ("str", "list") else result
 
     def _patched(self, function: bytes, arguments: Arguments, node: Node) -> None:
         """A test names what it replaces in a string, and fails if there is no such thing."""
@@ -284,27 +307,32 @@ class Reader:
     def _arguments(self, node: Node) -> Arguments:
         if node.type == "generator_expression":
             return Arguments((self.value(node),))
+        if not node.named_child_count:
+            return Arguments()
         positional: list[Expr] = []
         keywords: list[tuple[str, Expr]] = []
         spread = keyword_spread = False
         for each in node.named_children:
-            kind, value = each.type, self.value(each)
-            if kind == "keyword_argument":
+            kind = each.type
+            if kind == "identifier":
+                positional.append(self._identifier(each, "value", None))
+            elif kind == "keyword_argument":
+                value = self.value(each.child_by_field_name("value"))
                 keywords.append((text(each.child(0)), value))
-            elif kind == "list_splat":
-                spread = True
-            elif kind == "dictionary_splat":
-                keyword_spread = True
-            elif not each.is_extra:
-                positional.append(value)
+            elif kind in ("list_splat", "dictionary_splat") or each.is_extra:
+                self.value(each)
+                spread |= kind == "list_splat"
+                keyword_spread |= kind == "dictionary_splat"
+            else:
+                positional.append(self.value(each))
         return Arguments(tuple(positional), tuple(keywords), spread, keyword_spread)
 
     def _string(self, node: Node) -> Expr:
-        written = node.text or b""
-        if written.startswith((b'"', b"'")) and not node.has_error:  # No prefix, so only text.
-            quote = 3 if written.startswith((b'"""', b"'''")) else 1
+        written = self.builder.source[node.start_byte : node.end_byte]
+        if written[:1] in (b'"', b"'") and not node.has_error:  # No prefix, so only text.
+            quote = 3 if written[:3] in (b'"""', b"'''") else 1
             is_short = len(written) <= _MAX_TEXT
-            return Text(written[quote:-quote].decode(errors="replace")) if is_short else STR
+            return Text(written[quote:-quote].decode("utf-8", "replace")) if is_short else STR
         start, *pieces, _ = node.children if node.child_count > 1 else (node, node)
         if start.end_byte - start.start_byte > 1 and "b" in text(start).lower():
             return Builtin("bytes")
@@ -323,11 +351,11 @@ class Reader:
         if base is None or not keys:
             return None
         self.builder.demand(DROPPED, Item(base), node)
-        if isinstance(first, Text) and first.value.isidentifier():
+        if type(first) is Text and first.value.isidentifier():
             self.builder.refer(Special("key", (base, first)), keys[0], name=first.value)
         if keys[0].type == "slice":
             return Special("slice", (base,))
-        key_text = text(keys[0])
+        key_text = self.builder.text(keys[0])
         return Item(
             base, int(key_text) if len(key_text) == 1 and key_text in "0123456789" else None
         )
@@ -352,10 +380,10 @@ class Reader:
         self.yielded.append(Each(value) if delegates else value)
         return None
 
-    def _summary(self, values: list[Expr]) -> Expr:
+    def _summary(self, values: Sequence[Expr]) -> Expr:
         options = list(dict.fromkeys(values))
         if len(options) > _MAX_ELEMENTS:
-            options = [STR if isinstance(each, Text) else each for each in options]
+            options = [STR if type(each) is Text else each for each in options]
             options = list(dict.fromkeys(options))
         return self.builder.shared(either(*options[:_MAX_ELEMENTS])) if options else None
 
@@ -370,7 +398,8 @@ class Reader:
 
     def _dictionary(self, node: Node) -> Expr:
         pairs = [self._pair(each) for each in parts(node)]
-        return Builtin("dict", tuple(self._summary([p[side] for p in pairs]) for side in (0, 1)))
+        keys, values = zip(*pairs, strict=True) if pairs else ((), ())
+        return Builtin("dict", (self._summary(keys), self._summary(values)))
 
     def _pair(self, node: Node) -> tuple[Expr, Expr]:
         if node.type != "pair":

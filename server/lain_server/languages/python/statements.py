@@ -74,7 +74,7 @@ class _Walker:
         self._pending: deque[Body] = deque()
         self._statements: dict[str, Callable[[Node], object]] = {
             **Flow(self._reader, self._walk, self._assignments.assign).statements,
-            "call": lambda node: builder.demand(DROPPED, self._reader.value(node), node),
+            "call": lambda node: builder.demand(DROPPED, self._reader.call(node), node),
             "assignment": self._assignments.assignment,
             "augmented_assignment": self._assignments.augmented,
             "function_definition": self._definition,
@@ -143,10 +143,15 @@ class _Walker:
     def _walk_all(self, nodes: list[Node]) -> None:
         for each in nodes:
             kind = each.type
-            if kind in _CONTAINERS:
+            if kind == "expression_statement" and each.child_count == 1:
+                each = each.child(0) or each  # Most statements, so no list is made for them.
+                kind = each.type
+            if read := self._statements.get(kind):
+                read(each)
+            elif kind in _CONTAINERS:
                 self._walk_all(each.named_children)
-            elif kind != "comment":
-                self._statements.get(kind, self._reader.value)(each)
+            else:
+                self._reader.value(each)
 
     def _function_body(self, body: Body) -> None:
         builder, references = self._builder, self._builder.facts.references
@@ -162,15 +167,16 @@ class _Walker:
         references[first:] = [
             each
             for each in references[first:]
-            if not (each.expr == each.name and each.name in local)
+            if not (each.name in local and each.expr == each.name)
         ]
-        if builder.current.type is None:
+        if (function := builder.current).type is None:
             yielded = self._reader.yielded
             found = Builtin("iterator", (either(*yielded),)) if yielded else either(*body.returned)
-            builder.current.type = None if found == NULL else found
+            function.type = None if found == NULL else found
 
     def _return(self, node: Node) -> None:
-        for value in map(self._reader.value, parts(node)):
+        for each in parts(node):
+            value = self._reader.value(each)
             self._assignments.body.returned.append(value)
             self._builder.demand(RETURNED, value, node, self._builder.current.type)
 
@@ -189,18 +195,17 @@ class _Walker:
             return
         owner, in_class = builder.scope, builder.current.kind in TYPES
         is_class = node.type == "class_definition"
-        index = builder.define(name, "class" if is_class else "function", whole, body=node)
+        header = builder.header(node, syntax.child(node, ":") or body)
+        index = builder.define(name, "class" if is_class else "function", whole, signature=header)
         definition = self._definitions[index]
-        colon = syntax.child(node, ":")
-        definition.signature = builder.header(node, colon or body)
         self._assignments.members.add((owner, definition.name))
         # A class's own names are not visible in the functions and classes inside it.
         variables = builder.variables
         outer_blocks = variables.maps[in_class:] if owner != FILE else []
         with builder.inside(index):
-            written = whole.named_children if whole is not node else []
-            decorators = [parts(each) for each in written if each.type == "decorator"]
-            definition.decorators = tuple(self._decorator(each[0]) for each in decorators if each)
+            if whole is not node:
+                written = [parts(each) for each in whole.named_children if each.type == "decorator"]
+                definition.decorators = tuple(self._decorator(each[0]) for each in written if each)
             if is_class:
                 read_class(self._reader, node, definition, self._assignments.type_names)
                 definition.parameters = generated_parameters(self._reader, body, definition)
@@ -209,10 +214,10 @@ class _Walker:
                 builder.variables = variables
                 mark_required_fields(self._definitions, index)
             else:
-                names = [last_name(each) for each in definition.decorators]
+                names = [*map(last_name, definition.decorators)]
                 definition.kind = function_kind(definition.name, names, in_class)
                 definition.required = is_required(names, self._definitions[owner], body)
-                parameters = read_function(self._reader, node, definition)
+                parameters = read_function(self._reader, node, definition, names)
                 holder = owner if in_class else self._assignments.body.holder
                 pending = Body(index, body, [parameters, *outer_blocks], holder)
                 pending.declared = {p.name: p.type for p in definition.parameters or () if p.type}

@@ -71,7 +71,8 @@ def reference(reader: Reader, node: Node, kind: UseKind = "type") -> Expr:
 
 
 def type_arguments(reader: Reader, node: Node) -> tuple[Expr, ...]:
-    return tuple(map(reader.value, parts(node.child_by_field_name("type_arguments"))))
+    listed = node.child_by_field_name("type_arguments")
+    return tuple(map(reader.value, parts(listed))) if listed else ()
 
 
 def type_parameters(reader: Reader, node: Node) -> tuple[tuple[str, Expr], ...]:

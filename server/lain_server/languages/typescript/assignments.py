@@ -88,7 +88,8 @@ def _chain(node: Node | None) -> tuple[list[Node], Node | None]:
     """The targets of `a = b = value`, and the value."""
     targets = []
     while node and node.type == "assignment_expression":
-        targets += node.children_by_field_name("left")
+        if target := node.child_by_field_name("left"):
+            targets.append(target)
         node = node.child_by_field_name("right")
     return targets, node
 

@@ -149,7 +149,7 @@ def _operator(node: Node) -> str:
 def _binary(reader: Reader, node: Node) -> Expr:
     operator, operands, first = _operator(node), [], node
     # Long sums and conjunctions nest to the left.
-    while _operator(first) == operator and (left := first.child_by_field_name("left")):
+    while (left := first.child_by_field_name("left")) and _operator(first) == operator:
         operands.append(first.child_by_field_name("right"))
         first = left
     operands = [first, *reversed(operands)] if operands else [*parts(node)]
@@ -172,8 +172,8 @@ def _binary(reader: Reader, node: Node) -> Expr:
         return reader.any_of(values)
     if operator == "instanceof":
         reader.tested[node.id] = _narrow(reader, first, Instance(values[-1])), {}
-    is_text = any(isinstance(each, Text) or each == STRING for each in values)
     if operator == "+":
+        is_text = any(type(each) is Text or each == STRING for each in values)
         return STRING if is_text else result or Builtin("")
     return BOOLEAN if operator in _COMPARISONS else NUMBER
 

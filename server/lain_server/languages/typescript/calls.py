@@ -52,15 +52,16 @@ def _call(reader: Reader, node: Node) -> Expr:
     if (function := next(iter(parts(function)), None) if awaited else function) is None:
         return None
     given = parts(listed)
-    if function.type == "import":
+    form = function.type
+    if form == "import":
         return promise(_dynamic_import(reader, node, given))
-    if function.type == "parenthesized_expression" and child(function, *FUNCTIONS):
+    if form == "parenthesized_expression" and child(function, *FUNCTIONS):
         return _immediate_call(reader, function, given)
     callee: Expr
     place: Node | None
-    if function.type == "super":
+    if form == "super":
         callee, place, name = Attr(Super(), "constructor"), function, "constructor"
-    elif function.text == b"require" and given:
+    elif given and form == "identifier" and function.text == b"require":
         return imports.load(reader, given[0], WHOLE_EXPORT)
     elif reader.at_top and len(given) > 1 and _define_by_call(reader, text(function), given):
         return None
@@ -77,7 +78,7 @@ def _call(reader: Reader, node: Node) -> Expr:
         reader.builder.refer(Attr(arguments.positional[0], spied), given[1], "patch")
     if place:
         reader.builder.refer(callee, place, "call", None if is_tagged else arguments, name=name)
-        callee = callee.operands[0] if isinstance(callee, Special) else callee
+        callee = callee.operands[0] if type(callee) is Special else callee
     if types:
         call = Special("applied", (Call(callee, arguments), *types))
         made = call if field("function") else Instance(callee, types)

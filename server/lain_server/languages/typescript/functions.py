@@ -106,6 +106,11 @@ def _parameters(
     single = function.child_by_field_name("parameter")
     found: list[Parameter] = []
     for node in [single] if single else parts(function.child_by_field_name("parameters")):
+        if node.type == "identifier" and not documented.parameters:  # Nothing but a name.
+            passed = expected and Special("parameter", (expected, Text(str(len(found)))))
+            bind_locals(reader, node, passed)
+            found.append(Parameter(text(node)))
+            continue
         field = node.child_by_field_name
         for decorator in node.children_by_field_name("decorator"):
             reader.value(decorator)

@@ -36,16 +36,17 @@ def destructure(
         node, value = pending.pop()
         if node is None:
             continue
-        if node.type in _WITH_DEFAULT:
+        form = node.type
+        if form in _WITH_DEFAULT:
             default = reader.field(node, "right")
             value = value if default == NULL else either(value, default)
             pending.append((node.child_by_field_name("left"), value))
-        elif node.type == "rest_pattern":
+        elif form == "rest_pattern":
             pending += [(each, value) for each in parts(node)]
-        elif node.type == "object_pattern":
+        elif form == "object_pattern":
             value = reader.builder.shared(value)
             pending += reversed([_property(reader, each, value) for each in parts(node)])
-        elif node.type == "array_pattern":
+        elif form == "array_pattern":
             elements = list(_elements(node, reader.builder.shared(value)))
             for _, element in elements[-1:]:
                 reader.builder.demand(DROPPED, element, node)
@@ -62,14 +63,18 @@ def bind_locals(
     annotated: bool = False,
     hoisted: bool = False,
 ) -> None:
-    def bind(name: Node, value: Expr) -> None:
-        if value is None and not hoisted and text(name) not in reader.builder.variables.maps[0]:
-            reader.builder.bind(text(name), Opaque(text(name)))
+    def bind(target: Node, value: Expr) -> None:
+        name = text(target)
+        if value is None and not hoisted and name not in reader.builder.variables.maps[0]:
+            reader.builder.bind(name, Opaque(name))
             return
-        slot = reader.reserve(text(name), followed=name.type == SHORTHAND, hoisted=hoisted)
+        slot = reader.reserve(name, followed=target.type == SHORTHAND, hoisted=hoisted)
         reader.fill(slot, value, annotated=annotated)
 
-    destructure(reader, pattern, whole, bind)
+    if pattern and pattern.type == "identifier":
+        bind(pattern, whole)
+    else:
+        destructure(reader, pattern, whole, bind)
 
 
 def _property(reader: Reader, node: Node, whole: Expr) -> tuple[Node | None, Expr]:

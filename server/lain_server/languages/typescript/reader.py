@@ -109,7 +109,7 @@ class Reader(Walker):
             self.builder.refer(expr, place, kind, name=name)
             if name in self.narrowed_members and place is not node:
                 return self.builder.variables.get(text(node), expr)
-        return expr.operands[0] if isinstance(expr, Special) and place else expr
+        return expr.operands[0] if type(expr) is Special and place else expr
 
     def lookup(self, name: str) -> Expr:
         """A local variable's value, or else the name."""
@@ -127,7 +127,7 @@ class Reader(Walker):
         maps, locals_ = self.builder.variables.maps, self.builder.facts.locals
         block = maps[-self.body.blocks] if hoisted else maps[0]
         slot = block.get(name)
-        if not isinstance(slot, Local) or slot.index not in self._slots:
+        if type(slot) is not Local or slot.index not in self._slots:
             block[name] = slot = Local(len(locals_))
             locals_.append((self.builder.scope, NULL))
             self._slots.add(slot.index)
@@ -146,8 +146,8 @@ class Reader(Walker):
 
     def declared(self, name: str) -> Expr:
         """A local variable, if its type is written."""
-        slot = self.builder.variables.get(name)
-        return slot if isinstance(slot, Local) and slot.index in self._annotated else None
+        slot = self.builder.variables.get(name) if self._annotated else None
+        return slot if type(slot) is Local and slot.index in self._annotated else None
 
     def narrow(self, known: Narrowing) -> None:
         """For the rest of the current block."""
@@ -181,7 +181,7 @@ class Reader(Walker):
 
     def expecting(self, node: Node | None, expected: Expr) -> Expr:
         """`value`, for a node that stands where a value of a known type is wanted."""
-        if node is not None and expected is not None and node.type in _TAKE_CONTEXT:
+        if expected is not None and node is not None and node.type in _TAKE_CONTEXT:
             self.expect(node, expected)
         return self.value(node)
 
@@ -270,9 +270,10 @@ def takes_context(node: Node) -> bool:
 
 def literal(node: Node | None) -> str | None:
     """The text of a string with nothing computed in it."""
-    if node is None or node.type not in ("string", "template_string"):
-        return None
-    return None if syntax.child(node, "template_substitution") else text(node)[1:-1]
+    form = node and node.type
+    if form == "template_string" and not syntax.child(node, "template_substitution"):
+        return text(node)[1:-1]
+    return text(node)[1:-1] if form == "string" else None
 
 
 def key_name(node: Node | None) -> str:
@@ -281,5 +282,7 @@ def key_name(node: Node | None) -> str:
 
 
 def _widened(held: Expr, value: Expr) -> Expr:
-    is_full = isinstance(held, Either) and len(held.options) >= _MAX_ASSIGNMENTS
+    if held is NULL and type(value) is not Either:
+        return value
+    is_full = type(held) is Either and len(held.options) >= _MAX_ASSIGNMENTS
     return either(held, None if is_full else value)

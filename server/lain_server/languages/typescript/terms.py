@@ -23,6 +23,7 @@ from lain_server.languages.walking import Handlers, always
 
 _MAX_TEXT = 200
 _MAX_TUPLE = 4
+_DIGITS = frozenset("0123456789")
 _UNARY_RESULTS: dict[str, Expr] = {"void": NULL, "typeof": STRING, "!": BOOLEAN, "delete": BOOLEAN}
 
 
@@ -51,7 +52,7 @@ def _subscript(reader: Reader, node: Node) -> Expr:
         return reader.builder.refer(Attr(base, name), key)
     reader.value(key)
     position = text(key) if key and key.type == "number" else ""
-    item = base and Item(base, int(position) if position in tuple("0123456789") else None)
+    item = base and Item(base, int(position) if position in _DIGITS else None)
     return reader.builder.demand(DROPPED, item, node)
 
 
