@@ -7,15 +7,17 @@ from lain_server.languages.expressions import last_name
 from lain_server.languages.nominal import marks
 from lain_server.languages.nominal.hierarchy import members_named
 from lain_server.languages.nominal.language import Nominal
+from lain_server.languages.nominal.library import BUILT_IN, is_built_in
 from lain_server.languages.nominal.naming import defined
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import NOTE, Symbol
-from lain_server.languages.values import Entity, Package, Value, Values, entities, union
+from lain_server.languages.values import Entity, Package, String, Value, Values, entities, union
 
 FACADE_NOTE = "facade "
 """With a name: the class through which Java sees a Kotlin file's top-level definitions."""
 
+_IMPLIED_BASES = frozenset({"Object", "Enum", "Record"})
 _LOMBOK = frozenset({"Data", "Value", "Getter", "Setter"})
 _ACCESSOR = re.compile(r"(?:get|set|is)([A-Z]\w*)")
 _TEST_FOLDER = re.compile(r"tests?|test[A-Z]\w*|\w+Test")
@@ -35,10 +37,10 @@ class Jvm(Nominal):
         return bool(_TEST_NAME.fullmatch(stem)) or super().is_test_file(path)
 
     def caveats(self, resolver: Resolver, symbol: Symbol) -> list[str]:
-        types = symbol.file.top.children.values()
-        is_implicit = any(each[0].definition.namespace == "java.lang" for each in types)
-        unseen = "Other packages use `java.lang` without an import, and those uses are missing."
-        return super().caveats(resolver, symbol) + [unseen] * is_implicit
+        types = (each[0] for each in symbol.file.top.children.values())
+        is_implied = any(each.name in _IMPLIED_BASES and is_built_in(each) for each in types)
+        unseen = "Types extend it without naming it, and uses by way of those may be missing."
+        return super().caveats(resolver, symbol) + [unseen] * is_implied
 
     def outer_levels(self, resolver: Resolver, scope: Symbol, name: str) -> Iterator[Values]:
         names, top = resolver.names, scope.file.top
@@ -46,9 +48,14 @@ class Jvm(Nominal):
         siblings = defined(resolver.member(self, Package(self.family, names.namespace(top)), name))
         yield union([entities(top.children.get(name, ())), siblings])
         yield names.starred(top, name)
+        if names.has_namespace(self.family, BUILT_IN):
+            yield defined(names.in_namespace(self.family, BUILT_IN, name))
         yield (Package(self.family, name),) if names.has_namespace(self.family, name) else ()
 
     def member(self, resolver: Resolver, base: Value, name: str) -> Values:
+        if isinstance(base, String) and resolver.names.has_namespace(self.family, BUILT_IN):
+            strings = defined(resolver.names.in_namespace(self.family, BUILT_IN, "String"))
+            base = next(iter(resolver.instantiate(strings)), base) if strings else base
         found = super().member(resolver, base, name)
         if defined(found):
             return found

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from lain_server.languages.symbols import Symbol
 from lain_server.languages.values import (
     UNKNOWN,
     Foreign,
@@ -17,6 +18,8 @@ from lain_server.languages.values import (
 OPAQUE = Foreign("")
 """A value of some type from outside the repository, which holds nothing from inside it."""
 TUPLE = "tuple"
+BUILT_IN = "java.lang"
+"""Every file sees it without an import. It is a library's, except in the JDK's own source."""
 
 
 class Role(Enum):
@@ -85,6 +88,10 @@ class Library:
         if name in self.functions and value.arguments:
             return Function(value.arguments[-1], value.arguments[:-1] or value.arguments)
         return Function((OPAQUE,), value.arguments) if name in self.actions else None
+
+
+def is_built_in(type_: Symbol) -> bool:
+    return type_.definition.namespace == BUILT_IN
 
 
 def short_name(value: Foreign) -> str:

@@ -3,7 +3,7 @@
 from lain_server.languages.calls import fits
 from lain_server.languages.expressions import Arguments, last_name
 from lain_server.languages.nominal.hierarchy import foreign_bases
-from lain_server.languages.nominal.library import Library, short_name
+from lain_server.languages.nominal.library import Library, is_built_in, short_name
 from lain_server.languages.nominal.pairing import flattened, parameters_for
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
@@ -84,8 +84,11 @@ def _beats(one: _Rank, other: _Rank) -> bool:
 
 
 def _closeness(resolver: Resolver, library: Library, wanted: Value, given: Value) -> int:
+    wanted, own = _as_primitive(library, wanted), type_of(given)
+    if isinstance(wanted, Foreign):
+        given = _as_primitive(library, given)
     if isinstance(wanted, Object):
-        if own := type_of(given):
+        if own:
             parts = resolver.members.parts(wanted.type)
             lineage = enumerate(resolver.members.lineage(own))
             return next((EXACT - i for i, each in lineage if type_of(each) in parts), IMPOSSIBLE)
@@ -110,3 +113,12 @@ def _closeness(resolver: Resolver, library: Library, wanted: Value, given: Value
         is_text = "string" in (name, *names)
         return POSSIBLE if names and converts and not is_text else IMPOSSIBLE
     return POSSIBLE if bases else IMPOSSIBLE
+
+
+def _as_primitive(library: Library, value: Value) -> Value:
+    """`String`, `Integer` or `Object` by name: literals, boxing and any type convert to them."""
+    if isinstance(value, Object) and is_built_in(value.type):
+        name = value.type.name
+        if name.lower() in library.scalars or name.lower() in _TOP_TYPES:
+            return Foreign(name)
+    return value
