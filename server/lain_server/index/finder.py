@@ -1,13 +1,22 @@
 """Finds the links of a name: in the link table where that still holds, else by resolving."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 
-from lain_server.index.links import IMPORTED, Link, import_links, links_named
+from lain_server.index.links import (
+    DECLARED,
+    IMPORTED,
+    Link,
+    Subtype,
+    import_links,
+    links_named,
+    subtype_of,
+)
 from lain_server.index.table.coverage import Coverage
 from lain_server.index.table.reader import DESCENT, DOUBTFUL, DamagedTable
 from lain_server.languages.resolver import Resolver
-from lain_server.languages.symbols import IMPORTS, USES, SourceFile
-from lain_server.languages.tree import HOLDERS
+from lain_server.languages.symbols import IMPORTS, USES, Address, SourceFile, Symbol
+from lain_server.languages.tree import ANY_FILE, HOLDERS
 
 COVERAGE = "/coverage"
 """Read by whatever used the link table. It changes when other parts of the table stop holding."""
@@ -44,12 +53,48 @@ class Finder:
             prefix=DESCENT if descent else "",
         )
 
+    def subtype(self, type_: Symbol) -> Subtype:
+        file = type_.file
+
+        def stored() -> dict[Address, Subtype]:
+            links = self._find(DECLARED, [file.path], [file.path], lambda _: ())
+            return {each.meaning.targets[0]: each.meaning.subtypes[0] for each in links}
+
+        is_current = self._project.file(file.path) is file
+        is_stored = self.coverage and type_.definition.bases and is_current
+        known = self._resolver.memo.get(("declared", file), stored) if is_stored else {}
+        return known.get(type_.address) or subtype_of(self._resolver, type_)
+
     def importers(self, file: SourceFile) -> Iterator[Link]:
         """The imports of a file, in other files."""
         words = file.language.import_words(self._resolver, file.path)
         for link in self._imports(self.likely_importers(file) - {file.path}, words, file.path):
             if file.top.address in link.meaning.targets:
                 yield link
+
+    def importers_by_path(self, path: str) -> list[Link]:
+        """For a walk through thousands of files. With a table it decodes none that has not changed,
+        but what is remembered of it lapses at any write."""
+        memo = self._resolver.memo
+        memo.reads.add(COVERAGE)
+        if coverage := self.coverage:
+            with suppress(DamagedTable):
+                stored = coverage.table.links(IMPORTED, [path])
+                outdated, fresh = memo.get("fresh imports", lambda: self._fresh_imports(coverage))
+                return [*_without(stored, outdated), *fresh.get(path, ())]
+        file = self._project.file(path)
+        return memo.get(("importers", file), lambda: list(self.importers(file))) if file else []
+
+    def _fresh_imports(self, coverage: Coverage) -> tuple[set[str], dict[str, list[Link]]]:
+        """The files whose stored imports do not hold, and their real ones by target."""
+        self._resolver.memo.reads.update([ANY_FILE, COVERAGE])
+        outdated = {*coverage.changed, *coverage.stale_among(coverage.stale, IMPORTED)}
+        fresh: dict[str, list[Link]] = {}
+        for file in filter(None, map(self._project.file, sorted(outdated))):
+            for link in import_links(self._resolver, file, range(len(file.facts.imports))):
+                for target, _, _ in link.meaning.targets:
+                    fresh.setdefault(target, []).append(link)
+        return outdated, fresh
 
     def unresolved(
         self, file: SourceFile, names: Collection[str], taking: Collection[str] = ()
@@ -115,14 +160,16 @@ class Finder:
                 stale = coverage.stale_among(paths, name)
                 # A file that no longer has the name is not among the paths, but has changed.
                 outdated = coverage.changed.union(stale) if stale else coverage.changed
-                for link in stored:
-                    sites = link.sites
-                    if outdated:
-                        sites = [each for each in sites if each.path not in outdated]
-                    if not is_all:
-                        sites = [each for each in sites if each.path in paths]
+                for link in _without(stored, outdated):
+                    sites = link.sites if is_all else [e for e in link.sites if e.path in paths]
                     if sites:
                         yield Link(link.meaning, sites)
                 paths = stale
         for path in sorted(paths):
             yield from resolved(path)
+
+
+def _without(links: list[Link], paths: Collection[str]) -> list[Link]:
+    if not paths:
+        return links
+    return [Link(link.meaning, [e for e in link.sites if e.path not in paths]) for link in links]

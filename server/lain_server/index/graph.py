@@ -12,9 +12,10 @@ from typing import TypeVar
 from lain_server.index.caveats import caveats_for
 from lain_server.index.edges import ResolvedImport, Use
 from lain_server.index.finder import COVERAGE, Finder
-from lain_server.index.links import follow
+from lain_server.index.links import Link, follow
 from lain_server.index.snapshot import Snapshot
 from lain_server.index.table.coverage import Coverage
+from lain_server.index.table.reader import DOUBTFUL
 from lain_server.index.users import NARROWED, Users
 from lain_server.languages.expressions import Expr
 from lain_server.languages.extraction import digest_of
@@ -176,6 +177,14 @@ class Graph:
     def file_users(self, path: str) -> list[Use]:
         """Uses, in other files, of this file or of anything that it defines."""
         return self._users.of_file(path)
+
+    def importers(self, path: str) -> list[Link]:
+        """The imports of a file, as plain data that keeps no file in memory."""
+        return self._finder.importers_by_path(path)
+
+    def in_doubt(self, name: str) -> list[Link]:
+        """The references by this name that may mean something which was not found."""
+        return [each for each in self._finder.links(name, [DOUBTFUL]) if each.meaning.doubt]
 
     def is_file_used(self, path: str) -> bool:
         return self._users.is_file_used(path)

@@ -1,10 +1,10 @@
 """A type and all that descend from it, by address, so that few of their files are decoded."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import msgspec
 
-from lain_server.index.links import Subtype, subtype_of
+from lain_server.index.links import Subtype
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import MAX_GENERATIONS
 from lain_server.languages.symbols import Address, Symbol
@@ -17,8 +17,24 @@ class Hierarchy(msgspec.Struct, frozen=True):
     """For each of the type's own members, all here and among their bases that have the name."""
     bases: set[Address]
     """Every base of these types that is not one of them."""
+    members: dict[Address, Collection[str]]
+    """The names that each of the types and bases declares."""
+    names: set[str]
+    """All of those."""
     is_cut: bool = False
     """There are more generations of subtypes than are followed."""
+
+    def has_type_with(self, wanted: frozenset[str], among: list[Address]) -> bool:
+        """Whether one of them has these members. An unknown base may bring up to half."""
+
+        def has_them(type_: Subtype) -> bool:
+            lacking = wanted.difference(*map(self.members.__getitem__, type_.lineage))
+            return len(lacking) <= spare * type_.is_open
+
+        spare = len(wanted) // 2
+        if len(wanted - self.names) > spare:  # This rules out most, however many types there are.
+            return False
+        return any(has_them(self.types[each]) for each in among)
 
     def heirs(self, name: str, holders: set[Address]) -> list[Address]:
         """The types on whose instances the name means the member that the holders have."""
@@ -39,10 +55,10 @@ class Hierarchy(msgspec.Struct, frozen=True):
 
 
 def hierarchy_of(
-    resolver: Resolver, root: Symbol, below: Callable[[Address], list[Subtype]]
+    resolver: Resolver, root: Symbol, own: Subtype, below: Callable[[Address], list[Subtype]]
 ) -> Hierarchy:
-    """`below` gives the types whose declarations name a type as a base."""
-    types = {root.address: subtype_of(resolver, root)}
+    """`own` is the root's. `below` gives the types whose declarations name a type as a base."""
+    types = {root.address: own}
     parts = {each.address for each in resolver.members.parts(root)}
     level = [root.address]
     for _ in range(MAX_GENERATIONS):
@@ -58,8 +74,10 @@ def hierarchy_of(
             break
     bases = set().union(*(each.lineage for each in types.values())).difference(types)
     owners: dict[str, set[Address]] = {name: set() for name in types[root.address].members}
-    members = {at: resolver.members.own(resolver.project.symbol_at(at)) for at in bases}
-    for address, names in (*((at, each.members) for at, each in types.items()), *members.items()):
+    members: dict[Address, Collection[str]] = {at: each.members for at, each in types.items()}
+    members |= {at: tuple(resolver.members.own(resolver.project.symbol_at(at))) for at in bases}
+    for address, names in members.items():
         for name in filter(owners.__contains__, names):
             owners[name].add(address)
-    return Hierarchy(types, owners, bases, is_cut=any(map(below, level)))
+    all_names = set[str]().union(*members.values())
+    return Hierarchy(types, owners, bases, members, all_names, is_cut=any(map(below, level)))

@@ -16,6 +16,8 @@ from lain_server.languages.values import UNKNOWN, Entity, Foreign, Package, Unkn
 
 IMPORTED = "/imports"
 """The name that the links of imports to files go by."""
+DECLARED = "/declared"
+"""The name that the links of a file's own subtypes go by."""
 _log = logging.getLogger(__name__)
 
 
@@ -39,6 +41,8 @@ class Subtype(_Plain, frozen=True):
     """Itself, then its bases in search order."""
     members: tuple[str, ...]
     has_constructor: bool
+    is_open: bool = False
+    """It has a base whose members are not known."""
 
 
 class Meaning(_Plain, frozen=True):
@@ -62,6 +66,8 @@ class Meaning(_Plain, frozen=True):
     """The arguments, for each target that does not get them as they are written."""
     subtypes: tuple[Subtype, ...] = ()
     """The types that this makes descend from its targets."""
+    is_inert: bool = False
+    """See `Import`."""
 
 
 class Site(_Plain, frozen=True):
@@ -120,12 +126,24 @@ def resolve(resolver: Resolver, file: SourceFile, name: str) -> list[Link]:
 def import_links(resolver: Resolver, file: SourceFile, indexes: Iterable[int]) -> Iterator[Link]:
     """Links to the files that these imports reach. An unresolved one is in doubt."""
     for index in indexes:
-        found, scope = follow(resolver, file, index), file.facts.imports[index].scope
+        found, written = follow(resolver, file, index), file.facts.imports[index]
         if found.paths or found.unresolved:
             tops = tuple((path, "", 0) for path in found.paths)
             doubt = Doubt.FULL if found.unresolved else Doubt.NONE
-            site = Site(file.path, found.line, *_place_of(file.scopes[scope]))
-            yield Link(Meaning("import", tops, (), doubt, found.module, found.name), [site])
+            site = Site(file.path, found.line, *_place_of(file.scopes[written.scope]))
+            meaning = Meaning(
+                "import", tops, (), doubt, found.module, found.name, is_inert=written.is_inert
+            )
+            yield Link(meaning, [site])
+
+
+def declared_links(resolver: Resolver, file: SourceFile) -> Iterator[Link]:
+    """For each type with a base, its lineage. Resolving one may read hundreds of files."""
+    for type_ in file.scopes:
+        if type_.definition.bases:
+            with contained(file, type_.definition.line):
+                meaning = Meaning("base", (type_.address,), subtypes=(subtype_of(resolver, type_),))
+                yield Link(meaning, [Site(file.path, 0, type_.index, "", 0)])
 
 
 def follow(resolver: Resolver, file: SourceFile, index: int) -> ResolvedImport:
@@ -133,11 +151,13 @@ def follow(resolver: Resolver, file: SourceFile, index: int) -> ResolvedImport:
 
 
 def subtype_of(resolver: Resolver, type_: Symbol) -> Subtype:
-    own = resolver.members.own(type_)
+    own, lineage = resolver.members.own(type_), list(map(type_of, resolver.members.lineage(type_)))
     return Subtype(
-        _addresses([type_, *map(type_of, resolver.members.lineage(type_))]),
+        _addresses([type_, *lineage]),
         tuple(own),
         any(each.definition.kind == "constructor" for named in own.values() for each in named),
+        # An object literal's base is the type that it is declared as, and brings nothing.
+        is_open=bool(type_.name) and None in lineage,
     )
 
 

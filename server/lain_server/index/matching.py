@@ -1,25 +1,24 @@
 """Whether a reference uses one definition, and how sure that is."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Protocol
 
 from lain_server.common.lazy import lazy
 from lain_server.index.edges import Confidence
 from lain_server.index.hierarchy import Hierarchy
-from lain_server.index.links import Doubt, Link, Meaning, Site
+from lain_server.index.links import Doubt, Link, Meaning, Site, Subtype
 from lain_server.index.table.reader import DOUBTFUL, STRUCTURAL
 from lain_server.languages.facts import CALLABLES
 from lain_server.languages.resolver import Resolver
-from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import DEFINES, IMPORTS, USES, Address, SourceFile, Symbol
-from lain_server.languages.values import Object
 
 _HINTING_TYPES = 50
 
 
 class Surroundings(Protocol):
     def hierarchy(self, type_: Symbol) -> Hierarchy: ...
+
+    def subtype(self, type_: Symbol) -> Subtype: ...
 
     def naming(self, address: Address) -> set[str]:
         """The files with a reference that is resolved to this."""
@@ -42,6 +41,7 @@ class Matcher:
         self._language = symbol.file.language
         self._around = around
         self._is_constructor = symbol.definition.kind == "constructor"
+        self._is_field = symbol.definition.kind == "field"
         self._stands_for: dict[Address, bool] = {}
         self._implements: dict[Address, bool] = {}
 
@@ -49,7 +49,8 @@ class Matcher:
         """What a link of the symbol's name must be about to match: see `Finder.links`."""
         found = {self._symbol.path}
         if self._holder and not self._is_constructor:
-            found.update([STRUCTURAL, *(path for path, _, _ in self._reached_through)])
+            found.update(path for path, _, _ in self._reached_through)
+            found.update([STRUCTURAL] * self._may_implement)
         return found | {DOUBTFUL} if self._may_be_guessed else found
 
     def matches(self, name: str, link: Link) -> Iterator[tuple[Confidence, list[Site]]]:
@@ -73,45 +74,33 @@ class Matcher:
 
     def implements(self, interface: Symbol) -> bool:
         """Whether a type with this member satisfies a structural interface."""
-        if not interface.definition.structural or interface is self._holder:
+        if not interface.definition.structural or not self._may_implement:
             return False
-        # Its own members rule out most types, and need none of its bases to be resolved.
-        own = self._methods(interface)
-        return any(
-            self._has_all(type_, own)
-            and all(
-                self._has_all(type_, self._methods(each))
-                for each in filter(None, map(type_of, self._members.lineage(interface)))
-            )
-            for type_ in map(self._project.symbol_at, self._heirs)  # There may be thousands.
-        )
+        return self._hierarchy.has_type_with(self._demanded_by(interface), self._heirs)
 
-    def _methods(self, interface: Symbol) -> tuple[str, ...]:
-        def gather() -> tuple[str, ...]:
-            own = self._members.own(interface).items()
-            return tuple(name for name, found in own if found[0].definition.kind in CALLABLES)
+    def _demanded_by(self, interface: Symbol) -> frozenset[str]:
+        """The members that it requires or, if all are optional, its methods."""
 
-        return self._resolver.memo.get(("methods", interface), gather)
+        def gather() -> frozenset[str]:
+            lineage = map(self._project.symbol_at, self._around.subtype(interface).lineage)
+            found = [
+                named[0].definition
+                for each in lineage
+                for named in self._members.own(each).values()
+            ]
+            required = frozenset(each.name for each in found if each.required)
+            return required or frozenset(each.name for each in found if each.kind in CALLABLES)
 
-    def _has_all(self, type_: Symbol, names: tuple[str, ...]) -> bool:
-        def has(name: str) -> bool:
-            find = partial(self._members.of, Object(type_), name)
-            return bool(self._resolver.memo.get(("member of", type_, name), find))
-
-        return all(map(has, names))
+        return self._resolver.memo.get(("demanded by", interface), gather, frozenset())
 
     # Through a base or an interface
 
     def _is_through_subtype(self, meaning: Meaning) -> bool:
         """The receiver's declared type has another member, or none, but its real type has ours."""
         is_related = not self._reached_through.isdisjoint(meaning.receivers)
-        if meaning.is_super or not (is_related or meaning.structural):
+        if meaning.is_super or not (is_related or any(map(self._satisfies, meaning.structural))):
             return False
-        if not (is_related or self._heirs):
-            return False
-        if meaning.targets and not any(map(self._may_stand_for, meaning.targets)):
-            return False
-        return is_related or any(map(self._satisfies, meaning.structural))
+        return not meaning.targets or any(map(self._may_stand_for, meaning.targets))
 
     def _may_stand_for(self, address: Address) -> bool:
         if address not in self._stands_for:
@@ -123,6 +112,8 @@ class Matcher:
         return self._stands_for[address]
 
     def _satisfies(self, address: Address) -> bool:
+        if not self._may_implement:
+            return False
         if address not in self._implements:
             self._implements[address] = self.implements(self._project.symbol_at(address))
         return self._implements[address]
@@ -132,20 +123,31 @@ class Matcher:
         return self._members.holder(self._symbol)
 
     @lazy
+    def _hierarchy(self) -> Hierarchy:
+        type_ = self._on or self._holder
+        assert type_
+        return self._around.hierarchy(type_)
+
+    @lazy
+    def _may_implement(self) -> bool:
+        """Two interfaces of one shape say nothing about each other: neither has code that runs."""
+        type_ = self._on or self._holder
+        return type_ is not None and type_.definition.kind != "interface" and bool(self._heirs)
+
+    @lazy
     def _heirs(self) -> list[Address]:
         """The types on whose instances the name means this definition."""
         holder, name = self._holder, self._symbol.name
         if self._on:
-            return list(self._around.hierarchy(self._on).types)
+            return list(self._hierarchy.types)
         if not holder or self._symbol not in self._members.own(holder).get(name, ()):
             return []
         parts = {each.address for each in self._members.parts(holder)}
-        return self._around.hierarchy(holder).heirs(name, parts)
+        return self._hierarchy.heirs(name, parts)
 
     @lazy
     def _reached_through(self) -> set[Address]:
-        type_ = self._on or self._holder
-        return self._around.hierarchy(type_).bases_of(self._heirs) if type_ else set()
+        return self._hierarchy.bases_of(self._heirs) if self._on or self._holder else set()
 
     @lazy
     def _relatives(self) -> set[Address]:
@@ -203,7 +205,9 @@ class Matcher:
 
     @lazy
     def _is_distinctive(self) -> bool:
-        name, language = self._symbol.name, self._language
+        name, language, holder = self._symbol.name, self._language, self._holder
+        if holder and holder.definition.kind == "interface" and self._is_field:
+            return False  # Libraries' data has fields of every name, and those are not counted.
         return (
             name not in language.common_members
             and len(self._project.paths_having(DEFINES + name)) <= language.few_namesakes

@@ -114,9 +114,12 @@ class Users:
 
         return self._memo.get(
             ("hierarchy", type_),
-            lambda: hierarchy_of(self._resolver, type_, below),
-            Hierarchy({}, {}, set()),
+            lambda: hierarchy_of(self._resolver, type_, self.subtype(type_), below),
+            Hierarchy({}, {}, set(), {}, set()),
         )
+
+    def subtype(self, type_: Symbol) -> Subtype:
+        return self._finder.subtype(type_)
 
     def naming(self, address: Address) -> set[str]:
         def gather() -> set[str]:

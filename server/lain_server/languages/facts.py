@@ -104,6 +104,8 @@ class Import(_Fact):
     scope: int = FILE
     exported: bool = False
     """Whether importers of this file see it too."""
+    is_inert: bool = False
+    """Loading this file does not run it: it is for a type checker, or for a script's own run."""
 
 
 class Reference(_Fact):

@@ -86,6 +86,12 @@ class Project:
         self.memo.reads.add(INSIDE + folder)
         return sorted(filter(self.tree.has, self.tree.by_folder.get(folder, ())))
 
+    def files_under(self, folder: str) -> Iterator[str]:
+        """The files in a folder, at any depth."""
+        self.memo.reads.add(INSIDE + folder)
+        for path in sorted(self.tree.by_folder.get(folder, ())):
+            yield from [path] if self.tree.has(path) else self.files_under(path)
+
     def nearest(self, path: str, name: str) -> str | None:
         """The file called `name` beside `path`, or in the closest folder above."""
         while path:

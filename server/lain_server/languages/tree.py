@@ -19,6 +19,7 @@ Change = SourceFile | Blob | bool
 
 # Besides a path, for its content, a computation can depend on these. No path starts with "/".
 LISTING, ANY_KEY, KEY, EXISTS, NAMED, INSIDE = "/all", "/keys", "/key/", "/is/", "/named/", "/in/"
+ANY_FILE = "/any"
 HOLDERS = "/holders/"
 """With a key: the content of any file that has it."""
 
@@ -88,7 +89,7 @@ class Tree:
     def differences(self, other: Tree) -> set[str]:
         """What a computation that was made for one of the two trees must not have read."""
         paths = self.paths_unlike(other)
-        changed = set(paths)
+        changed = {*paths, ANY_FILE} if paths else set()
         for path in paths:
             ours, theirs = keys_of(self.sources.get(path)), keys_of(other.sources.get(path))
             changed.update(holders_of(ours), holders_of(theirs))

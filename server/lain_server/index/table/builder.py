@@ -18,7 +18,16 @@ from functools import partial
 from pathlib import Path
 
 from lain_server.index import passages
-from lain_server.index.links import IMPORTED, Link, Meaning, Site, import_links, resolve
+from lain_server.index.links import (
+    DECLARED,
+    IMPORTED,
+    Link,
+    Meaning,
+    Site,
+    declared_links,
+    import_links,
+    resolve,
+)
 from lain_server.index.table import reader
 from lain_server.index.table.aspects import TEXT, TracedFile, read_of
 from lain_server.languages.decoding import decoded
@@ -135,10 +144,12 @@ class _Builder:
         memo, own = self._project.memo, read_of(file.path, "")
         imports = range(len(file.facts.imports))
         names_by_read: dict[str, int] = {}
-        for name in [IMPORTED, *file.references_by_name]:
+        for name in [IMPORTED, DECLARED, *file.references_by_name]:
             memo.reads, memo.bundles = set(), set()
             if name == IMPORTED:
                 self._add(name, import_links(self._resolver, file, imports))
+            elif name == DECLARED:
+                self._add(name, declared_links(self._resolver, file))
             else:
                 self._add(name, resolve(self._resolver, file, name))
             bit = reader.name_bit(name)
@@ -174,7 +185,7 @@ class _Builder:
     def _add(self, name: str, links: Iterable[Link]) -> None:
         for link in links:
             meaning = link.meaning
-            descends = name != IMPORTED and (meaning.subtypes or meaning.alias)
+            descends = name not in (IMPORTED, DECLARED) and (meaning.subtypes or meaning.alias)
             for row_name in (name, reader.DESCENT + name) if descends else (name,):
                 for subject in set(_subjects(meaning)):
                     row = self._links[row_name, self._subjects[subject]]

@@ -170,6 +170,7 @@ class LinkTable:
         uri = f"{self.file.absolute().as_uri()}?immutable=1"
         database = sqlite3.connect(uri, uri=True, check_same_thread=False)
         weakref.finalize(self, database.close)
+        database.execute("BEGIN")  # One for each query would take a third of its time.
         return database
 
     @contextmanager

@@ -1,5 +1,6 @@
 """Reads Python's import statements."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -9,10 +10,13 @@ from lain_server.languages.expressions import Expr
 from lain_server.languages.facts import FILE
 from lain_server.languages.syntax import child, text
 
+GUARD = re.compile(r"if\s+(?:(?P<main>__name__\s*==)|(?:\w+\.)?TYPE_CHECKING)")
+"""Opens a block that no import of the file runs."""
+
 
 def read_import(builder: FactsBuilder, node: Node) -> Iterator[tuple[str, Expr]]:
     """Records the imports, and yields each name that they bind."""
-    exported = builder.scope == FILE
+    exported, first = builder.scope == FILE, len(builder.facts.imports)
     source = _dotted(node.child_by_field_name("module_name"))
     if star := child(node, "wildcard_import"):
         builder.add_import(source, "*", "", star, exported=exported)
@@ -27,6 +31,18 @@ def read_import(builder: FactsBuilder, node: Node) -> Iterator[tuple[str, Expr]]
             builder.add_import(name, "", "", each)
             name = name.partition(".")[0]
         yield alias or name, builder.add_import(name, "", alias or name, each, exported=exported)
+    if exported and node.start_point.column and _is_guarded(node):
+        for imported in builder.facts.imports[first:]:
+            imported.is_inert = True
+
+
+def _is_guarded(node: Node) -> bool:
+    while parent := node.parent:
+        is_consequence = parent.type == "if_statement" and node.type == "block"
+        if is_consequence and GUARD.match(f"if {text(parent.child_by_field_name('condition'))}"):
+            return True
+        node = parent
+    return False
 
 
 def _dotted(node: Node | None) -> str:

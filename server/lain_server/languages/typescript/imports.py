@@ -90,7 +90,14 @@ def _import(reader: Reader, node: Node) -> Expr:
                 add(module, *_names(specifier), specifier)
     if count == len(reader.builder.facts.imports):
         add(module, "", "", node)
+    _mark_if_types(reader, node, count)
     return None
+
+
+def _mark_if_types(reader: Reader, statement: Node, first: int) -> None:
+    if child(statement, "type"):
+        for each in reader.builder.facts.imports[first:]:
+            each.is_inert = True
 
 
 def _pass_on(reader: Reader, module: str, name: str, alias: str, node: Node) -> Expr:
@@ -113,6 +120,7 @@ def _export(reader: Reader, node: Node) -> Expr:
     builder, field = reader.builder, node.child_by_field_name
     clause = child(node, "export_clause")
     if (module := literal(field("source"))) is not None:
+        first = len(builder.facts.imports)
         for each in parts(clause):
             _pass_on(reader, module, *_names(each), each)
         if whole := child(node, "namespace_export"):
@@ -120,6 +128,7 @@ def _export(reader: Reader, node: Node) -> Expr:
             builder.export(alias, builder.add_import(module, "", "", node), node)
         elif not parts(clause):
             builder.add_import(module, "" if clause else "*", "", node, exported=True)
+        _mark_if_types(reader, node, first)
     elif clause:
         for each in parts(clause):
             name, alias = _names(each)
