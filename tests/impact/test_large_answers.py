@@ -3,14 +3,15 @@
 import pytest
 
 from lain_server.impact import reach
+from lain_server.impact import reaching_tests as near
 from lain_server.impact.blast_radius import blast_radius
 from lain_server.impact.dependents import caveats_of
 from lain_server.impact.suite import selection
-from lain_server.impact.suite.reachability import reaching_tests
+from lain_server.impact.suite.reachability import Budget, reaching_tests
 from lain_server.impact.suite.steps import Step
 from lain_server.impact.targets import find_target
 from tests.support.coordinator import Coordinator, ToolError
-from tests.support.graph import graph_of, with_table
+from tests.support.graph import graph_of, refresh, with_table
 
 CROWD = 230
 FILES = {
@@ -94,13 +95,9 @@ def test_an_absurd_chain_of_classes_is_answered_with_a_caveat(repo, text):
 
 
 def test_a_search_for_tests_says_when_it_ran_out_of_room(repo):
-    files = {f"m{n + 1}.py": f"import m{n}\ndef f{n + 1}(): m{n}.f{n}()\n" for n in range(20)}
-    files |= {"m0.py": "def f0(): ...\n"}
-    files |= {f"test_{n}.py": f"import m{n}\ndef test_it(): m{n}.f{n}()\n" for n in (0, 20)}
-
     def search(room):
-        graph = graph_of(repo, files)
-        found = reaching_tests(graph, map(Step, graph.definitions("f0")), 60, room=room)
+        graph = graph_of(repo, _calls(20))
+        found = reaching_tests(graph, map(Step, graph.definitions("f0")), Budget(60, room))
         return found, graph.project.decoded_bytes
 
     whole, size = search(10**9)
@@ -117,3 +114,65 @@ def test_only_a_large_checkouts_search_for_tests_keeps_to_the_hook(repo, tmp_pat
     assert selection.select_tests(graph_of(repo, files), edits).tests == ["test_m.py"]
     large = with_table(graph_of(repo), tmp_path / "links")
     assert "cut short" in selection.select_tests(large, edits).caveats[0]
+
+
+def _calls(count):
+    """A chain of calls from `f0`, with a test at each end."""
+    files = {f"m{n + 1}.py": f"import m{n}\ndef f{n + 1}(): m{n}.f{n}()\n" for n in range(count)}
+    files |= {f"test_{n}.py": f"import m{n}\ndef test_it(): m{n}.f{n}()\n" for n in (0, count)}
+    return files | {"m0.py": "def f0(): ...\n"}
+
+
+def test_a_large_checkouts_cut_search_for_tests_can_be_finished(repo, tmp_path, monkeypatch):
+    monkeypatch.setattr(near, "_IN_LARGE_CHECKOUT", 5)
+    graph = with_table(graph_of(repo, _calls(20)), tmp_path / "links")
+    target = find_target(graph, "f0")
+    cut = blast_radius(graph, target, 1)
+    assert (cut.tests, len(cut.tests_caveats)) == (["test_0.py"], 1)
+    whole = blast_radius(graph, target, 1, for_tests=near.THOROUGH)
+    assert (whole.tests, whole.tests_caveats) == (["test_0.py", "test_20.py"], [])
+
+
+def test_imports_are_followed_without_decoding_and_past_the_budget(repo, tmp_path):
+    graph = with_table(graph_of(repo, _calls(200)), tmp_path / "links")
+    starts = [Step(graph.file("m0.py").top)]
+    before = graph.project.decoded_bytes
+    found = reaching_tests(graph, starts, Budget(60, definitions=0))
+    assert (found.tests, found.complete) == (["test_0.py", "test_200.py"], True)
+    assert graph.project.decoded_bytes == before
+
+
+@pytest.mark.parametrize(
+    ("path", "loading", "inert"),
+    [
+        ("b.py", "import a\n", "from typing import *\nif TYPE_CHECKING:\n    import a\n"),
+        (
+            "b.py",
+            "if TYPE_CHECKING: ...\nelse:\n  import a\n",
+            "if __name__ == '__main__':\n  import a\n",
+        ),
+        ("b.ts", "import { A } from './a'\n", "import type {\n  A,\n} from './a'\n"),
+        ("b.ts", "export { A } from './a'\n", "export type { A } from './a'\n"),
+    ],
+)
+@pytest.mark.parametrize("has_table", [False, True])
+def test_the_tests_that_load_a_file_follow_each_edit(
+    repo, tmp_path, has_table, path, loading, inert
+):
+    files = {
+        "a.py": "class A: ...\n",
+        "test_b.py": "import b\ndef test_it(): ...\n",
+        "a.ts": "export class A {}\n",
+        "b.test.ts": "import './b'\n",
+    }
+    graph = graph_of(repo, files | {path: inert})
+    graph = with_table(graph, tmp_path / "links") if has_table else graph
+    loaded, test = ("a.py", "test_b.py") if path == "b.py" else ("a.ts", "b.test.ts")
+
+    def search():
+        return reaching_tests(graph, [Step(graph.file(loaded).top)], Budget(60))
+
+    for text, tests in ((inert, []), (loading, [test]), (inert + "\n", []), (loading, [test])):
+        repo.write({path: text})
+        refresh(graph, path)
+        assert graph.remember("tests", search).tests == tests

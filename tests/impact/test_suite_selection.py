@@ -9,6 +9,7 @@ from lain_client.tracer.run import run_traced
 from lain_server.impact import reaching_tests
 from lain_server.impact.blast_radius import blast_radius
 from lain_server.impact.runtime.recording import SeenCall, record_calls
+from lain_server.impact.suite.reachability import Budget
 from lain_server.impact.suite.selection import select_tests
 from lain_server.impact.targets import find_target
 from tests.support.graph import graph_of, refresh
@@ -45,7 +46,7 @@ def test_the_tools_list_the_same_tests_and_say_when_they_stop(repo):
     graph = graph_of(repo, {"core.py": CORE, **chain(7)})
     target = find_target(graph, "fee")
     assert blast_radius(graph, target, 1).tests == [f"tests/test_{9 - n}.py" for n in range(1, 8)]
-    assert reaching_tests.tests_of(graph, target, seconds=0).caveats
+    assert reaching_tests.tests_of(graph, target, Budget(0)).caveats
 
 
 FIXTURE = "import pytest\nfrom core import fee\n@pytest.fixture{}\ndef priced(): fee()\n"

@@ -20,13 +20,16 @@ _INDEX_PATIENCE_SECONDS = 600
 def impact(
     target: Annotated[str, typer.Argument(help="A file, a name, Class.method or path::name.")],
     depth: Annotated[int | None, typer.Option(min=1, help="How many hops to follow.")] = None,
+    all_tests: Annotated[
+        bool, typer.Option("--all-tests", help="Search for tests for up to 20 s.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show what a change may break, and which tests reach it."""
     lain = Coordinator()
     wait_for_index(lain, _INDEX_PATIENCE_SECONDS)
     symbol = _spelled(target)
-    radius = lain.call("get_blast_radius", symbol=symbol, depth=depth)
+    radius = lain.call("get_blast_radius", symbol=symbol, depth=depth, all_tests=all_tests)
     dispatch = lain.call("explain_dispatch", symbol=symbol)
     # The last caveat of an empty radius asks a model for the call that was just made.
     caveats = dict.fromkeys([*radius["caveats"], *dispatch["caveats"]])
@@ -55,6 +58,7 @@ def _lines(report: Json) -> list[str]:
         [f"{row['filepath']}:{row['line']}", row["name"], row["workspace"]]
         for row in report["other_worktrees"]
     ]
+    caveats = (each.replace("all_tests=true", "--all-tests") for each in report["caveats"])
     return [
         plain(target),
         *_first(40, "Used by", map(_use, report["direct"]), report["directCount"]),
@@ -64,7 +68,7 @@ def _lines(report: Json) -> list[str]:
         *section("Seen in a trace", map(_use, report["runtime_callers"])),
         *_first(10, "Tests", [[test] for test in report["tests"]], report["testCount"]),
         *section("Usually changes with", partners),
-        *section("Caveats", [[caveat] for caveat in report["caveats"]]),
+        *section("Caveats", [[caveat] for caveat in caveats]),
         "",
         f"Verdict: {report['verdict']}. {plain(report['next_step'], 1000)}",
     ]

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from lain_server.impact.dependents import reach_of
 from lain_server.impact.reach import WHOLE, Stretch
-from lain_server.impact.reaching_tests import tests_among, tests_of
+from lain_server.impact.reaching_tests import FOR_TOOL, tests_among, tests_of
 from lain_server.impact.rows import Row, rows_of
+from lain_server.impact.suite.reachability import Budget
 from lain_server.impact.targets import Target
 from lain_server.index.graph import Graph
 
@@ -25,12 +26,14 @@ class BlastRadius(msgspec.Struct, frozen=True):
     tests_caveats: list[str]
 
 
-def blast_radius(graph: Graph, target: Target, depth: int, stretch: Stretch = WHOLE) -> BlastRadius:
+def blast_radius(
+    graph: Graph, target: Target, depth: int, stretch: Stretch = WHOLE, for_tests: Budget = FOR_TOOL
+) -> BlastRadius:
     """For a later stretch, only the indirect uses and tests that it adds."""
 
     def up_to(part: Stretch) -> BlastRadius:
-        key = ("blast", target.key, depth, part)
-        return graph.remember_answer(key, lambda: _measure(graph, target, depth, part))
+        key = ("blast", target.key, depth, part, for_tests)
+        return graph.remember_answer(key, lambda: _measure(graph, target, depth, part, for_tests))
 
     if stretch.before is None:
         return up_to(stretch)
@@ -49,7 +52,9 @@ def without_guesses(radius: BlastRadius) -> tuple[BlastRadius, int]:
     return replace(radius, direct=direct, indirect=indirect), dropped
 
 
-def _measure(graph: Graph, target: Target, depth: int, stretch: Stretch) -> BlastRadius:
+def _measure(
+    graph: Graph, target: Target, depth: int, stretch: Stretch, for_tests: Budget
+) -> BlastRadius:
     reach = reach_of(graph, target, depth, stretch)
     direct = sorted(rows_of(reach.hops[0]), key=lambda row: row.filepath == target.path)
     graph.checkpoint()
@@ -61,7 +66,7 @@ def _measure(graph: Graph, target: Target, depth: int, stretch: Stretch) -> Blas
             if (row.filepath, row.symbol) not in listed:
                 listed.add((row.filepath, row.symbol))
                 indirect.append(row)
-    reached = tests_of(graph, target)
+    reached = tests_of(graph, target, for_tests)
     further = [] if reached.complete else tests_among(graph, chain.from_iterable(reach.hops))
     tests = list(dict.fromkeys(reached.tests + further))
     return BlastRadius(direct, indirect, tests, reach.exhausted, reach.steps, reached.caveats)

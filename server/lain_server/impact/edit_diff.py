@@ -14,7 +14,7 @@ from lain_server.impact.edits.differences import Difference, differences, is_mid
 from lain_server.impact.edits.lost_exports import lost_exports
 from lain_server.impact.edits.renames import with_renames
 from lain_server.impact.edits.version import Version
-from lain_server.impact.reaching_tests import HOOK_SECS, tests_near
+from lain_server.impact.reaching_tests import FOR_HOOK, tests_near
 from lain_server.impact.rows import is_local
 from lain_server.impact.unseen_users import caveats_of_changes, with_superproject
 from lain_server.index.edges import Use
@@ -147,7 +147,7 @@ def _tests(
     """Only the nearest: on a cold graph, distant ones must not cost a hook its report."""
     code = [each for change in changes for each in graph.definitions(change.symbol, path)]
     code += [use.user.carrier for use in reaching if use.target.name and use.kind == "call"]
-    found = tests_near(graph, code, reaching, HOOK_SECS)
+    found = tests_near(graph, code, reaching, FOR_HOOK)
     callers = (caller.filepath for change in changes for caller in change.broken_callers)
     return list(dict.fromkeys([*filter(is_test_file, callers), *found.tests])), found.complete
 

@@ -13,7 +13,7 @@ from lain_server.impact.dispatch.links import (
     blind_spots,
     heuristic_callers,
 )
-from lain_server.impact.reaching_tests import HOOK_SECS, tests_of
+from lain_server.impact.reaching_tests import FOR_HOOK, tests_of
 from lain_server.impact.rows import Row
 from lain_server.impact.runtime.callers import RuntimeCaller, runtime_callers
 from lain_server.impact.suite.reachability import Reached
@@ -46,7 +46,7 @@ def survey_file(graph: Graph, path: str, *, checks: bool, with_tests: bool) -> F
     target = Target(path)
     found = asdict(run_checks(graph, target) if checks else Checks())
     found["caveats"] = caveats_of(graph, target) + found["caveats"]
-    reached = tests_of(graph, target, HOOK_SECS) if with_tests else Reached([], True, set())
+    reached = tests_of(graph, target, FOR_HOOK) if with_tests else Reached([], True, set())
     return FileSurvey(direct_users(graph, target), reached.tests, reached.complete, **found)
 
 

@@ -3,13 +3,15 @@
 import heapq
 import itertools
 import math
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from lain_server.impact.dispatch.effort import check_effort, within
 from lain_server.impact.runtime.store import has_traces
 from lain_server.impact.suite.files import is_collected, is_in_test
+from lain_server.impact.suite.loading import loaders_of, top_of
 from lain_server.impact.suite.steps import (
     Step,
     dispatch_steps,
@@ -20,11 +22,24 @@ from lain_server.impact.suite.steps import (
 from lain_server.index.graph import Graph
 from lain_server.languages.facts import INLINE_TESTS
 from lain_server.languages.registry import is_test_file
-from lain_server.languages.symbols import NOTE, Symbol
+from lain_server.languages.symbols import NOTE, Address, Symbol
 from lain_server.repo.git import GitError
 
-ROOM = 30_000_000
-"""Bytes of facts that one search may decode. It holds them all until it ends."""
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    """Past `decoded_bytes` or `definitions`, only imports are followed: they cost far less."""
+
+    seconds: float
+    """Of CPU time."""
+    decoded_bytes: float = 30_000_000
+    """Decoding more would push what other questions need out of memory."""
+    definitions: float = math.inf
+    dispatch: bool = True
+
+
+_Edge = tuple[Address, Address | None, str]
+"""A `Step`'s `to`, `needs` and `when`, which keep no file in memory."""
 
 
 class _Full(BaseException):
@@ -44,37 +59,29 @@ class Reached(NamedTuple):
         return [] if self.complete else [cut]
 
 
-def reaching_tests(
-    graph: Graph, starts: Iterable[Step], seconds: float, *, dispatch: bool = True, room: int = ROOM
-) -> Reached:
-    """Searches for about `seconds` of CPU time at most: near before far, and dispatch last."""
+def reaching_tests(graph: Graph, starts: Iterable[Step], budget: Budget) -> Reached:
+    """Searches near before far, and dispatch last."""
     if not graph.remember("has tests", lambda: _has_tests(graph)):
         return Reached([], True, set())
-    search, project = _Search(graph, list(starts), dispatch), graph.project
-    memo, most = project.memo, project.decoded_bytes + room
+    search, memo = _Search(graph, list(starts), budget), graph.project.memo
     outer = memo.checkpoint
 
     def checkpoint() -> None:  # one definition's users can take longer than the whole search may
         outer()
-        check_effort()
-        if project.decoded_bytes > most:
-            raise _Full
+        search.checkpoint()
 
     memo.checkpoint = checkpoint
     try:
-        complete = within(seconds, search.run) or False
-    except _Full:
-        complete = False
+        complete = within(budget.seconds, search.run) or False
     finally:
         memo.checkpoint = outer
-    distances: dict[str, int] = {}
-    in_tests = {each: far for each, far in search.distances.items() if is_in_test(each)}
-    for symbol, distance in sorted(in_tests.items(), key=lambda pair: (pair[1], pair[0].path)):
-        distances.setdefault(symbol.path, distance)
-    bits = {path: 1 << number for number, path in enumerate(distances)}
-    reached = _propagated(search.steps, {each: bits[each.path] for each in in_tests}, complete)
+    nearest_first = sorted(search.in_tests, key=lambda each: (search.distances[each], each))
+    paths = dict.fromkeys(path for path, _, _ in nearest_first)
+    bits = {path: 1 << number for number, path in enumerate(paths)}
+    own = {each: bits[each[0]] for each in nearest_first}
+    reached = _propagated(search.edges, own, complete, graph.checkpoint)
     tests = [path for path, bit in bits.items() if bit & reached]
-    return Reached(tests, complete, {each.path for each in search.distances})
+    return Reached(tests, complete, {path for path, _, _ in search.distances})
 
 
 def _has_tests(graph: Graph) -> bool:
@@ -86,48 +93,95 @@ def _has_tests(graph: Graph) -> bool:
 class _Search:
     """What it has found so far stays valid when time runs out."""
 
-    def __init__(self, graph: Graph, starts: list[Step], dispatch: bool) -> None:
-        self.steps: dict[Symbol | None, list[Step]] = {}
-        self.distances: dict[Symbol, int] = {}
-        self._graph = graph
-        self._dispatch = dispatch
-        self._queue: list[tuple[bool, int, int, Symbol]] = []
+    def __init__(self, graph: Graph, starts: list[Step], budget: Budget) -> None:
+        self.edges: dict[Address | None, list[_Edge]] = {}
+        self.distances: dict[Address, int] = {}
+        self.in_tests: list[Address] = []
+        self._graph, self._budget = graph, budget
+        self._starts = {each.to.address: each.to for each in starts}
+        self._queue: list[tuple[bool, int, int, Address]] = []
+        self._allowed = budget.definitions + len(starts)
+        self._most_decoded = graph.project.decoded_bytes + budget.decoded_bytes
         self._order = itertools.count()
         self._add(None, starts, 0)
 
     def run(self) -> bool:
         """Whether nothing was left out."""
-        graph, complete, is_traced = self._graph, True, has_traces(self._graph.home)
+        graph, is_traced = self._graph, has_traces(self._graph.home)
+        is_cut = has_failed = False
         while self._queue:
             check_effort()
-            by_dispatch, distance, _, symbol = heapq.heappop(self._queue)
-            if by_dispatch and not self._dispatch:
+            by_dispatch, distance, _, address = heapq.heappop(self._queue)
+            if by_dispatch and (is_cut or not self._budget.dispatch):
                 return False
             try:
                 if by_dispatch:
-                    self._add(symbol, dispatch_steps(graph, symbol), distance)
-                elif symbol not in self.steps:
-                    traced = traced_steps(graph, symbol) if is_traced else []
-                    self._add(symbol, steps_from(graph, symbol) + traced, distance)
-                    if may_be_dispatched(graph, symbol):
-                        heapq.heappush(self._queue, (True, distance, next(self._order), symbol))
+                    self._add(address, dispatch_steps(graph, self._symbol(address)), distance)
+                elif address in self.edges:
+                    continue
+                elif address == top_of(address[0]):
+                    self._follow_file(address, distance)
+                elif self._allowed > 0:
+                    self._follow(self._symbol(address), distance, is_traced)
+                else:
+                    is_cut = True
             except GitError:
-                complete = False
-        return complete
+                has_failed = True
+            except _Full:
+                is_cut, self._allowed, self._most_decoded = True, 0, math.inf
+        return not (is_cut or has_failed)
 
-    def _add(self, symbol: Symbol | None, steps: list[Step], distance: int) -> None:
-        self.steps.setdefault(symbol, []).extend(steps)
+    def checkpoint(self) -> None:
+        check_effort()
+        if self._graph.project.decoded_bytes > self._most_decoded:
+            raise _Full
+
+    def _symbol(self, address: Address) -> Symbol:
+        return self._starts.get(address) or self._graph.project.symbol_at(address)
+
+    def _follow(self, symbol: Symbol, distance: int, is_traced: bool) -> None:
+        self._allowed -= 1
+        traced = traced_steps(self._graph, symbol) if is_traced else []
+        self._add(symbol.address, steps_from(self._graph, symbol) + traced, distance)
+        if may_be_dispatched(self._graph, symbol):
+            heapq.heappush(self._queue, (True, distance, next(self._order), symbol.address))
+
+    def _follow_file(self, top: Address, distance: int) -> None:
+        self._graph.checkpoint()
+        loaders = loaders_of(self._graph, top[0])
+        self.edges[top] = [(each, None, "always") for each in loaders.lengths]
+        for each, length in loaders.lengths.items():
+            self._reach(each, distance + length)
+        if loaders.may_be_dispatched:
+            heapq.heappush(self._queue, (True, distance, next(self._order), top))
+
+    def _add(self, origin: Address | None, steps: list[Step], distance: int) -> None:
+        edges = self.edges.setdefault(origin, [])
         for step in steps:
             for each in filter(None, (step.to, step.needs)):
-                if distance + step.length < self.distances.get(each, math.inf):
-                    self.distances[each] = distance + step.length
-                    heapq.heappush(
-                        self._queue, (False, distance + step.length, next(self._order), each)
-                    )
+                self._reach(each.address, distance + step.length)
+            edges.append((step.to.address, step.needs.address if step.needs else None, step.when))
+
+    def _reach(self, address: Address, distance: int) -> None:
+        known = self.distances.get(address)
+        if known is None and self._is_in_test(address):
+            self.in_tests.append(address)
+        if known is None or distance < known:
+            self.distances[address] = distance
+            heapq.heappush(self._queue, (False, distance, next(self._order), address))
+
+    def _is_in_test(self, address: Address) -> bool:
+        if address != top_of(address[0]):
+            return is_in_test(self._symbol(address))
+        file = self._graph.file(address[0])
+        return file is not None and is_collected(file)
 
 
 def _propagated(
-    steps: dict[Symbol | None, list[Step]], own: dict[Symbol, int], complete: bool
+    edges: dict[Address | None, list[_Edge]],
+    own: dict[Address, int],
+    complete: bool,
+    checkpoint: Callable[[], None],
 ) -> int:
     """The tests that reach the start, as bits: a rapid type analysis for all of them at once.
 
@@ -139,25 +193,27 @@ def _propagated(
     def either_way(bits: int) -> int:
         return (bits | bits >> width) & running
 
-    tests: defaultdict[Symbol | None, int] = defaultdict(int, own.items())
-    waiting: defaultdict[Symbol | None, list[tuple[Symbol | None, Step]]] = defaultdict(list)
-    for symbol, its_steps in steps.items():
-        for step in its_steps:
+    tests: defaultdict[Address | None, int] = defaultdict(int, own.items())
+    waiting = defaultdict[Address | None, list[tuple[Address | None, *_Edge]]](list)
+    for origin, its_edges in edges.items():
+        for to, needs, when in its_edges:
             # A class that nothing is seen to make may be made anywhere, unless it is a test's own.
-            is_known = complete and step.needs and (steps.get(step.needs) or step.needs in own)
-            step = step if is_known else step._replace(needs=None)
-            for each in filter(None, (step.to, step.needs)):
-                waiting[each].append((symbol, step))
-    pending: dict[Symbol | None, None] = dict.fromkeys(own)
+            if needs and complete and (edges.get(needs) or needs in own):
+                waiting[to].append(edge := (origin, to, needs, when))
+                waiting[needs].append(edge)
+            else:
+                waiting[to].append((origin, to, None, when))
+    pending: OrderedDict[Address | None, None] = OrderedDict.fromkeys(own)
     while pending:
-        del pending[changed := next(iter(pending))]
-        for symbol, step in waiting[changed]:
-            gained = tests[step.to]
-            if step.when != "always":
-                gained = gained & running if step.when == "later" else either_way(gained) << width
-            if step.needs:
-                gained &= tests[step.needs] | either_way(tests[step.needs]) << width
-            if gained & ~tests[symbol]:
-                tests[symbol] |= gained
-                pending[symbol] = None
+        checkpoint()
+        changed, _ = pending.popitem(last=False)
+        for origin, to, needs, when in waiting[changed]:
+            gained = tests[to]
+            if when != "always":
+                gained = gained & running if when == "later" else either_way(gained) << width
+            if needs:
+                gained &= tests[needs] | either_way(tests[needs]) << width
+            if gained & ~tests[origin]:
+                tests[origin] |= gained
+                pending[origin] = None
     return either_way(tests[None])

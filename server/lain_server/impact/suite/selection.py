@@ -15,7 +15,7 @@ from lain_server.impact.rows import label
 from lain_server.impact.runtime.store import DURING, calls_into, has_traces
 from lain_server.impact.suite.exclusion import ruled_out
 from lain_server.impact.suite.files import code_at, is_in_test
-from lain_server.impact.suite.reachability import Reached, reaching_tests
+from lain_server.impact.suite.reachability import Budget, Reached, reaching_tests
 from lain_server.impact.suite.steps import Step, steps_from
 from lain_server.impact.text_search import lines_with
 from lain_server.index.graph import Graph
@@ -56,7 +56,7 @@ def select_tests(graph: Graph, edits: Edits, seconds: float = SEARCH_SECS) -> Se
                 starts += _starts(graph, path, before, after)
             except GitError:
                 caveats.append(f"The tests of {plain(path)} could not be looked for.")
-        reached = reaching_tests(graph, starts, seconds)
+        reached = reaching_tests(graph, starts, Budget(seconds))
         spared = _spared(graph, edits, starts, reached, seconds) if reached.complete else set()
         skipped = [plain(e) for e in edits if (file := graph.file(e)) and file.packed.skipped]
     if skipped:
@@ -90,7 +90,7 @@ def _spared(
         changed += [
             each for each in old.file.symbols if not graph.definitions(each.qualified, path)
         ]
-    others = reaching_tests(graph, rest, seconds)
+    others = reaching_tests(graph, rest, Budget(seconds))
     doubtful = set(reached.tests) - set(others.tests) if others.complete else set()
     former = {path: old.file.digest for path, old in olds.items()}
     return ruled_out(graph, doubtful, changed, reached.between, former)

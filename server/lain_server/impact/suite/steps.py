@@ -8,7 +8,6 @@ callback or an object's other methods, runs for those who read that variable.
 """
 
 import builtins
-import posixpath
 import re
 from collections.abc import Iterator
 from itertools import takewhile
@@ -17,19 +16,19 @@ from typing import Literal, NamedTuple
 from lain_server.impact.dispatch.links import heuristic_callers
 from lain_server.impact.rows import FILE_LEVEL
 from lain_server.impact.runtime.callers import runtime_callers
-from lain_server.impact.suite.files import code_at, is_in_test, sets_up_tests, tests_under
+from lain_server.impact.suite.files import code_at, is_in_test
 from lain_server.impact.suite.launching import entered_from, launchers, tests_with
+from lain_server.impact.suite.loading import GUESS, loaders_of
 from lain_server.index.edges import Use
 from lain_server.index.graph import Graph
 from lain_server.languages.expressions import Attr, Special, last_name
 from lain_server.languages.facts import CALLABLES, FILE, GIVEN, TYPES
 from lain_server.languages.python.fixtures import is_fixture
+from lain_server.languages.python.imports import GUARD
 from lain_server.languages.registry import is_test_file
 from lain_server.languages.symbols import DEFINES, USES, SourceFile, Symbol
-from lain_server.languages.values import UNKNOWN, Foreign
+from lain_server.languages.values import Foreign
 
-_GUESS = 3
-"""How many sure steps one guessed step counts for, in the order of tests."""
 _PLAIN_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "NamedTuple"})
 _PLAIN_DECORATORS = re.compile(
     r"(?i).*(property|method|overload|override|cache|wraps|contextmanager|dataclass|setter|final)"
@@ -38,7 +37,6 @@ _ASKS_FOR_FIXTURES = ("usefixtures", "getfixturevalue", "lazy_fixture", "lf", "f
 _MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
 _ONLY_TESTS_TYPE = re.compile(r"\b(isinstance|issubclass|instanceof|except|rescue|is_a\?)\b")
 _DEFERRED = re.compile(r"=>|\b(lambda|function|func)\b")
-_GUARD = re.compile(r"if\s+(?:(?P<main>__name__\s*==)|(?:\w+\.)?TYPE_CHECKING)")
 _MADE_BY_NAME = frozenset({"python", "typescript", "ruby"})
 _HAS_BODY = CALLABLES | {"property"}
 _LOADING = ("dynamic_import", "dotted_path")
@@ -60,12 +58,10 @@ class Step(NamedTuple):
 
 def steps_from(graph: Graph, symbol: Symbol) -> list[Step]:
     """By the graph's edges and the runner's conventions, which are quick to look up."""
-
-    def gather() -> list[Step]:
-        found = _loaders(graph, symbol) if symbol.index == FILE else _runners(graph, symbol)
-        return list(dict.fromkeys(found))
-
-    return graph.remember(("test steps", symbol), gather)
+    if symbol.index == FILE:
+        found = loaders_of(graph, symbol.path).lengths.items()
+        return [Step(graph.project.symbol_at(each), length) for each, length in found]
+    return graph.remember(("test steps", symbol), lambda: [*dict.fromkeys(_runners(graph, symbol))])
 
 
 def traced_steps(graph: Graph, symbol: Symbol) -> list[Step]:
@@ -74,11 +70,9 @@ def traced_steps(graph: Graph, symbol: Symbol) -> list[Step]:
 
 
 def may_be_dispatched(graph: Graph, symbol: Symbol) -> bool:
-    """Whether `dispatch_steps` is worth its cost."""
-    if is_in_test(symbol) and (symbol.index == FILE or symbol.name.lower().startswith("test")):
+    """Whether `dispatch_steps` is worth its cost, for a definition."""
+    if is_in_test(symbol) and symbol.name.lower().startswith("test"):
         return False
-    if symbol.index == FILE:
-        return not sets_up_tests(symbol.path) and not _imports_of(graph, symbol)
     if is_fixture(symbol.definition) or symbol.definition.kind in ("field", "constructor"):
         return False
     if _is_registered(symbol) or _is_an_entry_point(graph, symbol):
@@ -96,10 +90,10 @@ def dispatch_steps(graph: Graph, symbol: Symbol) -> list[Step]:
     found = [each._replace(needs=holder) for each in _dispatchers(graph, symbol)]
     if symbol.index == FILE or symbol.name == "main":
         found += map(Step, launchers(graph, symbol.path))
-    if not holder and _is_registered(symbol) and all(each.length == _GUESS for each in found):
+    if not holder and _is_registered(symbol) and all(each.length == GUESS for each in found):
         # Whatever took it may run it by its name, as a template does a filter.
         names = {symbol.name, symbol.name.replace("_", "-")}
-        found += [] if found or graph.users(symbol) else [Step(symbol.file.top, _GUESS)]
+        found += [] if found or graph.users(symbol) else [Step(symbol.file.top, GUESS)]
         quoting = tests_with(graph, names, r"""["'`].*(?:NAME)""")
         found += (Step(each, 2) for each in quoting if not _has_namesake(each.file, symbol))
     return found
@@ -115,7 +109,7 @@ def _steps_of_use(graph: Graph, use: Use) -> Iterator[Step]:
     is_passed_on = use.kind == "value" and target.definition.kind in CALLABLES | TYPES
     for step in _running(graph, use):
         yield step._replace(
-            length=_GUESS if use.confidence == "inferred" else 1,
+            length=GUESS if use.confidence == "inferred" else 1,
             needs=needs,
             when="later" if is_passed_on or _is_in_wrapper(use) else step.when,
         )
@@ -188,7 +182,7 @@ def _guard_around(graph: Graph, path: str, line: int) -> re.Match[str] | None:
     def gather() -> dict[int, re.Match[str]]:
         guarded, guard = {}, None
         for number, text in enumerate(graph.text(path).split("\n"), 1):
-            guard = _GUARD.match(text) if re.match(r"[^\s#)\]}]", text) else guard
+            guard = GUARD.match(text) if re.match(r"[^\s#)\]}]", text) else guard
             if guard:
                 guarded[number] = guard
         return guarded
@@ -208,10 +202,10 @@ def _runners(graph: Graph, symbol: Symbol) -> Iterator[Step]:
         yield from _fixture_users(graph, symbol, holder)
     elif holder and (not uses or _is_called_unseen(graph, symbol, holder)):
         builds = definition.kind == "constructor" or _BUILDING.fullmatch(symbol.name)
-        yield Step(holder, _GUESS, when="always" if builds else "later")
+        yield Step(holder, GUESS, when="always" if builds else "later")
     elif holder and _has_many_namesakes(graph, symbol):
         callers = _on_unknown_objects(graph, symbol.name)
-        yield from (Step(each, _GUESS, holder) for each in callers)
+        yield from (Step(each, GUESS, holder) for each in callers)
     elif symbol.name == "init" and symbol.file.language.family == "go":
         yield Step(symbol.file.top)
 
@@ -240,10 +234,6 @@ def _is_an_entry_point(graph: Graph, symbol: Symbol) -> bool:
     is_python = symbol.path.endswith(".py") and symbol.owner is symbol.file.top
     manifests = (graph.project.nearest(symbol.path, each) for each in _MANIFESTS if is_python)
     return any(f":{symbol.name}" in graph.text(each) for each in manifests if each)
-
-
-def _imports_of(graph: Graph, top: Symbol) -> list[Use]:
-    return [use for use in graph.users(top) if use.kind in ("import", "export")]
 
 
 def _may_run(graph: Graph, use: Use) -> bool:
@@ -296,17 +286,12 @@ def _on_unknown_objects(graph: Graph, name: str) -> list[Symbol]:
     """The definitions that use a member of this name, on an object that may be of any type."""
 
     def gather() -> Iterator[Symbol]:
-        for file in graph.files_mentioning(name):
+        links = (each for each in graph.in_doubt(name) if each.meaning.base is not None)
+        for path, carrier in sorted({(e.path, e.carrier) for link in links for e in link.sites}):
             graph.checkpoint()
-            for each in file.references_by_name[name]:
-                scope = file.scopes[each.scope]
-                if not isinstance(each.expr, Attr):
-                    continue
-                receivers = graph.evaluate(scope, each.expr.base)
-                if not graph.resolve(scope, each.expr) or not set(UNKNOWN).isdisjoint(receivers):
-                    yield scope.carrier
+            yield graph.project.opened(path).scopes[carrier]
 
-    return graph.remember(("on unknown objects", name), lambda: list(dict.fromkeys(gather())))
+    return graph.remember(("on unknown objects", name), lambda: list(gather()))
 
 
 def _is_plain_attribute(graph: Graph, field: Symbol, holder: Symbol) -> bool:
@@ -326,26 +311,7 @@ def _dispatchers(graph: Graph, symbol: Symbol) -> Iterator[Step]:
         if loads if symbol.index == FILE else row.target == symbol.qualified:
             is_manifest = not graph.file(row.filepath) or row.filepath.endswith("setup.py")
             found = (entered_from if is_manifest else code_at)(graph, row.filepath, row.line)
-            yield from (Step(each, _GUESS if row.match == "any" else 2) for each in found)
-
-
-def _loaders(graph: Graph, top: Symbol) -> Iterator[Step]:
-    path, name = top.path, posixpath.basename(top.path)
-    imports = _imports_of(graph, top)
-    for use in imports:
-        graph.checkpoint()
-        is_type = re.match(r"\s*(import|export) type\b", graph.line(use.path, use.line))
-        if not is_type and not _guard_around(graph, use.path, use.line):
-            yield Step(use.user.carrier)
-    if name == "__init__.py":  # it runs before any module of its package
-        folder = path.removesuffix(name)
-        inside = [each for each in graph.files() if each.startswith(folder) and each != path]
-        modules = (e for e in map(graph.file, inside) if e and e.language is top.file.language)
-        yield from (Step(each.top, _GUESS) for each in modules)
-    elif top.file.language.family not in ("python", "typescript"):  # no import need name it
-        yield from (Step(each) for each in top.file.symbols if each.owner is top)
-    if sets_up_tests(path) and (name == "conftest.py" or not imports):
-        yield from (Step(each.top) for each in tests_under(graph, path))
+            yield from (Step(each, GUESS if row.match == "any" else 2) for each in found)
 
 
 def _fixture_users(graph: Graph, fixture: Symbol, holder: Symbol | None) -> Iterator[Step]:

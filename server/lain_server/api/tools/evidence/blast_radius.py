@@ -17,6 +17,7 @@ from lain_server.gate.learning import Finding
 from lain_server.impact.blast_radius import BlastRadius, blast_radius, without_guesses
 from lain_server.impact.co_change import co_change
 from lain_server.impact.dependents import caveats_of
+from lain_server.impact.reaching_tests import FOR_TOOL, THOROUGH
 from lain_server.impact.rows import Row, spread_over_files
 from lain_server.impact.survey import dynamic_callers
 from lain_server.impact.targets import Target, find_target
@@ -25,6 +26,7 @@ from lain_server.index.graph import Graph
 _MAX_ROWS = 100
 _SYMBOL_DEPTH, _FILE_DEPTH = 3, 2
 _WEAK_EDGES = "true adds callers through dynamic dispatch; false leaves out `inferred` rows."
+_ALL_TESTS = "Take up to 20 s to finish a search for tests that was cut short."
 
 
 class Radius(Summarised):
@@ -33,6 +35,7 @@ class Radius(Summarised):
     include_coupling: bool = False
     include_weak_edges: Annotated[bool | None, msgspec.Meta(description=_WEAK_EDGES)] = None
     cursor: CursorText = ""
+    all_tests: Annotated[bool, msgspec.Meta(description=_ALL_TESTS)] = False
 
 
 @tool(read_only=True)
@@ -48,12 +51,15 @@ async def get_blast_radius(call: Call, given: Radius) -> Answer:
 def _answer(graph: Graph, symbol: str, given: Radius) -> tuple[Answer, Target, Finding]:
     target = find_target(graph, symbol)
     depth = given.depth or (_SYMBOL_DEPTH if target.symbols else _FILE_DEPTH)
-    page = Page.at(graph, given.cursor, (target.key, depth, given.include_weak_edges))
-    radius = blast_radius(graph, target, min(depth, MAX_DEPTH), page.stretch)
+    question = target.key, depth, given.include_weak_edges, given.all_tests
+    page = Page.at(graph, given.cursor, question)
+    for_tests = THOROUGH if given.all_tests else FOR_TOOL
+    radius = blast_radius(graph, target, min(depth, MAX_DEPTH), page.stretch, for_tests)
     rows = chain(radius.direct, radius.indirect)
     has_dependents = any(row.filepath != target.path for row in rows)
     caveats = caveats_of(graph, target) + page.caveats + [wording.STOPPED_EARLY] * radius.exhausted
-    caveats += radius.tests_caveats
+    further = "" if given.all_tests else " all_tests=true searches further."
+    caveats += [each + further for each in radius.tests_caveats]
     if given.include_weak_edges is False:
         radius, dropped = without_guesses(radius)
         if dropped:

@@ -1,6 +1,6 @@
 """get_files_context."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lain_server.api.tools import recording
 from lain_server.api.tools.call import Call, Summarised
@@ -14,8 +14,9 @@ from lain_server.gate.learning import Finding
 from lain_server.gate.status import file_status
 from lain_server.impact.dependents import caveats_of, direct_users
 from lain_server.impact.paths import find_file, relative_path
-from lain_server.impact.reaching_tests import HOOK_SECS, TOOL_SECS, tests_of
+from lain_server.impact.reaching_tests import FOR_HOOK, FOR_TOOL, tests_of
 from lain_server.impact.rows import is_local
+from lain_server.impact.suite.reachability import Budget
 from lain_server.impact.survey import run_checks
 from lain_server.impact.targets import Target
 from lain_server.index.graph import Graph
@@ -66,11 +67,12 @@ async def get_files_context(call: Call, given: Files) -> Answer:
 def _contexts(graph: Graph, paths: list[str]) -> list[_Context]:
     """One wrong path among several does not cost the caller the others."""
     most = min(_MAX_ROWS, _ROW_BUDGET // len(paths))
-    seconds = max(TOOL_SECS / len(paths), HOOK_SECS)
+    share = FOR_TOOL.seconds / len(paths)
+    budget = replace(FOR_TOOL, seconds=share) if share > FOR_HOOK.seconds else FOR_HOOK
     contexts, errors = {}, []
     for typed in paths:
         try:
-            context = _context(graph, find_file(graph, typed), most, seconds)
+            context = _context(graph, find_file(graph, typed), most, budget)
         except LainError as error:
             errors.append(str(error))
             empty = ("symbols", "imports", "dependents", "testAssociations")
@@ -83,13 +85,13 @@ def _contexts(graph: Graph, paths: list[str]) -> list[_Context]:
     return list(contexts.values())
 
 
-def _context(graph: Graph, path: str, most: int, seconds: float) -> _Context:
+def _context(graph: Graph, path: str, most: int, budget: Budget) -> _Context:
     target, file = Target(path), graph.file(path)
     symbols = [each for each in file.symbols if not is_local(each)] if file else []
     imports = graph.imports(path) if file else []
     imported = list(dict.fromkeys(name for each in imports for name in each.paths or [each.module]))
     dependents = list(dict.fromkeys(row.filepath for row in direct_users(graph, target)))
-    reached, checks = tests_of(graph, target, seconds), run_checks(graph, target)
+    reached, checks = tests_of(graph, target, budget), run_checks(graph, target)
     tests = reached.tests
     caveats = caveats_of(graph, target) + reached.caveats + ([] if dependents else checks.caveats)
     next_step = "" if dependents else follow_up.next_step(checks)
