@@ -81,9 +81,9 @@ CORPORA = {
         leaves="java.desktop/javax/swing/plaf/metal/Metal*UI.java",
         hubs=tuple(
             f"java.base/java/{name}.java"
-            for name in ("util/List", "lang/String", "util/Map", "io/IOException", "lang/Object")
+            for name in ("lang/String", "util/List", "util/Map", "io/IOException", "lang/Object")
         ),
-        hub_name="List",
+        hub_name="String",
         hub_edit=Edit("java.base/java/util/Objects.java", "static int hash(", "int[] extra{}, "),
         small_edit=Edit(
             "java.base/java/util/Objects.java", "static <T> T requireNonNullElse(", "int extra{}, "

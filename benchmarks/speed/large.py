@@ -1,5 +1,6 @@
 """Large repositories, against the `git grep` that an agent would otherwise run."""
 
+import statistics
 import subprocess
 import threading
 import time
@@ -16,7 +17,7 @@ from benchmarks.speed.figures import Figure, duration, in_turns, ratio, timed
 from benchmarks.speed.server import Server, cpu_seconds, disk_megabytes, resident_megabytes
 from tests.support.repo import Repo
 
-_LEAVES, _ROUNDS, _DOZEN, _LONG_RUN, _WORKTREES = 12, 7, 12, 120, 3
+_LEAVES, _ROUNDS, _DOZEN, _LONG_RUN, _WORKTREES, _STARTS = 12, 7, 12, 120, 3, 3
 _STAGES = (_DOZEN, _LONG_RUN // 3, 2 * _LONG_RUN // 3, _LONG_RUN)
 _MEGABYTES = 400
 _WORKTREE_MEGABYTES, _WORKTREE_GREPS = 65 / 3, 2.3 / 0.08 / 3
@@ -63,21 +64,33 @@ class _Run:
             yield Figure("restart", time.perf_counter() - start, " s")
 
     def first_answers(self) -> Iterator[Figure]:
+        """Each on several new coordinators, with a `git grep` after each."""
         corpus, slack = self._corpus, self._slack
+        leaves, greps = self._firsts("get_blast_radius", "symbol", self._leaves)
+        slowest = max(leaves, key=statistics.median)
+        yield ratio("first radius of a leaf, the slowest", slowest, greps, at_most=10 * slack)
+        yield ratio("  the median", list(map(statistics.median, leaves)), greps)
+        for hub in corpus.hubs:
+            [times], greps = self._firsts("get_blast_radius", "symbol", [hub])
+            name = "/".join(hub.split("/")[-2:])
+            target = 20 * slack if hub == corpus.hubs[0] else None
+            yield ratio(f"first radius of {name}", times, greps, at_most=target)
         with self._fresh() as server:
-            times = [timed(server.call, "get_blast_radius", symbol=e) for e in self._leaves]
-        yield ratio(
-            "first radius of a leaf, the slowest", [max(times)], self._grep(), at_most=10 * slack
-        )
-        yield ratio("  the median", times, self._grep())
-        with self._fresh() as server:
-            seconds = timed(server.call, "get_blast_radius", symbol=corpus.hubs[0])
             uses = server.call("get_blast_radius", symbol=corpus.hubs[0])["directCount"]
-        name = f"first radius of {Path(corpus.hubs[0]).name}, {uses} direct uses"
-        yield ratio(name, [seconds], self._grep(), at_most=20 * slack)
-        with self._fresh() as server:
-            seconds = timed(server.call, "find_similar", code=corpus.draft)
-        yield ratio("first find_similar", [seconds], self._grep(), at_most=10 * slack)
+        yield Figure("  direct uses of the first of those", uses, "")
+        [times], greps = self._firsts("find_similar", "code", [corpus.draft])
+        yield ratio("first find_similar", times, greps, at_most=10 * slack)
+
+    def _firsts(
+        self, tool: str, parameter: str, values: list[str]
+    ) -> tuple[list[list[float]], list[float]]:
+        times, greps = [list[float]() for _ in values], []
+        for _ in range(_STARTS):
+            with self._fresh() as server:
+                for own, value in zip(times, values, strict=True):
+                    own.append(timed(server.call, tool, **{parameter: value}))
+                greps += self._grep()
+        return times, greps
 
     def first_edit(self) -> Iterator[Figure]:
         with self._fresh() as server:

@@ -15,7 +15,7 @@ from lain_server.index.links import (
 from lain_server.index.table.coverage import Coverage
 from lain_server.index.table.reader import DESCENT, DOUBTFUL, DamagedTable
 from lain_server.languages.resolver import Resolver
-from lain_server.languages.symbols import IMPORTS, USES, Address, SourceFile, Symbol
+from lain_server.languages.symbols import DERIVES, IMPORTS, USES, Address, SourceFile, Symbol
 from lain_server.languages.tree import ANY_FILE, HOLDERS
 
 COVERAGE = "/coverage"
@@ -41,8 +41,9 @@ class Finder:
         `about` may also hold `DOUBTFUL` or `STRUCTURAL`. A link may come more than once.
         With `descent`, only those that declare a subtype or an alias need come.
         """
-        resolver, mentioning = self._resolver, self._project.paths_having(USES + name)
-        resolver.memo.reads.add(HOLDERS + USES + name)
+        key = (DERIVES if descent else USES) + name
+        resolver, mentioning = self._resolver, self._project.paths_having(key)
+        resolver.memo.reads.add(HOLDERS + key)
         paths = mentioning if among is None else set(among).intersection(mentioning)
         return self._find(
             name,

@@ -17,6 +17,8 @@ class Hierarchy(msgspec.Struct, frozen=True):
     """For each of the type's own members, all here and among their bases that have the name."""
     bases: set[Address]
     """Every base of these types that is not one of them."""
+    descendants: dict[Address, list[Address]]
+    """For each of the types and bases that has any."""
     members: dict[Address, Collection[str]]
     """The names that each of the types and bases declares."""
     names: set[str]
@@ -41,17 +43,23 @@ class Hierarchy(msgspec.Struct, frozen=True):
         owners = self.owners.get(name, set())
         if owners <= holders:
             return list(self.types) if owners else []
-        return [
+        others = owners - holders
+        # Only a type that has another owner in its lineage needs a look at their order.
+        doubtful = others.union(*(self.descendants.get(each, ()) for each in others))
+        passed_over = {
             address
-            for address, each in self.types.items()
-            if next(filter(owners.__contains__, each.lineage), None) in holders
-        ]
+            for address in doubtful.intersection(self.types)
+            if next(filter(owners.__contains__, self.types[address].lineage)) not in holders
+        }
+        return [each for each in self.types if each not in passed_over] if owners & holders else []
 
     def bases_of(self, types: list[Address]) -> set[Address]:
         """Their bases, but for those that are among them."""
         if len(types) == len(self.types):
             return self.bases
-        return set().union(*(self.types[each].lineage for each in types)).difference(types)
+        given = set(types)
+        others = self.descendants.keys() - given
+        return {each for each in others if not given.isdisjoint(self.descendants[each])}
 
 
 def hierarchy_of(
@@ -72,7 +80,11 @@ def hierarchy_of(
         types |= fresh
         if not (level := list(fresh)):
             break
-    bases = set().union(*(each.lineage for each in types.values())).difference(types)
+    descendants: dict[Address, list[Address]] = {}
+    for address, subtype in types.items():
+        for base in subtype.lineage[1:]:
+            descendants.setdefault(base, []).append(address)
+    bases = descendants.keys() - types.keys()
     owners: dict[str, set[Address]] = {name: set() for name in types[root.address].members}
     members: dict[Address, Collection[str]] = {at: each.members for at, each in types.items()}
     members |= {at: tuple(resolver.members.own(resolver.project.symbol_at(at))) for at in bases}
@@ -80,4 +92,5 @@ def hierarchy_of(
         for name in filter(owners.__contains__, names):
             owners[name].add(address)
     all_names = set[str]().union(*members.values())
-    return Hierarchy(types, owners, bases, members, all_names, is_cut=any(map(below, level)))
+    is_cut = any(map(below, level))
+    return Hierarchy(types, owners, bases, descendants, members, all_names, is_cut)

@@ -68,6 +68,8 @@ class Meaning(_Plain, frozen=True):
     """The types that this makes descend from its targets."""
     is_inert: bool = False
     """See `Import`."""
+    constructors: tuple[Address, ...] | None = None
+    """For a call of a type, those that its arguments choose. None for all that the type has."""
 
 
 class Site(_Plain, frozen=True):
@@ -206,6 +208,23 @@ def _meaning(resolver: Resolver, scope: Symbol, reference: Reference) -> Meaning
         structural=_addresses([each for each in receivers if each.definition.structural]),
         passed=tuple([each for each in passed if each[1] is not arguments]),
         subtypes=_subtypes(resolver, scope, reference, named) if reference.kind == "base" else (),
+        constructors=_constructors(resolver, scope, reference, named),
+    )
+
+
+def _constructors(
+    resolver: Resolver, scope: Symbol, reference: Reference, called: list[Entity]
+) -> tuple[Address, ...] | None:
+    language, arguments = scope.file.language, reference.arguments
+    if not language.overloads_constructors or arguments is None or reference.kind != "call":
+        return None
+    offers = [resolver.calls.constructors(each) for each in map(type_of, called) if each]
+    if all(len(each) < 2 for each in offers):
+        return None
+    return tuple(
+        each.symbol.address
+        for offered in offers
+        for each in language.overloads(resolver, scope, list(map(Entity, offered)), arguments)
     )
 
 

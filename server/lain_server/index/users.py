@@ -22,14 +22,15 @@ from lain_server.index.table.reader import DOUBTFUL
 from lain_server.languages.facts import FILE
 from lain_server.languages.registry import language_of
 from lain_server.languages.resolver import Resolver
-from lain_server.languages.symbols import DEFINES, USES, Address, SourceFile, Symbol
-from lain_server.languages.values import Entity
+from lain_server.languages.symbols import DEFINES, DERIVES, USES, Address, SourceFile, Symbol
 
 _FEW_NAMESAKES = 50
 _MAX_GUESSES = 3
 """A name that more files define is not followed outwards from an unknown receiver."""
 NARROWED = "/narrowed"
 """Read by whatever was found in only some of the files, so that it is not remembered for all."""
+_Match = tuple[str, Meaning, list[Site], Confidence]
+"""Sites of a link by this name that use a definition."""
 
 
 class Users:
@@ -57,7 +58,7 @@ class Users:
             use
             for name, link in self._links_to(symbol.address, [symbol.name])
             if link.meaning.kind == "patch" and symbol.address in link.meaning.targets
-            for use in self._uses(name, link.meaning, link.sites, symbol, "resolved")
+            for use in self._uses(name, link.meaning, link.sites, "resolved", symbol)
         ]
 
     def of_file(self, path: str) -> list[Use]:
@@ -109,13 +110,15 @@ class Users:
 
     def hierarchy(self, type_: Symbol) -> Hierarchy:
         def below(parent: Address) -> list[Subtype]:
+            if not self._project.paths_having(DERIVES + parent[1]):  # As for most of thousands.
+                return []
             links = (link.meaning for _, link in self._links_to(parent, [parent[1]], descent=True))
             return [each for link in links if parent in link.targets for each in link.subtypes]
 
         return self._memo.get(
             ("hierarchy", type_),
             lambda: hierarchy_of(self._resolver, type_, self.subtype(type_), below),
-            Hierarchy({}, {}, set(), {}, set()),
+            Hierarchy({}, {}, set(), {}, {}, set()),
         )
 
     def subtype(self, type_: Symbol) -> Subtype:
@@ -171,7 +174,7 @@ class Users:
         if symbol.index == FILE:
             names = language.import_words(self._resolver, symbol.path)
             for link in self._finder.importers(symbol.file):
-                uses = self._uses(IMPORTED, link.meaning, link.sites, symbol, "resolved")
+                uses = self._uses(IMPORTED, link.meaning, link.sites, "resolved", symbol)
                 yield from (use for use in uses if use.file.language.family == language.family)
         yield from self._matching(symbol, names, Matcher(self._resolver, symbol, self), among)
         if symbol.definition.kind == "constructor":
@@ -182,12 +185,18 @@ class Users:
     def _matching(
         self, symbol: Symbol, names: list[str], matcher: Matcher, among: set[str] | None = None
     ) -> Iterator[Use]:
+        for match in self._matches(symbol, names, matcher, among):
+            yield from self._uses(*match, symbol)
+
+    def _matches(
+        self, symbol: Symbol, names: list[str], matcher: Matcher, among: set[str] | None = None
+    ) -> Iterator[_Match]:
         is_mentioned = self._project.paths_having(USES + symbol.name)
         subjects = matcher.subjects() if is_mentioned else [symbol.path]
         for name, link in self._links_to(symbol.address, names, subjects, among):
             is_use = link.meaning.kind != "patch"
             for confidence, sites in matcher.matches(name, link) if is_use else ():
-                yield from self._uses(name, link.meaning, sites, symbol, confidence)
+                yield name, link.meaning, sites, confidence
 
     def _links_to(
         self,
@@ -271,20 +280,20 @@ class Users:
             if subtype.has_constructor and address not in parts:
                 continue
             type_ = self._project.symbol_at(address)
-            offered = [Entity(each) for each in resolver.calls.constructors(type_)]
-            for use in self.of(type_) if Entity(constructor) in offered else ():
-                if use.kind == "call" and Entity(constructor) in self._chosen(use, offered):
-                    yield replace(use, target=constructor)
+            is_offered = constructor in resolver.calls.constructors(type_)
+            for name, meaning, sites, sure in self._calls_of(type_) if is_offered else ():
+                if meaning.constructors is None or constructor.address in meaning.constructors:
+                    with_arguments = [each for each in sites if each.call >= 0]
+                    for use in self._uses(name, meaning, with_arguments, sure, type_):
+                        yield replace(use, target=constructor)
 
-    def _chosen(self, use: Use, offered: list[Entity]) -> list[Entity]:
-        if use.call is None or len(offered) == 1:
-            return [] if use.call is None else offered
+    def _calls_of(self, type_: Symbol) -> list[_Match]:
+        def gather() -> list[_Match]:
+            names = [type_.name, *type_.file.language.other_names(type_)]
+            matches = self._matches(type_, names, Matcher(self._resolver, type_, self))
+            return [each for each in matches if each[1].kind == "call"]
 
-        def choose() -> list[Entity]:
-            assert use.arguments is not None
-            return use.file.language.overloads(self._resolver, use.user, offered, use.arguments)
-
-        return self._memo.get(("constructs", use, *offered), choose, offered)
+        return self._memo.get(("calls of", type_), gather, [])
 
     # Outwards
 
@@ -301,7 +310,7 @@ class Users:
                 if name != IMPORTED or address[0] != file.path:
                     sure: Confidence = "inferred" if address in meaning.guesses else "resolved"
                     yield from self._uses(
-                        name, meaning, sites, self._project.symbol_at(address), sure
+                        name, meaning, sites, sure, self._project.symbol_at(address)
                     )
             if sites and meaning.doubt and name != IMPORTED:
                 yield from self._guesses(name, Link(meaning, sites))
@@ -311,10 +320,10 @@ class Users:
             for file in self._project.having(DEFINES + name):
                 for symbol in file.symbols_by_name.get(name, ()):
                     for sure, sites in Matcher(self._resolver, symbol, self).matches(name, link):
-                        yield from self._uses(name, link.meaning, sites, symbol, sure)
+                        yield from self._uses(name, link.meaning, sites, sure, symbol)
 
     def _uses(
-        self, name: str, meaning: Meaning, sites: list[Site], target: Symbol, sure: Confidence
+        self, name: str, meaning: Meaning, sites: list[Site], sure: Confidence, target: Symbol
     ) -> list[Use]:
         self._memo.checkpoint()
         file_at, kind = self._project.opened, meaning.kind

@@ -45,6 +45,9 @@ class Language(Protocol):
     module_slots: frozenset[str] = frozenset()
     """Names that most files offer, such as `default`, and that only direct importers can use."""
 
+    overloads_constructors: bool = False
+    """Whether `overloads` chooses among a type's constructors. Else a call uses them all."""
+
     lexicon: Lexicon = Lexicon()
     """What counts as a comment or as layout, and so as no change."""
 

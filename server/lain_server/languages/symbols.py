@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 # Each kind of key under which a file can be found starts with its own mark.
 USES, DEFINES, EXTENDS, NAMESPACE, IMPORTS, UNPARSED, NOTE = "u", "d", "e", "n", "i", "?", "#"
 TOP_LEVEL, SKIPPED = "t", "!"
+DERIVES = "b"
+"""The file uses the name as a base, or gives it an alias."""
 
 Address = tuple[str, str, int]
 """A symbol as plain data: its path, its name, and how many before it in the file have that name."""
@@ -58,6 +60,7 @@ def skipped(reason: str) -> Packed:
 def pack(facts: FileFacts, other_keys: Iterable[str] = ()) -> Packed:
     keys = {USES + name for name in {each.name for each in facts.references}}
     keys.update(other_keys)
+    keys.update([DERIVES + e.name for e in facts.references if e.alias or e.kind == "base"])
     keys.update(UNPARSED + word for word in facts.unparsed_words)
     keys.update(NOTE + note for note in facts.notes)
     for each in facts.imports:

@@ -17,6 +17,7 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
+from lain_server.common.heap import give_back_free_memory
 from lain_server.index import passages
 from lain_server.index.links import (
     DECLARED,
@@ -40,7 +41,8 @@ from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import Packed, SourceFile
 from lain_server.languages.tree import Change, Tree
 
-ROOM = 70_000_000
+ROOM = 60_000_000
+_SITES_PER_FLUSH = 100_000
 _GROUP_SIZE = 200
 _NICENESS = 10
 _MAX_MEMORY = 2 * 1024**3
@@ -118,7 +120,7 @@ class _Builder:
         self._links: defaultdict[tuple[str, int], dict[Meaning, list[Site]]] = defaultdict(dict)
         self._readers: defaultdict[int, array[int]] = defaultdict(partial(array, "Q"))
         self._groups: dict[int, int] = {}
-        self._deadline, self._steps = 0.0, 0
+        self._deadline, self._steps, self._waiting_sites = 0.0, 0, 0
         self._project.memo.checkpoint = self._checkpoint
 
     def run(self, report: Callable[[int], None]) -> None:
@@ -132,9 +134,12 @@ class _Builder:
                 self._summary.unlinked.append(path)
             self._split(path)
             if place + 1 == reader.FILES_PER_PART or number + 1 == len(paths):
-                self._flush(part)
+                self._flush_readers(part)
+            if self._waiting_sites > _SITES_PER_FLUSH or number + 1 == len(paths):
+                self._flush_links()
             if self._project.memo.weight > ROOM:
                 self._project.shrink(0)
+                give_back_free_memory()
             report(number + 1)
         self._passages.finish()
         self._database.execute("UPDATE summary SET data = ?", (reader.encoded(self._summary),))
@@ -190,6 +195,7 @@ class _Builder:
                 for subject in set(_subjects(meaning)):
                     row = self._links[row_name, self._subjects[subject]]
                     row.setdefault(meaning, []).extend(link.sites)
+                    self._waiting_sites += len(link.sites)
 
     def _split(self, path: str) -> None:
         """A file that has changed meanwhile has no passages, should it ever change back."""
@@ -199,11 +205,15 @@ class _Builder:
                 file = self._project.opened(path)
                 self._passages.add(passages.passages_of(file, decoded(source)))
 
-    def _flush(self, part: int) -> None:
+    def _flush_links(self) -> None:
         self._database.executemany(
             "INSERT INTO links VALUES (?, ?, ?)",
             ((*key, reader.encoded(list(row.items()))) for key, row in self._links.items()),
         )
+        self._links.clear()
+        self._waiting_sites = 0
+
+    def _flush_readers(self, part: int) -> None:
         self._database.executemany(
             "INSERT INTO readers VALUES (?, ?, ?)",
             (
@@ -211,7 +221,6 @@ class _Builder:
                 for bucket, entries in self._readers.items()
             ),
         )
-        self._links.clear()
         self._readers.clear()
 
     def _checkpoint(self) -> None:

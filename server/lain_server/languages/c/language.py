@@ -36,6 +36,7 @@ _MIN_PASTED = 3
 
 class C(Language):
     family = FAMILY
+    overloads_constructors = True
     rules = TypeRules(order="type name")
     common_members = runtime.COMMON_MEMBERS
 

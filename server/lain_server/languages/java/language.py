@@ -28,6 +28,6 @@ class Java(Jvm):
             return False
         in_class = symbol.owner is not None and symbol.owner.definition.kind == "class"
         if in_class and symbol.definition.kind == "method":
-            same_package = file.top.definition.namespace == symbol.file.top.definition.namespace
-            return same_package or not {"public", "protected"}.isdisjoint(modifiers(symbol))
+            is_open = not {"public", "protected"}.isdisjoint(modifiers(symbol))
+            return is_open or file.top.definition.namespace == symbol.file.top.definition.namespace
         return True

@@ -40,6 +40,7 @@ from lain_server.languages.values import (
 
 
 class Nominal(Naming):
+    overloads_constructors = True
     indexer = ""
     """The member that `a[i]` calls."""
     implicit_members: frozenset[str] = frozenset()

@@ -71,11 +71,15 @@ class Calls:
     def constructors(self, type_: Symbol) -> list[Symbol]:
         """A type's own constructors, or else the nearest inherited ones."""
         members = self._resolver.members
-        for each in filter(None, map(type_of, members.lineage(type_))):
-            own = (symbol for named in members.own(each).values() for symbol in named)
-            if found := [symbol for symbol in own if symbol.definition.kind == "constructor"]:
-                return found
-        return []
+
+        def find() -> list[Symbol]:
+            for each in filter(None, map(type_of, members.lineage(type_))):
+                own = (symbol for named in members.own(each).values() for symbol in named)
+                if found := [symbol for symbol in own if symbol.definition.kind == "constructor"]:
+                    return found
+            return []
+
+        return self._resolver.memo.get(("constructors", type_), find, [])
 
     def declared(self, entity: Entity, arguments: tuple[Values, ...] = ()) -> Values:
         """A definition's `type`, as seen through its receiver and with type arguments."""
