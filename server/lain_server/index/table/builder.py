@@ -42,7 +42,7 @@ from lain_server.languages.symbols import Packed, SourceFile
 from lain_server.languages.tree import Change, Tree
 
 ROOM = 60_000_000
-_SITES_PER_FLUSH = 100_000
+_MAX_UNWRITTEN, _BYTES_PER_SITE, _BYTES_PER_READ = 20_000_000, 200, 10
 _GROUP_SIZE = 200
 _NICENESS = 10
 _MAX_MEMORY = 2 * 1024**3
@@ -120,7 +120,7 @@ class _Builder:
         self._links: defaultdict[tuple[str, int], dict[Meaning, list[Site]]] = defaultdict(dict)
         self._readers: defaultdict[int, array[int]] = defaultdict(partial(array, "Q"))
         self._groups: dict[int, int] = {}
-        self._deadline, self._steps, self._waiting_sites = 0.0, 0, 0
+        self._deadline, self._steps, self._unwritten = 0.0, 0, 0
         self._project.memo.checkpoint = self._checkpoint
 
     def run(self, report: Callable[[int], None]) -> None:
@@ -133,10 +133,9 @@ class _Builder:
             except Interrupted:
                 self._summary.unlinked.append(path)
             self._split(path)
-            if place + 1 == reader.FILES_PER_PART or number + 1 == len(paths):
-                self._flush_readers(part)
-            if self._waiting_sites > _SITES_PER_FLUSH or number + 1 == len(paths):
-                self._flush_links()
+            is_last = place + 1 == reader.FILES_PER_PART or number + 1 == len(paths)
+            if is_last or self._unwritten > _MAX_UNWRITTEN:
+                self._flush(part)
             if self._project.memo.weight > ROOM:
                 self._project.shrink(0)
                 give_back_free_memory()
@@ -160,6 +159,7 @@ class _Builder:
             bit = reader.name_bit(name)
             for read in memo.reads.union(*map(self._stand_ins, memo.bundles)):
                 names_by_read[read] = names_by_read.get(read, 0) | bit
+        self._unwritten += _BYTES_PER_READ * len(names_by_read)
         for read, names in names_by_read.items():
             if not read.startswith(own) and read != file.path:
                 bucket, top = reader.reader_code(read)
@@ -185,6 +185,7 @@ class _Builder:
         for read in reads if number == count else ():
             bucket, top = reader.reader_code(read)
             self._readers[bucket].append(top | reader.GROUP << 32 | number)
+            self._unwritten += _BYTES_PER_READ
         return reader.group_read(number)
 
     def _add(self, name: str, links: Iterable[Link]) -> None:
@@ -195,7 +196,7 @@ class _Builder:
                 for subject in set(_subjects(meaning)):
                     row = self._links[row_name, self._subjects[subject]]
                     row.setdefault(meaning, []).extend(link.sites)
-                    self._waiting_sites += len(link.sites)
+                    self._unwritten += _BYTES_PER_SITE * len(link.sites)
 
     def _split(self, path: str) -> None:
         """A file that has changed meanwhile has no passages, should it ever change back."""
@@ -205,15 +206,11 @@ class _Builder:
                 file = self._project.opened(path)
                 self._passages.add(passages.passages_of(file, decoded(source)))
 
-    def _flush_links(self) -> None:
+    def _flush(self, part: int) -> None:
         self._database.executemany(
             "INSERT INTO links VALUES (?, ?, ?)",
             ((*key, reader.encoded(list(row.items()))) for key, row in self._links.items()),
         )
-        self._links.clear()
-        self._waiting_sites = 0
-
-    def _flush_readers(self, part: int) -> None:
         self._database.executemany(
             "INSERT INTO readers VALUES (?, ?, ?)",
             (
@@ -221,7 +218,9 @@ class _Builder:
                 for bucket, entries in self._readers.items()
             ),
         )
+        self._links.clear()
         self._readers.clear()
+        self._unwritten = 0
 
     def _checkpoint(self) -> None:
         self._steps += 1

@@ -91,6 +91,7 @@ class LinkTable:
         self._search_lock = threading.Lock()
         self._kept: dict[tuple[str, int], list[Link]] = {}
         self._kept_size = 0
+        self._last: tuple[object, list[Link]] = None, []
         with self._guarded():
             self._database = self._connect()
             self.summary = summary_in(self._database)
@@ -109,7 +110,10 @@ class LinkTable:
         numbers = [self._numbers[each] for each in about if each in self._numbers]
         with self._guarded():
             shared = [link for each in numbers if each < 0 for link in self._shared(name, each)]
-            return shared + self._stored(name, [each for each in numbers if each >= 0])
+            # A method's overloads ask for the same links, one after another.
+            if (asked := (name, sorted(e for e in numbers if e >= 0))) != self._last[0]:
+                self._last = asked, self._stored(*asked)
+            return shared + self._last[1]
 
     def _shared(self, name: str, subject: int) -> list[Link]:
         """Every member of one name asks for these, and some names have hundreds."""
