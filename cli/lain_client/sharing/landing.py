@@ -9,14 +9,8 @@ from lain_client.sharing.trees import FileVersion, tree_with
 from lain_client.sharing.workbench import Workbench
 from lain_server.common.errors import LainError
 from lain_server.repo.checkout import Checkout
+from lain_server.repo.worktrees import BISECTION, under_way
 
-_UNDER_WAY = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase or `git am`",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-}
 _MODES = {"100755": "executable", "120000": "link"}
 _LOCK_WAIT_SECS = 5
 _FROM_INPUT = "--pathspec-from-file=-", "--pathspec-file-nul"
@@ -27,12 +21,11 @@ Merge = Callable[[list[FileVersion]], list[FileVersion]]
 
 def refuse_if_under_way(checkout: Checkout, *, moves_head: bool) -> None:
     """A bisection leaves the files alone, but its next step would strand a new commit."""
-    marks = _UNDER_WAY | ({"BISECT_START": "bisection"} if moves_head else {})
-    for name, operation in marks.items():
-        if (checkout.git_dir / name).exists():
-            raise LainError(
-                f"A {operation} is under way in this checkout. Finish or abort it first."
-            )
+    operation = under_way(checkout)
+    if operation and (moves_head or operation != BISECTION):
+        raise LainError(
+            f"{operation.capitalize()} is under way in this checkout. Finish or abort it first."
+        )
 
 
 def new_commit(git: Git, head: str, tree: str, message: bytes) -> str:

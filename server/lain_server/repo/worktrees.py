@@ -9,13 +9,14 @@ from lain_server.repo.git import git
 
 HEADS, REMOTES = "refs/heads/", "refs/remotes/"
 _USUAL_TRUNKS = ("main", "master", "trunk", "develop")
+BISECTION = "a bisection"
 _UNDER_WAY = {
     "rebase-merge": "a rebase",
-    "rebase-apply": "a rebase",
+    "rebase-apply": "a rebase or `git am`",
     "MERGE_HEAD": "a merge",
     "CHERRY_PICK_HEAD": "a cherry-pick",
     "REVERT_HEAD": "a revert",
-    "BISECT_START": "a bisection",
+    "BISECT_START": BISECTION,
 }
 
 
