@@ -95,6 +95,12 @@ def test_it_takes_what_a_script_wrote_earlier_in_the_same_command(both, alice, r
     assert changed_lines(repo.git("diff")) == BOBS
 
 
+def test_it_takes_what_a_redirection_wrote_earlier_in_the_same_command(both, alice, repo):
+    alice.bash("echo 'A = 1' >> checkout.py; echo 'B = 2' > new.py; lain commit -m Round")
+    assert {"+A = 1", "+B = 2"} < set(committed(repo))
+    assert changed_lines(repo.git("diff")) == BOBS
+
+
 def test_an_entry_under_a_peers_new_heading_is_pointed_out(alice, bob):
     alice.edit("CHANGES.md", "- First", "## Next\n- Rounding\n\n## 1.0\n- First")
     bob.edit("CHANGES.md", "- Rounding\n", "- Rounding\n- Labels\n")

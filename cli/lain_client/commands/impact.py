@@ -51,6 +51,10 @@ def _spelled(target: str) -> str:
 def _lines(report: Json) -> list[str]:
     target = "::".join(filter(None, report["target"].values()))
     heuristic = [[*_use(row), row["detector"], row["key"]] for row in report["heuristic_callers"]]
+    blind = [
+        [f"{row['filepath']}:{row['line']}", row["symbol"], row["expression"]]
+        for row in report["blind_spots"]
+    ]
     partners = [
         [row["filepath"], f"{row['count']} commits"] for row in report["co_change_partners"]
     ]
@@ -65,6 +69,7 @@ def _lines(report: Json) -> list[str]:
         *_first(15, "Through those", map(_use, report["indirect"]), report["indirectCount"]),
         *section("Used only in other worktrees", elsewhere),
         *section("Reached by dynamic dispatch", heuristic),
+        *section("Blind spots", blind),
         *section("Seen in a trace", map(_use, report["runtime_callers"])),
         *_first(10, "Tests", [[test] for test in report["tests"]], report["testCount"]),
         *section("Usually changes with", partners),

@@ -76,9 +76,10 @@ async def after_call(lain: Coordinator, call: OpenCall) -> None:
 
 
 async def so_far(lain: Coordinator, agent: Agent | None) -> None:
-    """For a `lain` command that follows a script in the same shell call."""
+    """For a `lain` command that follows a write in the same shell call."""
     for call in lain.journal.calls.of(agent.id) if agent else ():
-        if call.state == "running" and call.heads:
+        if call.state == "running" and call.is_command:
+            await lain.journal.look((each.place for each in call.targets), saves=call.saves)
             await after_call(lain, call)
 
 
