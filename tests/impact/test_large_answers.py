@@ -10,6 +10,7 @@ from lain_server.impact.suite import selection
 from lain_server.impact.suite.reachability import Budget, reaching_tests
 from lain_server.impact.suite.steps import Step
 from lain_server.impact.targets import find_target
+from lain_server.index import users
 from tests.support.coordinator import Coordinator, ToolError
 from tests.support.graph import graph_of, refresh, with_table
 
@@ -176,3 +177,49 @@ def test_the_tests_that_load_a_file_follow_each_edit(
         repo.write({path: text})
         refresh(graph, path)
         assert graph.remember("tests", search).tests == tests
+
+
+@pytest.mark.parametrize("has_table", [False, True])
+def test_a_name_that_a_package_offers_lazily_loads_its_file(repo, tmp_path, has_table):
+    files = {
+        "p/a.py": "def boot(): ...\nboot()\nclass Thing: ...\n",
+        "p/__init__.py": "import typing\nif typing.TYPE_CHECKING:\n    from .a import Thing\n",
+        "test_p.py": "from p import Thing\ndef test_it(): ...\n",
+    }
+    graph = graph_of(repo, files)
+    graph = with_table(graph, tmp_path / "links") if has_table else graph
+    assert near.tests_of(graph, find_target(graph, "boot")).tests == ["test_p.py"]
+
+
+def test_namesakes_that_all_match_the_same_lines_are_cut_and_keep_their_sure_uses(
+    repo, monkeypatch
+):
+    monkeypatch.setattr(users, "_MAX_REPEATS", 100)
+    shape = "export interface I{0} {{ m(): void }}\nexport function u{0}(x: I{0}) {{ x.m() }}\n"
+    files = {
+        "shapes.ts": "".join(map(shape.format, range(60))),
+        "classes.ts": "".join(f"export class C{n} {{ m() {{}} }}\n" for n in range(60)),
+        "app.ts": "import { C59 } from './classes'\nnew C59().m()\n",
+    }
+    graph = graph_of(repo, files)
+    uses = graph.file_users("classes.ts")
+    assert ("app.ts", "C59.m") in {(use.path, use.target.qualified) for use in uses}
+    assert len({use.line for use in uses if use.path == "shapes.ts"}) == 60
+    assert len(uses) < 400
+    assert "very many definitions of m" in " ".join(graph.caveats("classes.ts"))
+
+
+def test_a_call_among_hundreds_of_overloads_may_mean_any(repo):
+    overloads = "".join(f"  void put(T{n} value) {{}}\n" for n in range(201))
+    files = {
+        "Sink.java": f"class Sink {{\n{overloads}}}\n",
+        "App.java": "class App { void run(Sink sink, T7 value) { sink.put(value); } }\n",
+    }
+    graph = graph_of(repo, files)
+    assert [row.filepath for row in blast_radius(graph, find_target(graph, "put"), 1).direct] == [
+        "App.java"
+    ]
+    for each in graph.definitions("put")[7:9]:
+        assert [(use.path, use.confidence) for use in graph.users(each)] == [
+            ("App.java", "inferred")
+        ]

@@ -163,10 +163,11 @@ def test_a_tool_takes_no_room_from_hooks_that_keep_to_their_half(repo):
     lanes = Lanes(Road(room=hooks_own.weight * 2 + 1), lambda: graph_of(repo))
     with lanes.taken(Terms(urgent=True)) as hooks:
         hooks.file_users("a.py")
+    remembered = hooks.weight
     with lanes.taken(Terms()) as tools:
         assert answers(tools) == answers(hooks_own)
-    assert hooks.weight + tools.weight < hooks_own.weight
-    assert hooks.weight > 0
+    assert tools.weight < hooks_own.weight
+    assert hooks.weight == remembered > 0
 
 
 def test_an_answer_outlasts_the_steps_that_later_questions_took(repo):

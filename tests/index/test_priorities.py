@@ -39,6 +39,20 @@ def slow_tool(repo, in_process, monkeypatch):
     tool.may_end.set()
 
 
+def test_searches_for_all_tests_take_turns_and_hold_up_no_other_tool(in_process, slow_tool):
+    with ThreadPoolExecutor(3) as threads:
+        for _ in range(3):
+            threads.submit(
+                in_process.raw, QUESTION["name"], QUESTION["arguments"] | {"all_tests": True}
+            )
+        try:
+            assert slow_tool.started.acquire(timeout=60)
+            assert in_process.call("find_symbol", name="total")["definitions"]
+            assert not slow_tool.started.acquire(blocking=False)
+        finally:
+            slow_tool.may_end.set()
+
+
 def test_a_report_and_a_finish_check_arrive_while_tools_hold_every_lane(
     repo, in_process, slow_tool
 ):

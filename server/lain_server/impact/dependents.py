@@ -19,8 +19,7 @@ def direct_uses(graph: Graph, target: Target) -> list[Use]:
     own = set(target.symbols)
     return [
         use
-        for symbol in target.symbols
-        for use in graph.users(symbol)
+        for use in graph.users_of_all(target.symbols)
         if use.path != target.path or own.isdisjoint(use.user.outward())
     ]
 

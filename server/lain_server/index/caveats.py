@@ -55,6 +55,12 @@ def _gather(resolver: Resolver, finder: Finder, users: Users, symbol: Symbol) ->
         found.append(
             f"The name {subject} is used on values of unknown type in {listed(possible, _SHOWN)}."
         )
+    asked = file.symbols_by_name if whole else [symbol.name]
+    if crowds := [plain(name) for name in asked if users.is_cut(file, name)]:
+        found.append(
+            f"There are very many definitions of {listed(crowds, _SHOWN)} here, so uses that may "
+            "mean any of them can be missing."
+        )
     if _is_too_deep(resolver, users, symbol):
         found.append(
             f"Inheritance here is more than {MAX_GENERATIONS} generations deep, "

@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TypeVar
 
@@ -52,6 +52,7 @@ class Checkouts:
         self._threads = {each: ThreadPoolExecutor(12, "lain-impact") for each in (True, False)}
         """By urgency."""
         self._desk, self._students = asyncio.Lock(), 0
+        self._long_turn = asyncio.Lock()
         self.starting: Checkout | None = None
         self.on_rename: Callable[[Checkout, str], None] = lambda *_: None
         """Called when a repository's remote, and so its name, has changed."""
@@ -115,11 +116,13 @@ class Checkouts:
         *,
         urgent: bool = False,
         gives_way: bool = False,
+        is_long: bool = False,
     ) -> Answer:
         """Run `question` on a fresh graph, in a thread, waiting up to `wait` for the index.
 
         An `urgent` question is a hook's: it waits for no other kind, and those pause for it.
         If it `gives_way`, it pauses in turn for those of other hooks.
+        Those that take long run one at a time, so that they hold up no others.
         Cancelling the call stops the question. One that uses up its budget raises `TooSlowError`.
         """
         index, loop = self.attach_root(root), asyncio.get_running_loop()
@@ -129,14 +132,16 @@ class Checkouts:
             await asyncio.sleep(_PROGRESS_POLL_SECS)
 
         def answer() -> Answer:
+            hook_seconds = 0 if gives_way else HOOK_SECS
             terms = Terms(
-                urgent, is_dropped=dropped.is_set, hook_seconds=0 if gives_way else HOOK_SECS
+                urgent, is_dropped=dropped.is_set, hook_seconds=hook_seconds, is_long=is_long
             )
             with index.graph(max(deadline - loop.time(), 0), terms) as graph:
                 return question(graph)
 
         try:
-            return await loop.run_in_executor(self._threads[urgent], answer)
+            async with self._long_turn if is_long else nullcontext():
+                return await loop.run_in_executor(self._threads[urgent], answer)
         finally:
             dropped.set()
 

@@ -84,7 +84,15 @@ class Finder:
                 outdated, fresh = memo.get("fresh imports", lambda: self._fresh_imports(coverage))
                 return [*_without(stored, outdated), *fresh.get(path, ())]
         file = self._project.file(path)
-        return memo.get(("importers", file), lambda: list(self.importers(file))) if file else []
+        return memo.get(("importers", file), lambda: self._importers_by_name(file)) if file else []
+
+    def _importers_by_name(self, file: SourceFile) -> list[Link]:
+        """Also those that take one of its names from a file that passes it on."""
+        words = file.language.import_words(self._resolver, file.path)
+        names = [name for name, found in file.top.children.items() if found[0].definition.exported]
+        paths = self.likely_importers(file).union(*map(self._importing, names)) - {file.path}
+        links = self._imports(paths, words, file.path, also_taking=set(names))
+        return [each for each in links if file.top.address in each.meaning.targets]
 
     def _fresh_imports(self, coverage: Coverage) -> tuple[set[str], dict[str, list[Link]]]:
         """The files whose stored imports do not hold, and their real ones by target."""
@@ -120,14 +128,20 @@ class Finder:
         return self._project.paths_having(IMPORTS + word)
 
     def _imports(
-        self, paths: set[str], words: Collection[str], about: str, taking: Collection[str] = ()
+        self,
+        paths: set[str],
+        words: Collection[str],
+        about: str,
+        taking: Collection[str] = (),
+        also_taking: Collection[str] = (),
     ) -> Iterator[Link]:
         """The imports in these files that have one of the words, or have none at all."""
 
         def mentions(module: str, name: str) -> bool:
             if taking and name not in taking:
                 return False
-            return not module.strip("./") or name in words or any(w in module for w in words)
+            is_named = name in words or name in also_taking
+            return is_named or not module.strip("./") or any(w in module for w in words)
 
         def resolved(path: str) -> Iterable[Link]:
             file = self._project.file(path)

@@ -4,7 +4,7 @@ Answers are worked out on demand and remembered until a file that they read chan
 again is cheap. Treat returned lists as read-only.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -161,6 +161,10 @@ class Graph:
         A constructor is used by calls of its class. A file's `top` is used by its importers.
         """
         return self._users.of(symbol)
+
+    def users_of_all(self, namesakes: Sequence[Symbol]) -> list[Use]:
+        """`users` of a file's definitions of one name, such as overloads."""
+        return self._users.of_all(namesakes)
 
     def users_on(self, member: Symbol, subtype: Symbol) -> list[Use]:
         """The uses of a base's member whose receiver may be of this subtype."""

@@ -27,16 +27,11 @@ class Hierarchy(msgspec.Struct, frozen=True):
     """There are more generations of subtypes than are followed."""
 
     def has_type_with(self, wanted: frozenset[str], among: list[Address]) -> bool:
-        """Whether one of them has these members. An unknown base may bring up to half."""
-
-        def has_them(type_: Subtype) -> bool:
-            lacking = wanted.difference(*map(self.members.__getitem__, type_.lineage))
-            return len(lacking) <= spare * type_.is_open
-
-        spare = len(wanted) // 2
-        if len(wanted - self.names) > spare:  # This rules out most, however many types there are.
-            return False
-        return any(has_them(self.types[each]) for each in among)
+        """Whether one of them is seen to have all these members."""
+        lineages = (self.types[each].lineage for each in among)
+        return wanted <= self.names and not all(
+            wanted.difference(*map(self.members.__getitem__, each)) for each in lineages
+        )
 
     def heirs(self, name: str, holders: set[Address]) -> list[Address]:
         """The types on whose instances the name means the member that the holders have."""

@@ -54,6 +54,8 @@ class Terms:
     """Once it is true, the question stops with `Interrupted`."""
     hook_seconds: float = HOOK_SECS
     """How long an urgent question is in time. With 0 it goes ahead of tools alone."""
+    is_long: bool = False
+    """It keeps off the first lane, which stays free for questions that are soon answered."""
 
 
 @dataclass(eq=False)
@@ -182,11 +184,13 @@ class Lanes:
     def _take(self, terms: Terms) -> _Lane:
         lanes, patience = self._lanes[terms.urgent], _QUEUE_SECS[terms.urgent]
         patience = patience if terms.hook_seconds else HOOK_SECS  # It would pause anyway.
+        first = 1 if terms.is_long else 0
         while not terms.is_dropped():
             for number in range(_LANES[terms.urgent]):
                 with self._lock:
                     if number == len(lanes):
                         lanes.append(self._road.add(self._new_graph(), urgent=terms.urgent))
-                if lanes[number].lock.acquire(timeout=0 if number else patience):
+                wait = patience if number == first else 0
+                if number >= first and lanes[number].lock.acquire(timeout=wait):
                     return lanes[number]
         raise Interrupted

@@ -18,6 +18,8 @@ IMPORTED = "/imports"
 """The name that the links of imports to files go by."""
 DECLARED = "/declared"
 """The name that the links of a file's own subtypes go by."""
+_MAX_OVERLOADS = 200
+"""Choosing among more takes quadratic time at each call, so a call may then mean any."""
 _log = logging.getLogger(__name__)
 
 
@@ -158,8 +160,7 @@ def subtype_of(resolver: Resolver, type_: Symbol) -> Subtype:
         _addresses([type_, *lineage]),
         tuple(own),
         any(each.definition.kind == "constructor" for named in own.values() for each in named),
-        # An object literal's base is the type that it is declared as, and brings nothing.
-        is_open=bool(type_.name) and None in lineage,
+        is_open=None in lineage,
     )
 
 
@@ -182,6 +183,8 @@ def _meaning(resolver: Resolver, scope: Symbol, reference: Reference) -> Meaning
     file, expr, arguments = scope.file, reference.expr, reference.arguments
     bases, found = _look_up(resolver, scope, reference)
     named = [each for each in found if isinstance(each, Entity)]
+    if len(named) > _MAX_OVERLOADS:
+        named, found = [], UNKNOWN
     receivers = [*filter(None, map(type_of, (*bases, *(each.receiver for each in named))))]
     if named and arguments is not None:
         named = file.language.targets(resolver, scope, named, arguments)
@@ -219,7 +222,7 @@ def _constructors(
     if not language.overloads_constructors or arguments is None or reference.kind != "call":
         return None
     offers = [resolver.calls.constructors(each) for each in map(type_of, called) if each]
-    if all(len(each) < 2 for each in offers):
+    if not 1 < max(map(len, offers), default=0) <= _MAX_OVERLOADS:
         return None
     return tuple(
         each.symbol.address

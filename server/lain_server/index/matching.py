@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from lain_server.common.lazy import lazy
-from lain_server.index.edges import Confidence
+from lain_server.index.edges import STRENGTH, Confidence
 from lain_server.index.hierarchy import Hierarchy
 from lain_server.index.links import Doubt, Link, Meaning, Site, Subtype
 from lain_server.index.table.reader import DOUBTFUL, STRUCTURAL
@@ -13,6 +13,7 @@ from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import DEFINES, IMPORTS, USES, Address, SourceFile, Symbol
 
 _HINTING_TYPES = 50
+_ON_EVERY_OBJECT = frozenset(["toString", "valueOf", "__str__", "__repr__", "__eq__", "__hash__"])
 
 
 class Surroundings(Protocol):
@@ -43,7 +44,7 @@ class Matcher:
         self._is_constructor = symbol.definition.kind == "constructor"
         self._is_field = symbol.definition.kind == "field"
         self._stands_for: dict[Address, bool] = {}
-        self._implements: dict[Address, bool] = {}
+        self._implements: dict[Address, Confidence | None] = {}
 
     def subjects(self) -> set[str]:
         """What a link of the symbol's name must be about to match: see `Finder.links`."""
@@ -64,43 +65,50 @@ class Matcher:
             yield "inferred" if self._address in meaning.guesses else "resolved", sites
         elif name != self._symbol.name or self._is_constructor:
             return
-        elif meaning.receivers and self._holder and self._is_through_subtype(meaning):
-            if meaning.targets:
-                yield "polymorphic", sites
+        elif meaning.receivers and self._holder and (sure := self._through_subtype(meaning)):
+            if meaning.targets and sure == "polymorphic":
+                yield sure, sites
             else:
-                yield "inferred", [each for each in sites if self._is_in_reach(each.path)]
+                yield "inferred", [each for each in sites if self.is_in_reach(each.path)]
         elif meaning.doubt and self._may_be_guessed:
             yield "inferred", [each for each in self._likely(link) if self._is_visible(each.path)]
 
-    def implements(self, interface: Symbol) -> bool:
-        """Whether a type with this member satisfies a structural interface."""
-        if not interface.definition.structural or not self._may_implement:
-            return False
-        return self._hierarchy.has_type_with(self._demanded_by(interface), self._heirs)
+    def implements(self, interface: Symbol) -> Confidence | None:
+        """Whether a type with this member satisfies a structural interface, and how surely."""
+        is_kin = interface.file.language.family == self._language.family
+        if not (interface.definition.structural and is_kin and self._may_implement):
+            return None
+        members, methods = self._demanded_by(interface)
+        if self._hierarchy.has_type_with(members, self._heirs):
+            return "polymorphic"
+        # A library's base may bring anything, and a class can get a field in many ways.
+        may_fit = self._has_unknown_base or self._hierarchy.has_type_with(methods, self._classes)
+        return "inferred" if may_fit and self._symbol.name in methods else None
 
-    def _demanded_by(self, interface: Symbol) -> frozenset[str]:
-        """The members that it requires or, if all are optional, its methods."""
+    def _demanded_by(self, interface: Symbol) -> tuple[frozenset[str], frozenset[str]]:
+        """What it requires, or its methods if all is optional. Then the methods among those."""
 
-        def gather() -> frozenset[str]:
+        def gather() -> tuple[frozenset[str], frozenset[str]]:
             lineage = map(self._project.symbol_at, self._around.subtype(interface).lineage)
-            found = [
-                named[0].definition
-                for each in lineage
-                for named in self._members.own(each).values()
-            ]
-            required = frozenset(each.name for each in found if each.required)
-            return required or frozenset(each.name for each in found if each.kind in CALLABLES)
+            found = [e[0].definition for it in lineage for e in self._members.own(it).values()]
+            methods = frozenset(each.name for each in found if each.kind in CALLABLES)
+            members = frozenset(each.name for each in found if each.required) or methods
+            return members - _ON_EVERY_OBJECT, (methods & members) - _ON_EVERY_OBJECT
 
-        return self._resolver.memo.get(("demanded by", interface), gather, frozenset())
+        return self._resolver.memo.get(("demanded by", interface), gather, (frozenset(),) * 2)
 
     # Through a base or an interface
 
-    def _is_through_subtype(self, meaning: Meaning) -> bool:
+    def _through_subtype(self, meaning: Meaning) -> Confidence | None:
         """The receiver's declared type has another member, or none, but its real type has ours."""
-        is_related = not self._reached_through.isdisjoint(meaning.receivers)
-        if meaning.is_super or not (is_related or any(map(self._satisfies, meaning.structural))):
-            return False
-        return not meaning.targets or any(map(self._may_stand_for, meaning.targets))
+        if meaning.is_super:
+            return None
+        sure: Confidence | None = "polymorphic"
+        if self._reached_through.isdisjoint(meaning.receivers):
+            fits = filter(None, map(self._satisfies, meaning.structural))
+            sure = max(fits, key=STRENGTH.__getitem__, default=None)
+        is_replaceable = sure and any(map(self._may_stand_for, meaning.targets))
+        return sure if is_replaceable or not meaning.targets else None
 
     def _may_stand_for(self, address: Address) -> bool:
         if address not in self._stands_for:
@@ -111,9 +119,9 @@ class Matcher:
             ) and not language.is_overload(resolver, self._symbol, target)
         return self._stands_for[address]
 
-    def _satisfies(self, address: Address) -> bool:
+    def _satisfies(self, address: Address) -> Confidence | None:
         if not self._may_implement:
-            return False
+            return None
         if address not in self._implements:
             self._implements[address] = self.implements(self._project.symbol_at(address))
         return self._implements[address]
@@ -146,6 +154,15 @@ class Matcher:
         return self._hierarchy.heirs(name, parts)
 
     @lazy
+    def _classes(self) -> list[Address]:
+        """The heirs that are not object literals, which have only what is written in them."""
+        return [each for each in self._heirs if each[1]]
+
+    @lazy
+    def _has_unknown_base(self) -> bool:
+        return any(self._hierarchy.types[each].is_open for each in self._classes)
+
+    @lazy
     def _reached_through(self) -> set[Address]:
         return self._hierarchy.bases_of(self._heirs) if self._on or self._holder else set()
 
@@ -165,13 +182,13 @@ class Matcher:
             modules = [*self._module_words, *self._symbol.path.split("/")[-2:-1]]
             if meaning.doubt < Doubt.FULL or meaning.base not in (None, *modules):
                 return []
-            return [each for each in sites if self._is_in_reach(each.path)]
+            return [each for each in sites if self.is_in_reach(each.path)]
         if meaning.kind == "import":
             return []
         if meaning.doubt == Doubt.FULL and self._is_distinctive:
             return sites
         if self._is_named_after_type(meaning.base or ""):
-            return [each for each in sites if self._is_in_reach(each.path)]
+            return [each for each in sites if self.is_in_reach(each.path)]
         return [each for each in sites if each.path in self._acquainted]
 
     def _is_visible(self, path: str) -> bool:
@@ -186,7 +203,7 @@ class Matcher:
         receiver = receiver.replace("_", "").lower()
         return len(receiver) > 2 and f"{receiver}\n" in self._type_names
 
-    def _is_in_reach(self, path: str) -> bool:
+    def is_in_reach(self, path: str) -> bool:
         """A name that many folders define means this one only nearby, or where it is known."""
         return not self._is_widespread or path.startswith(self._folder) or path in self._acquainted
 

@@ -1,7 +1,9 @@
 """Finds a definition's users among the links of its name."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 
+import msgspec
 from msgspec.structs import replace
 
 from lain_server.index.edges import STRENGTH, Confidence, Use
@@ -24,13 +26,18 @@ from lain_server.languages.registry import language_of
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.symbols import DEFINES, DERIVES, USES, Address, SourceFile, Symbol
 
-_FEW_NAMESAKES = 50
+_FEW_NAMESAKES, _MAX_REPEATS = 50, 20_000
 _MAX_GUESSES = 3
 """A name that more files define is not followed outwards from an unknown receiver."""
 NARROWED = "/narrowed"
 """Read by whatever was found in only some of the files, so that it is not remembered for all."""
 _Match = tuple[str, Meaning, list[Site], Confidence]
 """Sites of a link by this name that use a definition."""
+
+
+class _Crowd(msgspec.Struct, frozen=True):
+    uses: list[Use]
+    is_cut: bool
 
 
 class Users:
@@ -44,6 +51,15 @@ class Users:
 
     def of(self, symbol: Symbol) -> list[Use]:
         return self._memo.get(("users", symbol), lambda: _ordered(self._find(symbol)), [])
+
+    def of_all(self, namesakes: Sequence[Symbol]) -> list[Use]:
+        """For a file's definitions of one name, such as overloads."""
+        if len(namesakes) <= _FEW_NAMESAKES:
+            return [use for each in namesakes for use in self.of(each)]
+        file, wanted = namesakes[0].file, set(namesakes)
+        others = self._of_crowd(file, namesakes[0].name).uses
+        own = (use for each in namesakes for use in self._find(each, {file.path}))
+        return _ordered(use for use in chain(others, own) if use.target in wanted)
 
     def on(self, member: Symbol, type_: Symbol) -> list[Use]:
         def find() -> Iterator[Use]:
@@ -68,9 +84,8 @@ class Users:
 
         def gather() -> list[Use]:
             by_path: dict[str, list[Use]] = {}
-            for symbol in filter(self._may_be_used_elsewhere, (file.top, *file.symbols)):
-                for use in self._elsewhere(symbol):
-                    by_path.setdefault(use.path, []).append(use)
+            for use in self._elsewhere(file):
+                by_path.setdefault(use.path, []).append(use)
             by_path.pop(path, None)
             uses = []
             for other in sorted(by_path):
@@ -83,8 +98,12 @@ class Users:
     def is_file_used(self, path: str) -> bool:
         """Whether `of_file` has anything. It stops at the first use, which is mostly an import."""
         file = self._project.file(path)
-        symbols = filter(self._may_be_used_elsewhere, (file.top, *file.symbols) if file else ())
-        return any(use.path != path for symbol in symbols for use in self._elsewhere(symbol))
+        return file is not None and any(use.path != path for use in self._elsewhere(file))
+
+    def is_cut(self, file: SourceFile, name: str) -> bool:
+        """Whether `of_file` and `of_all` may have only the `resolved` uses of this name."""
+        is_crowd = len(file.symbols_by_name.get(name, ())) > _FEW_NAMESAKES
+        return is_crowd and self._of_crowd(file, name).is_cut
 
     def possible(self, symbol: Symbol) -> list[str]:
         """Where no other file is known to use a member: those that could, by its name alone."""
@@ -141,9 +160,7 @@ class Users:
     # Inwards
 
     def _may_be_used_elsewhere(self, symbol: Symbol) -> bool:
-        if symbol.index == FILE or symbol.definition.kind == "constructor":
-            return True
-        if symbol.file.language.other_names(symbol):
+        if symbol.definition.kind == "constructor" or symbol.file.language.other_names(symbol):
             return True
         mentions = self._project.paths_having(USES + symbol.name)
         return (
@@ -152,14 +169,42 @@ class Users:
             or self._is_aliased(symbol)
         )
 
-    def _elsewhere(self, symbol: Symbol) -> Iterable[Use]:
-        """At least those in other files. Where a file has very many namesakes, matching each
-        against each of the file's own references would take quadratic time."""
-        file = symbol.file
-        if len(file.scopes.named[symbol.name]) <= _FEW_NAMESAKES or not symbol.name:
-            return self.of(symbol)
-        paths = set(self._project.paths_having(USES + symbol.name))
-        return set(self._find(symbol, paths if self._is_aliased(symbol) else paths - {file.path}))
+    def _elsewhere(self, file: SourceFile) -> Iterator[Use]:
+        """At least the uses in other files of all that a file defines."""
+        yield from self.of(file.top)
+        for name, namesakes in file.symbols_by_name.items():
+            if len(namesakes) > _FEW_NAMESAKES:
+                yield from self._of_crowd(file, name).uses
+            else:
+                for symbol in filter(self._may_be_used_elsewhere, namesakes):
+                    yield from self.of(symbol)
+
+    def _of_crowd(self, file: SourceFile, name: str) -> _Crowd:
+        """Matching each of very many namesakes against each reference takes quadratic time.
+
+        So the file's own references are passed over, and so are guesses once they only repeat.
+        """
+
+        def gather() -> _Crowd:
+            namesakes, found, places = file.symbols_by_name[name], set[Use](), set[object]()
+            paths = set(self._project.paths_having(USES + name))
+            paths -= set() if self._is_aliased(namesakes[0]) else {file.path}
+            for symbol in filter(self._may_be_used_elsewhere, namesakes):
+                if len(found) - len(places) > _MAX_REPEATS:
+                    return _Crowd([*found.union(self._resolved_to(file, name))], is_cut=True)
+                found.update(uses := list(self._find(symbol, paths)))
+                places.update((use.path, use.line) for use in uses)
+            return _Crowd([*found], is_cut=False)
+
+        return self._memo.get(("crowd", file, name), gather, _Crowd([], is_cut=False))
+
+    def _resolved_to(self, file: SourceFile, name: str) -> Iterator[Use]:
+        for link in self._finder.links(name, [file.path]):
+            meaning = link.meaning
+            for address in set(meaning.targets).difference(meaning.guesses):
+                if address[:2] == (file.path, name) and meaning.kind != "patch":
+                    target = self._project.symbol_at(address)
+                    yield from self._uses(name, meaning, link.sites, "resolved", target)
 
     def _is_aliased(self, symbol: Symbol) -> bool:
         references = symbol.file.references_by_name
@@ -253,18 +298,19 @@ class Users:
             for each in namesakes if symbol not in namesakes else ():
                 if not symbol.file.language.is_overload(self._resolver, each, symbol):
                     yield Use.by(each, symbol, each.definition.line, "polymorphic", "override")
-        for each in self._satisfying(holder, name) if holder.definition.structural else ():
-            yield Use.by(each, symbol, each.definition.line, "polymorphic", "override")
+        for each, sure in self._satisfying(holder, name) if holder.definition.structural else ():
+            yield Use.by(each, symbol, each.definition.line, sure, "override")
 
-    def _satisfying(self, interface: Symbol, name: str) -> Iterator[Symbol]:
+    def _satisfying(self, interface: Symbol, name: str) -> Iterator[tuple[Symbol, Confidence]]:
         """The methods by which types satisfy an interface that they do not name."""
         for file in self._project.having(DEFINES + name):
             self._memo.checkpoint()  # Thousands may be decoded, with no other step between them.
             same_language = file.language is interface.file.language
             for each in file.scopes.named.get(name, ()) if same_language else ():
-                is_method = each.definition.kind == "method"
-                if is_method and Matcher(self._resolver, each, self).implements(interface):
-                    yield each
+                matcher = Matcher(self._resolver, each, self)
+                sure = matcher.implements(interface) if each.definition.kind == "method" else None
+                if sure == "polymorphic" or (sure and matcher.is_in_reach(interface.path)):
+                    yield each, sure
 
     def _may_be_overridden(self, symbol: Symbol) -> bool:
         return symbol.definition.kind in (

@@ -142,10 +142,12 @@ class Call:
             return checkouts.locate(spelling, self.origin)
         return checkouts.locate(spelling, self.origin, self._base_of(spelling))
 
-    async def ask(self, question: Callable[[Graph], Result], *paths: str) -> Result:
+    async def ask(
+        self, question: Callable[[Graph], Result], *paths: str, is_long: bool = False
+    ) -> Result:
         """Run `question` in a thread, on a fresh graph of the call's checkout, while it waits."""
         root = str(self.checkout(*paths).root)
-        answer = asyncio.ensure_future(self.lain.checkouts.ask(root, question))
+        answer = asyncio.ensure_future(self.lain.checkouts.ask(root, question, is_long=is_long))
         try:
             while not (await asyncio.wait([answer], timeout=_HANG_UP_POLL_SECS))[0]:
                 if await self.hung_up():

@@ -12,7 +12,7 @@ from lain_server.languages.nominal.naming import defined
 from lain_server.languages.resolver import Resolver
 from lain_server.languages.resolver.members import type_of
 from lain_server.languages.symbols import NOTE, Symbol
-from lain_server.languages.values import Entity, Package, String, Value, Values, entities, union
+from lain_server.languages.values import Entity, Foreign, Package, Value, Values, entities, union
 
 FACADE_NOTE = "facade "
 """With a name: the class through which Java sees a Kotlin file's top-level definitions."""
@@ -53,7 +53,8 @@ class Jvm(Nominal):
         yield (Package(self.family, name),) if names.has_namespace(self.family, name) else ()
 
     def member(self, resolver: Resolver, base: Value, name: str) -> Values:
-        if isinstance(base, String) and resolver.names.has_namespace(self.family, BUILT_IN):
+        is_text = self.library.plain(base) == Foreign(self.library.string)
+        if is_text and resolver.names.has_namespace(self.family, BUILT_IN):
             strings = defined(resolver.names.in_namespace(self.family, BUILT_IN, "String"))
             base = next(iter(resolver.instantiate(strings)), base) if strings else base
         found = super().member(resolver, base, name)

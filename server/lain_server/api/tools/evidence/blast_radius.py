@@ -43,7 +43,9 @@ async def get_blast_radius(call: Call, given: Radius) -> Answer:
     """What may break if you change a symbol or file: its users, their users, and the tests that
     reach it. Call it before editing code that others may use."""
     symbol = spelled(call, given.symbol)
-    answer, target, finding = await call.ask(lambda graph: _answer(graph, symbol, given), symbol)
+    answer, target, finding = await call.ask(
+        lambda graph: _answer(graph, symbol, given), symbol, is_long=given.all_tests
+    )
     await recording.record_target(call, "get_blast_radius", target, finding)
     return await with_other_worktrees(call, answer, target.path, target.name)
 
