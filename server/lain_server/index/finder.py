@@ -1,14 +1,15 @@
 """Finds the links of a name: in the link table where that still holds, else by resolving."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
 
 from lain_server.index.links import (
     DECLARED,
     IMPORTED,
+    Importer,
     Link,
     Subtype,
     import_links,
+    importers_in,
     links_named,
     subtype_of,
 )
@@ -73,37 +74,35 @@ class Finder:
             if file.top.address in link.meaning.targets:
                 yield link
 
-    def importers_by_path(self, path: str) -> list[Link]:
+    def importers_by_path(self, path: str) -> list[Importer]:
         """For a walk through thousands of files. With a table it decodes none that has not changed,
         but what is remembered of it lapses at any write."""
         memo = self._resolver.memo
         memo.reads.add(COVERAGE)
         if coverage := self.coverage:
-            with suppress(DamagedTable):
-                stored = coverage.table.links(IMPORTED, [path])
-                outdated, fresh = memo.get("fresh imports", lambda: self._fresh_imports(coverage))
-                return [*_without(stored, outdated), *fresh.get(path, ())]
+            outdated, fresh = memo.get("fresh imports", lambda: self._fresh_imports(coverage))
+            stored = [each for each in coverage.table.importers(path) if each[0] not in outdated]
+            return sorted([*stored, *fresh[path]]) if path in fresh else stored
         file = self._project.file(path)
         return memo.get(("importers", file), lambda: self._importers_by_name(file)) if file else []
 
-    def _importers_by_name(self, file: SourceFile) -> list[Link]:
+    def _importers_by_name(self, file: SourceFile) -> list[Importer]:
         """Also those that take one of its names from a file that passes it on."""
         words = file.language.import_words(self._resolver, file.path)
         names = [name for name, found in file.top.children.items() if found[0].definition.exported]
         paths = self.likely_importers(file).union(*map(self._importing, names)) - {file.path}
         links = self._imports(paths, words, file.path, also_taking=set(names))
-        return [each for each in links if file.top.address in each.meaning.targets]
+        return sorted(importers_in(links).get(file.path, ()))
 
-    def _fresh_imports(self, coverage: Coverage) -> tuple[set[str], dict[str, list[Link]]]:
+    def _fresh_imports(self, coverage: Coverage) -> tuple[set[str], dict[str, set[Importer]]]:
         """The files whose stored imports do not hold, and their real ones by target."""
         self._resolver.memo.reads.update([ANY_FILE, COVERAGE])
         outdated = {*coverage.changed, *coverage.stale_among(coverage.stale, IMPORTED)}
-        fresh: dict[str, list[Link]] = {}
-        for file in filter(None, map(self._project.file, sorted(outdated))):
-            for link in import_links(self._resolver, file, range(len(file.facts.imports))):
-                for target, _, _ in link.meaning.targets:
-                    fresh.setdefault(target, []).append(link)
-        return outdated, fresh
+        return outdated, importers_in(
+            link
+            for file in filter(None, map(self._project.file, sorted(outdated)))
+            for link in import_links(self._resolver, file, range(len(file.facts.imports)))
+        )
 
     def unresolved(
         self, file: SourceFile, names: Collection[str], taking: Collection[str] = ()
@@ -175,16 +174,14 @@ class Finder:
                 stale = coverage.stale_among(paths, name)
                 # A file that no longer has the name is not among the paths, but has changed.
                 outdated = coverage.changed.union(stale) if stale else coverage.changed
-                for link in _without(stored, outdated):
-                    sites = link.sites if is_all else [e for e in link.sites if e.path in paths]
+                for link in stored:
+                    sites = link.sites
+                    if outdated:
+                        sites = [each for each in sites if each.path not in outdated]
+                    if not is_all:
+                        sites = [each for each in sites if each.path in paths]
                     if sites:
                         yield Link(link.meaning, sites)
                 paths = stale
         for path in sorted(paths):
             yield from resolved(path)
-
-
-def _without(links: list[Link], paths: Collection[str]) -> list[Link]:
-    if not paths:
-        return links
-    return [Link(link.meaning, [e for e in link.sites if e.path not in paths]) for link in links]

@@ -12,7 +12,7 @@ from typing import TypeVar
 from lain_server.index.caveats import caveats_for
 from lain_server.index.edges import ResolvedImport, Use
 from lain_server.index.finder import COVERAGE, Finder
-from lain_server.index.links import Link, follow
+from lain_server.index.links import Importer, Link, follow
 from lain_server.index.snapshot import Snapshot
 from lain_server.index.table.coverage import Coverage
 from lain_server.index.table.reader import DOUBTFUL
@@ -182,7 +182,7 @@ class Graph:
         """Uses, in other files, of this file or of anything that it defines."""
         return self._users.of_file(path)
 
-    def importers(self, path: str) -> list[Link]:
+    def importers(self, path: str) -> list[Importer]:
         """The imports of a file, as plain data that keeps no file in memory."""
         return self._finder.importers_by_path(path)
 

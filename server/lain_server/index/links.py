@@ -91,6 +91,10 @@ class Link(_Plain, frozen=True):
     sites: list[Site]
 
 
+Importer = tuple[str, int, bool]
+"""A path, the `carrier` of its import, and whether that `is_inert`."""
+
+
 class contained:
     """A fault in following one reference leaves it unknown, and does not cost the whole answer."""
 
@@ -139,6 +143,17 @@ def import_links(resolver: Resolver, file: SourceFile, indexes: Iterable[int]) -
                 "import", tops, (), doubt, found.module, found.name, is_inert=written.is_inert
             )
             yield Link(meaning, [site])
+
+
+def importers_in(links: Iterable[Link]) -> dict[str, set[Importer]]:
+    """By the file that they import."""
+    found: dict[str, set[Importer]] = {}
+    for link in links:
+        for target, _, _ in link.meaning.targets:
+            others = (each for each in link.sites if each.path != target)
+            importers = ((each.path, each.carrier, link.meaning.is_inert) for each in others)
+            found.setdefault(target, set()).update(importers)
+    return found
 
 
 def declared_links(resolver: Resolver, file: SourceFile) -> Iterator[Link]:

@@ -207,10 +207,9 @@ class Users:
                     yield from self._uses(name, meaning, link.sites, "resolved", target)
 
     def _is_aliased(self, symbol: Symbol) -> bool:
-        references = symbol.file.references_by_name
-        return self._memo.get(
-            ("aliased", symbol.file, symbol.name),
-            lambda: any(each.alias for each in references.get(symbol.name, ())),
+        file, name = symbol.file, symbol.name
+        return file.has(DERIVES + name) and self._memo.get(
+            ("aliased", file, name), lambda: any(e.alias for e in file.references_by_name[name])
         )
 
     def _find(self, symbol: Symbol, among: set[str] | None = None) -> Iterator[Use]:
@@ -306,9 +305,9 @@ class Users:
         for file in self._project.having(DEFINES + name):
             self._memo.checkpoint()  # Thousands may be decoded, with no other step between them.
             same_language = file.language is interface.file.language
-            for each in file.scopes.named.get(name, ()) if same_language else ():
-                matcher = Matcher(self._resolver, each, self)
-                sure = matcher.implements(interface) if each.definition.kind == "method" else None
+            namesakes = file.scopes.named.get(name, ()) if same_language else ()
+            for each in (each for each in namesakes if each.definition.kind == "method"):
+                sure = (matcher := Matcher(self._resolver, each, self)).implements(interface)
                 if sure == "polymorphic" or (sure and matcher.is_in_reach(interface.path)):
                     yield each, sure
 

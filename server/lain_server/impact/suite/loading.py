@@ -25,23 +25,21 @@ def top_of(path: str) -> Address:
 
 
 def loaders_of(graph: Graph, path: str) -> Loaders:
-    file, links = graph.file(path), graph.importers(path)
+    file, importers = graph.file(path), graph.importers(path)
     if file is None:
         return Loaders({}, may_be_dispatched=False)
-    is_imported = any(site.path != path for link in links for site in link.sites)
     name, lengths = posixpath.basename(path), dict[Address, int]()
     if name == "__init__.py":  # it runs before any module of its package
         lengths |= dict.fromkeys(_modules_beside(graph, path), GUESS)
     elif file.language.family not in ("python", "typescript"):  # no import need name it
         lengths |= {each.address: 1 for each in file.symbols if each.owner is file.top}
-    for site in (site for link in links if not link.meaning.is_inert for site in link.sites):
-        if site.carrier == FILE:
-            lengths[top_of(site.path)] = 1
-        elif importer := graph.file(site.path):
-            lengths[importer.scopes[site.carrier].address] = 1
-    if (name == "conftest.py" or not is_imported) and sets_up_tests(path):
+    for other, carrier, is_inert in importers:
+        if not is_inert:
+            importer = graph.file(other) if carrier != FILE else None
+            lengths[importer.scopes[carrier].address if importer else top_of(other)] = 1
+    if (name == "conftest.py" or not importers) and sets_up_tests(path):
         lengths |= {top_of(each.path): 1 for each in tests_under(graph, path)}
-    return Loaders(lengths, not (is_imported or sets_up_tests(path) or is_collected(file)))
+    return Loaders(lengths, not (importers or sets_up_tests(path) or is_collected(file)))
 
 
 def _modules_beside(graph: Graph, path: str) -> Iterator[Address]:

@@ -27,6 +27,7 @@ from lain_server.index.links import (
     Site,
     declared_links,
     import_links,
+    importers_in,
     resolve,
 )
 from lain_server.index.table import reader
@@ -119,6 +120,7 @@ class _Builder:
         self._subjects = self._project.numbers | reader.SUBJECTS
         self._links: defaultdict[tuple[str, int], dict[Meaning, list[Site]]] = defaultdict(dict)
         self._readers: defaultdict[int, array[int]] = defaultdict(partial(array, "Q"))
+        self._importers: defaultdict[int, array[int]] = defaultdict(partial(array, "Q"))
         self._groups: dict[int, int] = {}
         self._deadline, self._steps, self._unwritten = 0.0, 0, 0
         self._project.memo.checkpoint = self._checkpoint
@@ -141,6 +143,7 @@ class _Builder:
                 give_back_free_memory()
             report(number + 1)
         self._passages.finish()
+        self._summary.importers = {key: each.tobytes() for key, each in self._importers.items()}
         self._database.execute("UPDATE summary SET data = ?", (reader.encoded(self._summary),))
         self._database.executescript(reader.INDEXES)
 
@@ -151,7 +154,8 @@ class _Builder:
         for name in [IMPORTED, DECLARED, *file.references_by_name]:
             memo.reads, memo.bundles = set(), set()
             if name == IMPORTED:
-                self._add(name, import_links(self._resolver, file, imports))
+                self._add(name, links := list(import_links(self._resolver, file, imports)))
+                self._add_importers(links)
             elif name == DECLARED:
                 self._add(name, declared_links(self._resolver, file))
             else:
@@ -197,6 +201,12 @@ class _Builder:
                     row = self._links[row_name, self._subjects[subject]]
                     row.setdefault(meaning, []).extend(link.sites)
                     self._unwritten += _BYTES_PER_SITE * len(link.sites)
+
+    def _add_importers(self, links: list[Link]) -> None:
+        numbers = self._project.numbers
+        for target, importers in importers_in(links).items():
+            codes = (reader.importer_code(numbers[e[0]], *e[1:]) for e in importers)
+            self._importers[numbers[target]].extend(sorted(codes))
 
     def _split(self, path: str) -> None:
         """A file that has changed meanwhile has no passages, should it ever change back."""

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import msgspec
 
-from lain_server.index.links import Link
+from lain_server.index.links import Importer, Link
 from lain_server.index.passages import Passages
 from lain_server.languages.symbols import Packed, SourceFile
 from lain_server.languages.tree import folders_of
@@ -55,6 +55,8 @@ class Summary(msgspec.Struct):
     """Files that took too long."""
     reads_root: bool = False
     """Whether the name of the checkout's folder mattered."""
+    importers: dict[int, bytes] = {}
+    """For each file an array of `importer_code`s. A query for each would take ten times as long."""
 
 
 class DamagedTable(Exception):
@@ -75,6 +77,10 @@ def reader_code(read: str) -> tuple[int, int]:
     """A bucket, and the top 20 bits of its entries. Below them are a file's 12 and `name_bit`s."""
     code = zlib.crc32(read.encode(errors="surrogatepass"))
     return code & 0xFFF, code >> 12 << 44
+
+
+def importer_code(number: int, carrier: int, is_inert: bool) -> int:
+    return number << 32 | carrier << 1 | is_inert
 
 
 def group_read(number: int) -> str:
@@ -114,6 +120,10 @@ class LinkTable:
             if (asked := (name, sorted(e for e in numbers if e >= 0))) != self._last[0]:
                 self._last = asked, self._stored(*asked)
             return shared + self._last[1]
+
+    def importers(self, path: str) -> list[Importer]:
+        codes = array("Q", self.summary.importers.get(self._numbers.get(path, -1), b""))
+        return [(self.paths[e >> 32], e >> 1 & 0x7FFFFFFF, bool(e & 1)) for e in codes]
 
     def _shared(self, name: str, subject: int) -> list[Link]:
         """Every member of one name asks for these, and some names have hundreds."""
