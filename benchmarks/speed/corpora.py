@@ -33,6 +33,7 @@ class Corpus:
     hub_edit: Edit
     small_edit: Edit
     draft: str
+    has_tests: bool = False
 
     def root(self) -> Path:
         return checkout(self.spec, self.fetch)
@@ -104,5 +105,6 @@ CORPORA = {
         hub_edit=Edit("src/core/i18n/hooks/useTranslation.ts", "= undefined,\n>(", "extra{}: 1, "),
         small_edit=Edit("src/core/util/draftUtils.ts", "function getDraftId(", "extra{}: 1, "),
         draft="function useDocumentTitle(documentId: string, schemaType: SchemaType) {}",
+        has_tests=True,
     ),
 }

@@ -1,11 +1,13 @@
 """Large repositories, against the `git grep` that an agent would otherwise run."""
 
+import random
 import statistics
 import subprocess
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from itertools import count, cycle
 from pathlib import Path
 
@@ -19,7 +21,7 @@ from tests.support.repo import Repo
 
 _LEAVES, _ROUNDS, _DOZEN, _LONG_RUN, _WORKTREES, _STARTS = 12, 7, 12, 120, 3, 3
 _STAGES = (_DOZEN, _LONG_RUN // 3, 2 * _LONG_RUN // 3, _LONG_RUN)
-_MEGABYTES = 400
+_MEGABYTES, _SAMPLE = 400, 40
 _WORKTREE_MEGABYTES, _WORKTREE_GREPS = 65 / 3, 2.3 / 0.08 / 3
 """A third of what a worktree cost in 0.1.0."""
 
@@ -28,6 +30,8 @@ def measure(corpus: Corpus, bench: Bench) -> Iterator[Figure]:
     run = _Run(corpus, bench)
     for part in (run.cold, run.first_answers, run.first_edit, run.beside_a_peer, run.watchers):
         yield from part()
+    if corpus.has_tests:
+        yield from run.tests()
     yield from run.memory()
     yield from run.worktrees()
     if bench.with_peers:
@@ -150,6 +154,20 @@ class _Run:
                 yield ratio(
                     f"events and a cookie / inotify: {name}", *times, at_most=2 * self._slack
                 )
+
+    def tests(self) -> Iterator[Figure]:
+        """What the short search for tests finds, against the whole one."""
+        paths = self._repo.git("ls-files", "*.ts", "*.tsx", ":!*test*").splitlines()
+        sample = random.Random(0).sample(paths, _SAMPLE)
+        lists = []
+        for is_whole in (False, True):
+            with self._fresh() as server:
+                ask = partial(server.call, "get_blast_radius", all_tests=is_whole)
+                lists.append({(e, test) for e in sample for test in ask(symbol=e)["tests"]})
+        first, whole = lists
+        shared, detail = len(first & whole), f"{len(first)} and {len(whole)} for {_SAMPLE} files"
+        yield Figure("share of all_tests' tests in a first answer", shared / len(whole), "", detail)
+        yield Figure("share of a first answer's among all_tests'", shared / len(first), "")
 
     def memory(self) -> Iterator[Figure]:
         corpus, peak, first = self._corpus, 0.0, 1

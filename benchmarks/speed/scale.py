@@ -33,8 +33,10 @@ def _compare(bench: Bench, subject: str, grow: Grow | None) -> Iterator[Figure]:
             root = bench.djangos(1 if grow else factor).root
             start = time.perf_counter()
             server = stack.enter_context(Server(bench, root))
-            server.await_index()
+            server.await_files()
             seconds, window = time.perf_counter() - start, Window(server)
+            server.await_index()
+            ready = time.perf_counter() - start
             server.settle()
             times.append(timed(grow, window, server, factor) if grow else seconds)
             edited = functions(root, _FILES)
@@ -46,6 +48,8 @@ def _compare(bench: Bench, subject: str, grow: Grow | None) -> Iterator[Figure]:
         small, large = (resident_megabytes(side[0].process.pid) for side in sides)
     few, many = (side[3] for side in sides)
     yield ratio(f"ten times the {subject}: time", times[1:], times[:1], at_most=12)
+    if not grow:
+        yield Figure("  until the larger has its link table too", ready, " s")
     yield Figure("  memory", large / small, "x", f"{large:.0f} MB / {small:.0f} MB", at_most=12)
     yield ratio("  pre-edit hook", many.pre, few.pre, at_most=_UNCHANGED)
     yield ratio("  post-edit hook", many.post, few.post, at_most=_UNCHANGED)

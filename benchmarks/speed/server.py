@@ -119,6 +119,13 @@ class Server:
         while not self.is_indexed(root):
             time.sleep(_POLL_SECS)
 
+    def await_files(self) -> None:
+        """Until answers are complete, though a large checkout may still lack its link table."""
+        while (index := self.call("get_health")["index"])["state"] != "ready":
+            if "linked" in index:
+                return
+            time.sleep(_POLL_SECS)
+
     def settle(self) -> None:
         """Wait until it is indexed and has finished whatever it does in the background."""
         self.await_index()

@@ -55,8 +55,9 @@ def _gather(resolver: Resolver, finder: Finder, users: Users, symbol: Symbol) ->
         found.append(
             f"The name {subject} is used on values of unknown type in {listed(possible, _SHOWN)}."
         )
-    asked = file.symbols_by_name if whole else [symbol.name]
-    if crowds := [plain(name) for name in asked if users.is_cut(file, name)]:
+    overloads = [e for e in file.scopes.named[symbol.name] if e.qualified == symbol.qualified]
+    groups = file.symbols_by_name.values() if whole else [overloads]
+    if crowds := [plain(group[0].name) for group in groups if users.is_cut(group)]:
         found.append(
             f"There are very many definitions of {listed(crowds, _SHOWN)} here, so uses that may "
             "mean any of them can be missing."

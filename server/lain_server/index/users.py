@@ -100,10 +100,10 @@ class Users:
         file = self._project.file(path)
         return file is not None and any(use.path != path for use in self._elsewhere(file))
 
-    def is_cut(self, file: SourceFile, name: str) -> bool:
-        """Whether `of_file` and `of_all` may have only the `resolved` uses of this name."""
-        is_crowd = len(file.symbols_by_name.get(name, ())) > _FEW_NAMESAKES
-        return is_crowd and self._of_crowd(file, name).is_cut
+    def is_cut(self, namesakes: Sequence[Symbol]) -> bool:
+        """Whether `of_file` and `of_all` may have only the `resolved` uses of these."""
+        first = namesakes[0]
+        return len(namesakes) > _FEW_NAMESAKES and self._of_crowd(first.file, first.name).is_cut
 
     def possible(self, symbol: Symbol) -> list[str]:
         """Where no other file is known to use a member: those that could, by its name alone."""
