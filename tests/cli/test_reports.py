@@ -32,6 +32,14 @@ def test_impact_cuts_a_long_list_and_gives_its_full_count(shell, repo):
     assert len(shell.json("impact", "unused")["tests"]) == 12
 
 
+def test_impact_shows_the_blind_spots_that_it_tells_to_read(shell, repo):
+    handler = 'def ship(): ...\nbus.subscribe("paid", ship)\n'
+    repo.write({"ship.py": handler, "relay.py": "def relay(topic):\n    bus.publish(topic)\n"})
+    printed = shell.lain("impact", "ship.py::ship", "--all-tests").stdout
+    assert "Read the blind spots" in printed
+    assert "relay.py:2" in printed.partition("Blind spots")[2]
+
+
 def test_call_acts_as_the_window_whose_shell_it_runs_in(shell, window):
     alice = window()
     alice.read("lonely.py")

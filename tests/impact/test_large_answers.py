@@ -2,6 +2,7 @@
 
 import pytest
 
+from lain_server.api.tools.evidence import blast_radius as radius_tool
 from lain_server.impact import reach
 from lain_server.impact import reaching_tests as near
 from lain_server.impact.blast_radius import blast_radius
@@ -223,3 +224,12 @@ def test_a_call_among_hundreds_of_overloads_may_mean_any(repo):
         assert [(use.path, use.confidence) for use in graph.users(each)] == [
             ("App.java", "inferred")
         ]
+
+
+def test_a_cut_list_of_tests_names_the_argument_that_finishes_it(repo, in_process, monkeypatch):
+    monkeypatch.setattr(radius_tool, "FOR_TOOL", Budget(60, definitions=2))
+    repo.commit(_calls(8))
+    cut = in_process.call("get_blast_radius", symbol="f0")
+    assert (cut["tests"], "all_tests=true" in " ".join(cut["caveats"])) == (["test_0.py"], True)
+    whole = in_process.call("get_blast_radius", symbol="f0", all_tests=True)
+    assert (whole["tests"], whole["caveats"]) == (["test_0.py", "test_8.py"], [])

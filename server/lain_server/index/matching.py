@@ -81,8 +81,11 @@ class Matcher:
         members, methods = self._demanded_by(interface)
         if self._hierarchy.has_type_with(members, self._heirs):
             return "polymorphic"
-        # A library's base may bring anything, and a class can get a field in many ways.
-        may_fit = self._has_unknown_base or self._hierarchy.has_type_with(methods, self._classes)
+        # A library's base may bring anything, and Python has many ways to give an object a field.
+        may_fit = self._has_unknown_base or (
+            self._language.family == "python"
+            and self._hierarchy.has_type_with(methods, self._classes)
+        )
         return "inferred" if may_fit and self._symbol.name in methods else None
 
     def _demanded_by(self, interface: Symbol) -> tuple[frozenset[str], frozenset[str]]:
