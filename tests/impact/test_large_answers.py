@@ -233,3 +233,23 @@ def test_a_cut_list_of_tests_names_the_argument_that_finishes_it(repo, in_proces
     assert (cut["tests"], "all_tests=true" in " ".join(cut["caveats"])) == (["test_0.py"], True)
     whole = in_process.call("get_blast_radius", symbol="f0", all_tests=True)
     assert (whole["tests"], whole["caveats"]) == (["test_0.py", "test_8.py"], [])
+
+
+@pytest.mark.parametrize("condition", ["TYPE_CHECKING or EAGER", "__name__ == 'b'"])
+def test_an_import_under_a_condition_that_can_hold_loads_its_file(repo, condition):
+    files = {
+        "a.py": "class A: ...\n",
+        "b.py": f"if {condition}:\n    import a\n",
+        "test_b.py": "import b\ndef test_it(): ...\n",
+    }
+    graph = graph_of(repo, files)
+    assert reaching_tests(graph, [Step(graph.file("a.py").top)], Budget(60)).tests == ["test_b.py"]
+
+
+def test_a_test_that_comes_to_start_a_script_is_found_by_the_next_question(repo):
+    test = "import subprocess\ndef test_it(): subprocess.run(['{}'])\n"
+    graph = graph_of(repo, {"tool.py": "def main(): ...\n", "test_run.py": test.format("ls")})
+    assert near.tests_of(graph, find_target(graph, "main")).tests == []
+    repo.write({"test_run.py": test.format("tool.py")})
+    refresh(graph, "test_run.py")
+    assert near.tests_of(graph, find_target(graph, "main")).tests == ["test_run.py"]

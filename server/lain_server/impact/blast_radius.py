@@ -9,6 +9,7 @@ from lain_server.impact.dependents import reach_of
 from lain_server.impact.reach import WHOLE, Stretch
 from lain_server.impact.reaching_tests import FOR_TOOL, tests_among, tests_of
 from lain_server.impact.rows import Row, rows_of
+from lain_server.impact.runtime.store import last_traced
 from lain_server.impact.suite.reachability import Budget
 from lain_server.impact.targets import Target
 from lain_server.index.graph import Graph
@@ -32,7 +33,7 @@ def blast_radius(
     """For a later stretch, only the indirect uses and tests that it adds."""
 
     def up_to(part: Stretch) -> BlastRadius:
-        key = ("blast", target.key, depth, part, for_tests)
+        key = ("blast", target.key, depth, part, for_tests, last_traced(graph.home))
         return graph.remember_answer(key, lambda: _measure(graph, target, depth, part, for_tests))
 
     if stretch.before is None:

@@ -8,6 +8,7 @@ from lain_server.impact.text_search import lines_with
 from lain_server.index.graph import Graph
 from lain_server.languages.registry import is_test_file
 from lain_server.languages.symbols import Symbol
+from lain_server.languages.tree import ANY_FILE
 
 _SEARCH_SECS_A_FILE = 2e-5
 _LOADS_PLUGINS = ("entry_points", "iter_entry_points", "load_setuptools_entrypoints")
@@ -44,8 +45,7 @@ def _picks_by_name(graph: Graph, loader: Symbol) -> bool:
 
 def _code_naming(graph: Graph, plugin: str, manifest: str) -> list[Symbol] | None:
     """None if a file of settings names it, since anything may read that."""
-    spend(len(graph.files()) * _SEARCH_SECS_A_FILE + 0.005)
-    places = [each for each in lines_with(graph.root, {plugin}) if each[0] != manifest]
+    places = [each for each in _searched(graph, {plugin}) if each[0] != manifest]
     # Those at the root are for the project's own tools.
     if any("/" in path and path.endswith(_SETTINGS) for path, _ in places):
         return None
@@ -78,11 +78,16 @@ def _tests_quoting(graph: Graph, names: set[str]) -> list[Symbol]:
 
 
 def tests_with(graph: Graph, words: set[str], shape: str) -> list[Symbol]:
-    spend(len(graph.files()) * _SEARCH_SECS_A_FILE + 0.005)
     pattern = re.compile(shape.replace("NAME", "|".join(map(re.escape, words))))
     return [
         each
-        for path, line in lines_with(graph.root, words)
+        for path, line in _searched(graph, words)
         if is_test_file(path) and pattern.search(graph.line(path, line)[:500])
         for each in code_at(graph, path, line)
     ]
+
+
+def _searched(graph: Graph, words: set[str]) -> list[tuple[str, int]]:
+    spend(len(graph.files()) * _SEARCH_SECS_A_FILE + 0.005)
+    graph.project.memo.reads.add(ANY_FILE)  # git reads them all, unseen by the graph.
+    return lines_with(graph.root, words)

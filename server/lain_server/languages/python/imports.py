@@ -10,7 +10,10 @@ from lain_server.languages.expressions import Expr
 from lain_server.languages.facts import FILE
 from lain_server.languages.syntax import child, text
 
-GUARD = re.compile(r"if\s+(?:(?P<main>__name__\s*==)|(?:\w+\.)?TYPE_CHECKING)")
+GUARD = re.compile(
+    r"""if\s+(?:(?P<main>__name__\s*==\s*["']__main__["'])|(?:\w+\.)?TYPE_CHECKING)"""
+    r"\s*(?::|$|and\b(?!.*\bor\b))"
+)
 """Opens a block that no import of the file runs."""
 
 
