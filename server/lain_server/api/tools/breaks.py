@@ -35,7 +35,8 @@ async def get_breaks(call: Call, given: BreakQuery) -> Answer:
     shown, cursor = rows[int(start) : end], str(end) if end < len(rows) else None
     if cursor:
         caveats.append(f'{len(rows) - end} more are left out. Call again with cursor "{cursor}".')
-    head = f"{counted(len(rows), 'break')}." if rows or caveats else "Nothing is broken."
+    none = f"No break is credited to {plain(given.agent)}." if given.agent else "Nothing is broken."
+    head = f"{counted(len(rows), 'break')}." if rows or caveats else none
     fields = {"breaks": shown, "count": len(rows), "cursor": cursor, "caveats": caveats}
     return Answer("\n".join([head, *map(_line, shown), *caveats]), fields)
 
