@@ -15,6 +15,8 @@ class Found(str):
     """A word that stands for the files which `find` picks below a folder."""
 
     picks: Callable[[str], bool]
+    holds: Callable[[str], bool]
+    """Whether it picks the file or a folder around it, for a program that goes into folders."""
 
 
 class Shell(Protocol):
@@ -104,7 +106,8 @@ class Call:
             self.may_write_anything()
         elif word and os.path.dirname(path) not in ("/dev", "/dev/fd"):
             content = None if UNKNOWN in text else text.encode(errors="replace")
-            below = word.picks if isinstance(word, Found) else below
+            if isinstance(word, Found):
+                below = word.holds if below is everything else word.picks
             self.effects.writes.append(Write(path, how, below, content, origin))
 
 

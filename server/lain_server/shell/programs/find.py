@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import partial
 from itertools import takewhile
 
 from lain_server.shell.call import Call, Found, Program
@@ -65,10 +66,12 @@ def _matcher(test: str, pattern: str, negated: bool) -> _Test:
 
 
 def _found(call: Call, root: str, search: _Search) -> Found:
-    def picks(file: str) -> bool:
+    def picks(file: str, *, with_folders: bool = False) -> bool:
         """Whether the file is picked, or with `-type d` one of the folders that hold it."""
         parts = [part for part in file.removeprefix(call.path(root)).split("/") if part]
         depths = range(len(parts)) if search.kind == "d" else [len(parts)]
+        if with_folders and not search.kind:
+            depths = range(len(parts) + 1)
         return search.kind in ("", "f", "d") and any(
             search.depths.get("-mindepth", 0) <= depth <= search.depths.get("-maxdepth", depth)
             and all(test(os.path.join(root, *parts[:depth])) for test in search.tests)
@@ -76,7 +79,7 @@ def _found(call: Call, root: str, search: _Search) -> Found:
         )
 
     found = Found(root)
-    found.picks = picks
+    found.picks, found.holds = picks, partial(picks, with_folders=True)
     return found
 
 
