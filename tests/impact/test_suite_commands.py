@@ -2,7 +2,7 @@
 
 import pytest
 
-from lain_server.impact.suite.commands import command_for
+from lain_server.impact.suite.commands import command_for, without_runner
 from lain_server.shell.analysis import analyse_command
 from lain_server.shell.programs.test_runners import covers
 from tests.support.graph import graph_of
@@ -108,3 +108,8 @@ def test_a_name_that_cannot_be_shown_is_covered_by_its_folder(repo):
     tests = ["tests/test_a\nb.py"]
     command = command_for(graph_of(repo, dict.fromkeys(tests, PLAIN)), tests)
     assert command == "python -m pytest tests"
+
+
+def test_the_files_that_a_command_leaves_out_are_known(repo):
+    files = {"test_a.py": PLAIN, "ATest.java": "class ATest {}"}
+    assert without_runner(graph_of(repo, files), list(files)) == ["ATest.java"]

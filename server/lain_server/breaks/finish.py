@@ -185,7 +185,7 @@ class FinishCheck:
         return owed
 
     async def _tests_in(self, root: str, files: Files) -> str:
-        from lain_server.impact.suite.commands import command_for  # Slow to import.
+        from lain_server.impact.suite.commands import command_for, without_runner  # Slow to import.
         from lain_server.impact.suite.selection import select_tests
         from lain_server.shell.programs.test_runners import covers
 
@@ -213,6 +213,8 @@ class FinishCheck:
             tests, doubt = list(unrun), "".join(f" {plain(it)}" for it in list(caveats)[:1])
             if command := tests and command_for(graph, tests):
                 files = counted(len(tests), "test file reaches", "test files reach")
+                if rest := without_runner(graph, tests):
+                    doubt = f" It leaves out {wording.paths(rest, 6)}: run those too.{doubt}"
                 return f"{files} your changes, {_UNRUN}. Run `{plain(command, 700)}`.{doubt}"
             if tests:
                 names = wording.paths(tests, 6)

@@ -52,6 +52,11 @@ def command_for(graph: Graph, tests: Sequence[str], limit: int = MAX_LENGTH) -> 
     return " && ".join(commands)
 
 
+def without_runner(graph: Graph, tests: Sequence[str]) -> list[str]:
+    """Those that `command_for` leaves out."""
+    return [path for path in tests if not _runner_of(graph, path)]
+
+
 def _runner_of(graph: Graph, path: str) -> _Runner | None:
     find = _FINDERS.get(language_name(path) or "")
     runner = find(graph, path) if find else None
